@@ -1,0 +1,1 @@
+"""Unsupervised discourse (RST) parsing at scale."""

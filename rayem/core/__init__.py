@@ -1,0 +1,1 @@
+"""Documents, trees and the metric: no torch and no I/O."""

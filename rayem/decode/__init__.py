@@ -1,0 +1,1 @@
+"""Trees from span scores, on a CPU or a GPU."""

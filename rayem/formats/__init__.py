@@ -1,0 +1,1 @@
+"""Bytes to documents or trees, and back: one file per format."""

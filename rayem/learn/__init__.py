@@ -1,0 +1,1 @@
+"""Viterbi EM on one batch, and the recipes that configure it."""

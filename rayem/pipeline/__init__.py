@@ -1,0 +1,1 @@
+"""The jobs, written against an executor that need not be Ray."""

@@ -1,0 +1,1 @@
+"""Initialisers and training-free parsers: no torch."""

@@ -1,0 +1,1 @@
+"""Trees and training runs, drawn for people."""

@@ -1,0 +1,1 @@
+"""Local and S3 locations, and what the jobs keep there."""
