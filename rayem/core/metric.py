@@ -1,0 +1,156 @@
+"""Parseval: how many of a predicted tree's spans a gold tree has too."""
+
+from __future__ import annotations
+
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Hashable, Sequence, Set
+from dataclasses import dataclass, replace
+from itertools import accumulate, groupby
+
+from rayem.core.errors import RayemError
+from rayem.core.tree import Span, Tree
+
+LEVELS = ("sentence", "paragraph", "document")
+
+
+@dataclass(frozen=True, slots=True)
+class Counts:
+    """Add them up over documents for a micro average. The scores run from 0 to 100."""
+
+    matched: int = 0
+    predicted: int = 0
+    gold: int = 0
+
+    @classmethod
+    def of(cls, predicted: Set[Hashable], gold: Set[Hashable]) -> Counts:
+        return cls(len(predicted & gold), len(predicted), len(gold))
+
+    def __add__(self, other: Counts) -> Counts:
+        return Counts(
+            self.matched + other.matched, self.predicted + other.predicted, self.gold + other.gold
+        )
+
+    @property
+    def precision(self) -> float:
+        return 100 * self.matched / max(self.predicted, 1)
+
+    @property
+    def recall(self) -> float:
+        return 100 * self.matched / max(self.gold, 1)
+
+    @property
+    def f1(self) -> float:
+        return 200 * self.matched / max(self.predicted + self.gold, 1)
+
+
+def span_counts(predicted: Tree, gold: Tree) -> Counts:
+    """Corrected Parseval: the spans of two or more EDUs, the root included."""
+    check_edus(predicted, gold)
+    return Counts.of(set(predicted.spans), set(gold.spans))
+
+
+def check_edus(predicted: Tree, gold: Tree) -> None:
+    if len(predicted.edus) != len(gold.edus):
+        raise RayemError(
+            f"Document {gold.id!r} has {len(predicted.edus)} EDUs, but its gold tree has "
+            f"{len(gold.edus)} ({gold.source}). Parse with the gold EDUs (--edus), "
+            "or score with `evaluate --by-characters`."
+        )
+
+
+def all_counts(predicted: Tree, gold: Tree, by_characters: bool = False) -> dict[str, Counts]:
+    """Every measure that this pair of trees allows, by name."""
+    same_text = letters(predicted) == letters(gold)
+    ours, theirs = edges(predicted, gold, by_characters)
+    spans, truth = _placed(predicted, ours), _placed(gold, theirs)
+    leaves = Counts.of(set(zip(ours, ours[1:])), set(zip(theirs, theirs[1:])))  # noqa: B905, RUF007
+    counts = {"span": Counts.of(set(spans), set(truth))}
+    counts["rst_parseval"] = counts["span"] + leaves
+    if (predicted.nuclearity or not spans) and (gold.nuclearity or not truth):
+        counts["nuclearity"] = Counts.of(
+            set(zip(spans, map(_pattern, predicted.nuclearity or []), strict=True)),
+            set(zip(truth, map(_pattern, gold.nuclearity or []), strict=True)),
+        )
+    if same_text and letters(gold):
+        counts["segmentation"] = Counts.of(set(_offsets(predicted)[:-1]), set(_offsets(gold)[:-1]))
+
+    # Gold boundaries come first, so that every system is broken down alike.
+    known = [(gold, theirs), (predicted, ours)]
+    sentences = next(([at[k] for k in t.sentences] for t, at in known if t.sentences), None)
+    paragraphs = next(([at[k] for k in t.paragraphs] for t, at in known if t.paragraphs), [0])
+    if sentences:
+        for level in LEVELS:
+            mine, right = (
+                {span for span in side if _level(span, sentences, paragraphs) == level}
+                for side in (spans, truth)
+            )
+            counts[level] = Counts.of(mine, right)
+    return counts
+
+
+def edges(predicted: Tree, gold: Tree, by_characters: bool) -> tuple[list[int], list[int]]:
+    """Where each tree's EDUs start, and the last one ends, on a scale that the two share."""
+    if not by_characters:
+        check_edus(predicted, gold)
+        return list(range(len(gold.edus) + 1)), list(range(len(gold.edus) + 1))
+    ours, theirs = letters(predicted), letters(gold)
+    if ours != theirs or not ours:
+        pairs = enumerate(zip(ours, theirs, strict=False))
+        at = next((k for k, (a, b) in pairs if a != b), min(len(ours), len(theirs)))
+        context = slice(max(at - 15, 0), at + 15)
+        raise RayemError(
+            f"Document {gold.id!r} cannot be scored by characters: it reads {ours[context]!r} "
+            f"where its gold tree reads {theirs[context]!r}. Parse the gold tree's own text."
+        )
+    return _offsets(predicted), _offsets(gold)
+
+
+def letters(tree: Tree) -> str:
+    """The text without white space, which tokenisers add and drop."""
+    return "".join(_squeezed(edu.text) for edu in tree.edus)
+
+
+def binarize(tree: Tree) -> Tree:
+    """The tree with each wider node branching to the right."""
+    rows: list[tuple[Span, str, list[str]]] = []
+    for node in tree.walk():
+        last_nucleus = (node.nuclearity or "").rfind("N")
+        for k, child in enumerate(node.children[:-1]):
+            following = node.children[k + 1]
+            roles = f"{child.role}{'N' if last_nucleus > k else 'S'}".replace("SS", "NN")
+            rest = node.children[last_nucleus] if last_nucleus > k else following
+            names = [child.relation or "", rest.relation or ""]
+            rows.append(((child.start, node.end), roles, names))
+    rows.sort(key=lambda row: (row[0][0], -row[0][1]))
+    return replace(
+        tree,
+        spans=[row[0] for row in rows],
+        nuclearity=tree.nuclearity and [row[1] for row in rows],
+        relations=tree.relations and [row[2] for row in rows],
+    )
+
+
+def _squeezed(text: str) -> str:
+    return "".join(unicodedata.normalize("NFD", text).split())
+
+
+def _offsets(tree: Tree) -> list[int]:
+    return [0, *accumulate(len(_squeezed(edu.text)) for edu in tree.edus)]
+
+
+def _placed(tree: Tree, at: Sequence[int]) -> list[Span]:
+    return [(at[start], at[end]) for start, end in tree.spans]
+
+
+def _pattern(nuclearity: str) -> str:
+    """A wide node's roles as a binary node would have them: NNN is NN, and NSS is NS."""
+    return "".join(role for role, _ in groupby(nuclearity)).ljust(2, nuclearity[0])
+
+
+def _level(span: Span, sentences: Sequence[int], paragraphs: Sequence[int]) -> str:
+    """The smallest kind of unit that holds the span."""
+    for level, starts in (("sentence", sentences), ("paragraph", paragraphs)):
+        if bisect_right(starts, span[0]) == bisect_right(starts, span[1] - 1):
+            return level
+    return "document"

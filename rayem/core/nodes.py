@@ -1,0 +1,111 @@
+"""A tree's spans as linked nodes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from rayem.core.document import Edu
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Prose:
+    """A document's EDUs, and the white space that is likely to have stood between them."""
+
+    edus: Sequence[Edu]
+    paragraphs: frozenset[int]
+
+    def gap(self, edu: int) -> int | None:
+        """How many characters stood before this EDU, if the offsets tell."""
+        left, right = self.edus[edu - 1], self.edus[edu]
+        if left.end is None or right.start is None or left.title != right.title:
+            return None
+        return max(right.start - left.end, 0)
+
+    def before(self, edu: int) -> str:
+        return ("\n\n" if edu in self.paragraphs else " ")[: self.gap(edu)]
+
+    def text(self, start: int, end: int) -> str:
+        rest = (self.before(k) + self.edus[k].text for k in range(start + 1, end))
+        return self.edus[start].text + "".join(rest)
+
+
+@dataclass(eq=False, slots=True)
+class Node:
+    """The EDUs from `start` up to `end`. A leaf is one EDU and has no children."""
+
+    start: int
+    end: int
+    _prose: Prose = field(repr=False)
+    depth: int = 0
+    role: str | None = None  # N or S within its parent; None at the root, or if unknown
+    relation: str | None = None  # to its parent; rayem predicts none
+    children: list[Node] = field(default_factory=list, repr=False)
+
+    @property
+    def text(self) -> str:
+        return self._prose.text(self.start, self.end)
+
+    @property
+    def nuclearity(self) -> str | None:
+        """The children's roles, such as NS."""
+        return "".join(child.role or "" for child in self.children) or None
+
+
+def grow(
+    edus: Sequence[Edu],
+    paragraphs: Sequence[int],
+    spans: Sequence[Span],
+    nuclearity: Sequence[str] | None,
+    relations: Sequence[Sequence[str]] | None,
+) -> Node:
+    """The root. A `ValueError` says why these are not a tree."""
+    if not edus:
+        raise ValueError("there are no EDUs")
+    if len(edus) > 1 and (not spans or tuple(spans[0]) != (0, len(edus))):
+        raise ValueError(f"the first span must be the root, [0, {len(edus)}]")
+    prose = Prose(edus, frozenset(paragraphs))
+    root = Node(0, len(edus), prose)
+    inner = [root] if len(edus) > 1 else []
+    pending = [(root, 0)] if inner else []  # a node, and where its next child starts
+    while pending:
+        parent, start = pending.pop()
+        child = Node(start, start + 1, prose, parent.depth + 1)
+        if len(inner) < len(spans) and spans[len(inner)][0] == start:
+            child.end = spans[len(inner)][1]
+            if not start + 1 < child.end <= parent.end - (start == parent.start):
+                break
+            inner.append(child)
+        parent.children.append(child)
+        if child.end < parent.end:
+            pending.append((parent, child.end))
+        if child.end > start + 1:
+            pending.append((child, start))
+    if len(inner) < len(spans):
+        raise ValueError(
+            f"span {list(spans[len(inner)])} does not fit: spans hold two or more EDUs, "
+            "nest, and come once each, in pre-order"
+        )
+    for name, labels in (("nuclearity", nuclearity), ("relations", relations)):
+        if labels is not None and list(map(len, labels)) != [len(n.children) for n in inner]:
+            raise ValueError(f"{name} must have an entry for each span, with one item a child")
+    for k, node in enumerate(inner):
+        for place, child in enumerate(node.children):
+            child.role = nuclearity[k][place] if nuclearity else None
+            child.relation = relations[k][place] if relations else None
+    return root
+
+
+def walk(root: Node) -> Iterator[Node]:
+    pending = [root]
+    while pending:
+        node = pending.pop()
+        yield node
+        pending += reversed(node.children)
+
+
+def nuclei(node: Node) -> list[Node]:
+    """The children that are nuclei: all of them, where none is marked."""
+    return [child for child in node.children if child.role == "N"] or node.children

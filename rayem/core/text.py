@@ -1,0 +1,20 @@
+"""Users' text, made safe to show."""
+
+import re
+
+# The inside of a character class: controls, line separators, and the marks that reorder a line.
+UNSAFE = "\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
+
+_SPACES = re.compile("[\t\n\r\u2028\u2029]")
+_HIDDEN = re.compile(f"[{UNSAFE}\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The text on one line, with whatever could steer a terminal spelt out, as in `\\x1b`."""
+    return _HIDDEN.sub(lambda found: ascii(found[0])[1:-1], _SPACES.sub(" ", text))
+
+
+def name_some(names: list[str], most: int = 5) -> str:
+    """The first few names, for a message."""
+    shown = ", ".join(map(repr, names[:most]))
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"

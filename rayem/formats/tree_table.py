@@ -1,0 +1,160 @@
+"""Trees as an Arrow table, one a row: what the bulk parser makes, and what Parquet holds."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+
+from rayem.core.table import EDU_TYPE
+from rayem.core.text import UNSAFE
+from rayem.core.tree import Tree
+from rayem.formats import tree_json
+from rayem.formats.branches import MalformedError
+
+VERSION = 1
+ROWS = 256  # turned into Python objects or JSON at a time
+
+_INTS = pa.list_(pa.int32())
+_TYPES = {
+    "id": pa.string(),
+    "source": pa.string(),
+    "edus": pa.list_(EDU_TYPE),
+    "sentences": _INTS,
+    "paragraphs": _INTS,
+    "spans": pa.list_(_INTS),
+    "nuclearity": pa.list_(pa.string()),
+    "relations": pa.list_(pa.list_(pa.string())),
+}
+
+
+def to_trees(table: pa.Table) -> Iterator[Tree]:
+    for batch in table.to_batches(ROWS):
+        yield from map(tree_json.from_row, batch.to_pylist())
+
+
+def from_trees(trees: Iterable[Tree]) -> pa.Table:
+    trees = list(trees)
+    values = {name: [getattr(tree, name) for tree in trees] for name in _TYPES}
+    values["edus"] = [[(e.text, e.start, e.end, e.title) for e in tree.edus] for tree in trees]
+    columns = {name: pa.array(values[name], kind) for name, kind in _TYPES.items()}
+    for name in ("nuclearity", "relations"):
+        if columns[name].null_count == len(trees):
+            del columns[name]
+    for name in dict.fromkeys(name for tree in trees for name in tree.columns):
+        if name not in _TYPES:
+            columns[name] = kept_column([tree.columns.get(name) for tree in trees])
+    return pa.table(columns)
+
+
+def kept_column(values: list[Any]) -> pa.Array:
+    """The values under their own type, or as JSON text if Parquet has no one type for them."""
+    try:
+        column = pa.array(values)
+        if "struct<>" not in str(column.type):
+            return column
+    except (pa.ArrowException, OverflowError):
+        pass
+    return pa.array([None if value is None else tree_json.dumps(value) for value in values])
+
+
+def read(stream: BinaryIO, id: str, source: str) -> Iterator[Tree]:
+    import pyarrow.parquet as pq
+
+    try:
+        file = pq.ParquetFile(stream)
+        if int((file.schema_arrow.metadata or {}).get(b"rayem", VERSION)) > VERSION:
+            raise MalformedError("a newer rayem wrote it; upgrade rayem")
+        rows = (row for batch in file.iter_batches(ROWS) for row in batch.to_pylist())
+        for line, row in enumerate(rows, 1):
+            yield tree_json.checked(row, source, line)
+    except (pa.ArrowException, OSError) as error:
+        raise MalformedError(f"it is not readable Parquet: {error}") from None
+
+
+def write_table(table: pa.Table, format: str) -> bytes:
+    """The table as one file. JSONL and Parquet are made with no Python object per EDU."""
+    if format == "jsonl":
+        return b"".join(_jsonl(batch) for batch in table.to_batches(16 * ROWS) if len(batch))
+    if format == "parquet":
+        return parquet(table)
+    from rayem.formats.trees import write_trees
+
+    return write_trees(to_trees(table), format)
+
+
+def parquet(table: pa.Table) -> bytes:
+    import pyarrow.parquet as pq
+
+    sink = pa.BufferOutputStream()
+    stamped = table.replace_schema_metadata({"rayem": str(VERSION)})
+    pq.write_table(stamped, sink, compression="zstd", use_dictionary=False, write_statistics=False)
+    return bytes(sink.getvalue())
+
+
+def _jsonl(batch: pa.RecordBatch) -> bytes:
+    fields = []
+    for name, column in zip(batch.schema.names, batch.columns, strict=True):
+        if name in _TYPES:
+            values = _json(column)
+        else:
+            values = pa.array(map(tree_json.dumps, column.to_pylist()), pa.string())
+        fields.append((name, values))
+    lines = _join(_object(fields), "\n")
+    first, end = np.frombuffer(lines.buffers()[1], np.int32)[[0, len(lines)]]
+    return bytes(lines.buffers()[2][first:end])
+
+
+def _json(column: pa.Array) -> pa.Array:
+    """Each value as JSON text; null stays null."""
+    import pyarrow.compute as pc
+
+    kind = column.type
+    if pa.types.is_list(kind):
+        edges = column.offsets
+        items = pa.ListArray.from_arrays(
+            pc.subtract(edges, edges[0]), _json(column.flatten()), mask=column.is_null()
+        )
+        return _join("[", pc.binary_join(items, ", "), "]")
+    if pa.types.is_struct(kind):
+        return _object([(f.name, _json(v)) for f, v in zip(kind, column.flatten(), strict=True)])
+    if pa.types.is_boolean(kind):
+        return pc.if_else(column, "true", pa.scalar(None, pa.string()))  # false is left out
+    if pa.types.is_integer(kind):
+        return column.cast(pa.string())
+    column = column.cast(pa.string())
+    for character in _to_escape(column):
+        column = pc.replace_substring(column, character, tree_json.dumps(character)[1:-1])
+    return _join('"', column, '"')
+
+
+def _to_escape(column: pa.Array) -> list[str]:
+    """The characters of these strings that JSON spells otherwise, the backslash first."""
+    import re
+
+    edges = np.frombuffer(column.buffers()[1], np.int32)[column.offset :]
+    data = np.frombuffer(column.buffers()[2] or b"", np.uint8)[edges[0] : edges[len(column)]]
+    # Whole multi-byte characters pass this sieve, so what is left is still UTF-8.
+    rare = data[(data < 0x20) | (data >= 0x7F) | (data == ord('"')) | (data == ord("\\"))]
+    found = set(re.findall(f'[{UNSAFE}"\\\\]', rare.tobytes().decode(errors="ignore")))
+    return sorted(found, key=lambda character: character != "\\")
+
+
+def _object(fields: list[tuple[str, pa.Array]]) -> pa.Array:
+    """JSON objects that leave their null fields out."""
+    import pyarrow.compute as pc
+
+    fields = [(name, values) for name, values in fields if values.null_count < len(values)] or [
+        fields[0]
+    ]
+    if all(values.null_count == 0 for _, values in fields):
+        parts = [x for name, values in fields for x in (f", {tree_json.dumps(name)}: ", values)]
+        return _join("{" + parts[0][2:], *parts[1:], "}")
+    pairs = [_join(f", {tree_json.dumps(name)}: ", values).fill_null("") for name, values in fields]
+    return _join("{", pc.utf8_ltrim(_join(*pairs), ", "), "}")
+
+
+def _join(*parts: pa.Array | str) -> pa.Array:
+    import pyarrow.compute as pc
+
+    return pc.binary_join_element_wise(*parts, "")

@@ -1,0 +1,100 @@
+"""The tree formats by name, and the names of their files."""
+
+import re
+from collections.abc import Iterable, Iterator
+from importlib import import_module
+from typing import BinaryIO
+from urllib.parse import unquote
+
+from rayem.core.errors import BadDocumentError, RayemError, UsageError
+from rayem.core.text import UNSAFE, printable
+from rayem.core.tree import Tree
+from rayem.formats.branches import MalformedError
+
+# Each has `read(stream, id, source)` and `write(tree)`, and is imported when it is first used.
+_MODULES = {
+    "jsonl": "tree_json",
+    "parquet": "tree_table",
+    "brackets": "brackets",
+    "dis": "dis",
+    "rs3": "rs3",
+    "rsd": "rsd",
+}
+FORMATS = tuple(_MODULES)
+PER_DOCUMENT = ("dis", "rs3", "rsd")
+SUFFIXES = {name: name for name in FORMATS} | {"rs4": "rs3"}
+
+MAX_PART, MAX_PATH = 200, 800  # bytes; disks allow 255 a name, and S3 1,024 a key
+
+_KNOWN = "|".join([*SUFFIXES, "out", "txt", "edus", "conllu"])
+_ENDING = re.compile(rf"\.(?:{_KNOWN})\Z", re.IGNORECASE)
+_RESERVED = re.compile(
+    rf"[%\\{UNSAFE}]|(?<![^/])[._/]|/\Z|\.(?=(?:{_KNOWN})(?:/|\Z))", re.IGNORECASE
+)
+
+
+def format_of(name: str) -> str | None:
+    """The format that a file's name stands for."""
+    return SUFFIXES.get(name.rpartition(".")[2].lower()) if "." in name else None
+
+
+def check_format(format: str) -> None:
+    if format not in FORMATS:
+        raise UsageError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
+
+
+def read_trees(stream: BinaryIO, name: str, source: str) -> Iterator[Tree]:
+    """The trees of a file. `name` is its path below the input folder, and `source` all of it."""
+    format = format_of(name)
+    if format is None:
+        known = ", ".join(f".{suffix}" for suffix in SUFFIXES)
+        raise RayemError(f"{printable(source)}: the name of a tree file ends in one of {known}.")
+    try:
+        module = import_module(f"rayem.formats.{_MODULES[format]}")
+        yield from module.read(stream, _id_of(name), source)
+    except MalformedError as error:
+        where = f"{source}:{error.line}" if error.line else source
+        raise BadDocumentError(printable(f"{where}: cannot read a tree: {error}.")) from None
+
+
+def write_trees(trees: Iterable[Tree], format: str) -> bytes:
+    """The trees one after another. A file of a `PER_DOCUMENT` format takes only one."""
+    check_format(format)
+    module = import_module(f"rayem.formats.{_MODULES[format]}")
+    if format == "parquet":
+        return bytes(module.parquet(module.from_trees(trees)))
+    return "".join(map(module.write, trees)).encode()
+
+
+def file_name(id: str, format: str) -> str:
+    """A path that stays below its folder, is no other id's, and reads back as this id."""
+    name = f"{_stem(id)}.{format}"
+    if len(name.encode()) > MAX_PATH:
+        raise BadDocumentError(
+            f"The id {id[:40]!r}... is too long to name a file (over {MAX_PATH} bytes). "
+            "Use shorter ids, or --format jsonl."
+        )
+    return name
+
+
+def _stem(id: str) -> str:
+    """Percent-encodes as little as is safe. A bare % ends a part that is too long, or is empty."""
+    encoded = _RESERVED.sub(lambda found: "".join(f"%{b:02X}" for b in found[0].encode()), id)
+    pieces, size = [], 0
+    for character in encoded:
+        size = 0 if character == "/" else size + len(character.encode())
+        if size > MAX_PART:
+            pieces.append("%/+")  # the + keeps a dot or an underscore from leading the next name
+            size = len(character.encode()) + 1
+        pieces.append(character)
+    return "".join(pieces) or "%"
+
+
+def _id_of(name: str) -> str:
+    stem = name.rpartition(".")[0]
+    id = "" if stem == "%" else unquote(stem.replace("%/+", ""))
+    if _stem(id) == stem:
+        return id
+    while ending := _ENDING.search(stem):  # someone else named this file
+        stem = stem[: ending.start()]
+    return stem
