@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -35,7 +36,23 @@ class Strings:
     values: list[str]
 
     def take(self, rows: Ints) -> Strings:
-        return Strings(self.codes[rows], self.values)
+        """These rows, with only the values that they use."""
+        codes = self.codes[rows]
+        used = np.zeros(len(self.values), bool)
+        used[codes] = True
+        kept = np.flatnonzero(used)
+        renumbered = np.empty(len(used), np.int32)
+        renumbered[kept] = np.arange(len(kept))
+        return Strings(renumbered[codes], [self.values[code] for code in kept.tolist()])
+
+    @staticmethod
+    def join(parts: Sequence[Strings]) -> Strings:
+        known: dict[str, int] = {}
+        codes = [
+            np.array([known.setdefault(v, len(known)) for v in part.values], np.int32)[part.codes]
+            for part in parts
+        ]
+        return Strings(np.concatenate(codes), list(known))
 
 
 @dataclass(frozen=True)
@@ -59,10 +76,15 @@ class Batch:
     def __len__(self) -> int:
         return len(self.document_edus) - 1
 
+    def edus_of(self, documents: Ints) -> Ints:
+        """The rows of these documents in any per-EDU array."""
+        first = self.document_edus[documents]
+        return ranges(first, self.document_edus[documents + 1] - first)
+
     def take(self, documents: Ints) -> Batch:
         """These documents, in this order."""
         first, end = self.document_edus[documents], self.document_edus[documents + 1]
-        edus = ranges(first, end - first)
+        edus = self.edus_of(documents)
         tokens = ranges(self.edu_tokens[first], self.edu_tokens[end] - self.edu_tokens[first])
         heads = self.heads[tokens]
         return Batch(
@@ -74,4 +96,22 @@ class Batch:
             offsets(self.edu_tokens[edus + 1] - self.edu_tokens[edus]),
             self.opens[edus],
             self.headings[edus],
+        )
+
+    @staticmethod
+    def join(parts: Sequence[Batch]) -> Batch:
+        """The documents of all these batches, in order."""
+        if len(parts) == 1:
+            return parts[0]
+        bases = offsets(np.array([len(part.heads) for part in parts]))
+        heads = [np.where(p.heads < 0, -1, p.heads + bases[k]) for k, p in enumerate(parts)]
+        return Batch(
+            Strings.join([part.words for part in parts]),
+            Strings.join([part.tags for part in parts]),
+            Strings.join([part.upos for part in parts]),
+            Strings.join([part.relations for part in parts]),
+            np.concatenate(heads),
+            offsets(np.concatenate([np.diff(part.edu_tokens) for part in parts])),
+            np.concatenate([part.opens for part in parts]),
+            np.concatenate([part.headings for part in parts]),
         )

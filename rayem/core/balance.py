@@ -1,0 +1,20 @@
+"""Dealing documents into groups of equal cost."""
+
+import heapq
+
+import numpy as np
+
+from rayem.core.batch import Ints
+
+
+def deal(costs: Ints, groups: int) -> tuple[Ints, Ints]:
+    """Give each item, dearest first, to the lightest group. Returns its group and the load before."""
+    group, before = np.empty_like(costs), np.empty_like(costs)
+    loads = [(0, k) for k in range(groups)]
+    order = np.argsort(-costs, kind="stable")
+    placed = [
+        heapq.heapreplace(loads, (loads[0][0] + cost, loads[0][1]))
+        for cost in costs[order].tolist()
+    ]
+    before[order], group[order] = np.array(placed).T
+    return group, before

@@ -1,0 +1,26 @@
+"""Decoding on whichever device holds the scores."""
+
+from importlib.util import find_spec
+
+from torch import Tensor
+
+from rayem.core.batch import Ints
+from rayem.core.forest import Forest, unsplit
+from rayem.decode import batched, cky
+from rayem.decode.charts import Bonuses, Charts
+
+
+def decode(
+    g: Tensor, bias: Tensor, weight: Tensor, opens: Ints, charts: Charts, bonuses: Bonuses
+) -> Forest:
+    """See `cky.decode`. From a GPU, the whole batch's trees come back in one copy."""
+    g, bias, weight = g.detach(), bias.detach(), weight.detach()
+    if not g.is_cuda:
+        return cky.decode(g.numpy(), bias.numpy(), weight.numpy(), opens, charts, bonuses)
+    if find_spec("triton"):
+        from rayem.decode import kernels
+
+        forest = kernels.decode(g, bias, weight, charts, bonuses)
+    else:
+        forest = batched.decode(g, bias, weight, charts, bonuses)
+    return unsplit(opens) + forest.cpu().numpy()

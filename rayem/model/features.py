@@ -1,0 +1,75 @@
+"""The paper's seven features of an EDU, and the linear layer that turns them into its vector."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from rayem.core.batch import Batch, Ints, Strings
+from rayem.model.settings import ModelSettings
+from rayem.model.vectors import WordVectors
+from rayem.priors.heads import edu_heads
+
+# Gives the vectors of chosen EDUs of a batch. Vectors are made a chunk at a time, as the
+# encoder asks, so that they are still in the cache when it reads them.
+EduVectors = Callable[[Tensor], Tensor]
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The tags and relations of the training corpus. Any other is unknown, and has index 0."""
+
+    tags: list[str]
+    relations: list[str]
+
+
+def indices(strings: Strings, tokens: Ints, known: list[str]) -> Ints:
+    index = {label: k for k, label in enumerate(known, 1)}
+    return np.array([index.get(value, 0) for value in strings.values])[strings.codes[tokens]]
+
+
+class SevenFeatures(nn.Module):
+    """First, last and head word; first, last and head tag; the head's relation."""
+
+    def __init__(self, settings: ModelSettings, labels: Labels, vectors: WordVectors) -> None:
+        super().__init__()
+        self.labels = labels
+        self.vectors = vectors
+        self.tags = nn.Embedding(len(labels.tags) + 1, settings.label_width)
+        self.relations = nn.Embedding(len(labels.relations) + 1, settings.label_width)
+        self.dropout = nn.Dropout(settings.label_dropout)
+        self.linear = nn.Linear(3 * vectors.width + 4 * settings.label_width, settings.edu_width)
+
+    def forward(self, batch: Batch) -> EduVectors:
+        def tensor(array: Ints) -> Tensor:
+            return torch.as_tensor(array, dtype=torch.int64, device=self.linear.weight.device)
+
+        tokens = np.stack([batch.edu_tokens[:-1], batch.edu_tokens[1:] - 1, edu_heads(batch)])
+        tags = tensor(indices(batch.tags, tokens.T, self.labels.tags))
+        relations = tensor(indices(batch.relations, tokens[2], self.labels.relations))
+        *word_weights, label_weight = self.linear.weight.split(
+            [*[self.vectors.width] * 3, 4 * self.tags.embedding_dim], 1
+        )
+
+        # The layer is linear, so a word is projected once for each of the three places it takes.
+        words = batch.words.take(tokens.ravel())
+        vectors = self.vectors(words.values)
+        projections, rows, base = [], [], 0
+        for codes, weight in zip(words.codes.reshape(3, -1), word_weights, strict=True):
+            used = np.bincount(codes) > 0
+            projections.append(vectors.index_select(0, tensor(np.flatnonzero(used))) @ weight.T)
+            rows.append(np.cumsum(used)[codes] + (base - 1))
+            base += len(projections[-1])
+        projected, word_rows = torch.cat(projections), tensor(np.stack(rows, 1))
+
+        def edu_vectors(edus: Tensor) -> Tensor:
+            labels = torch.cat(
+                [self.tags(tags[edus]).flatten(1), self.relations(relations[edus])], 1
+            )
+            total = nn.functional.linear(self.dropout(labels), label_weight, self.linear.bias)
+            total += nn.functional.embedding_bag(word_rows[edus], projected, mode="sum")
+            return total.relu_()
+
+        return edu_vectors

@@ -1,0 +1,22 @@
+"""What a saved model must know of its recipe. The defaults are the paper's."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class ModelSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    vectors: str = Field("hashed", description="hashed, hf:MODEL, or a GloVe or word2vec text file")
+    hashed_width: int = Field(300, ge=1, description="Width of hashed word vectors")
+    vocabulary: int = Field(50_000, ge=1, description="Commonest words to take from a vector file")
+    label_width: int = Field(10, ge=1, description="Width of tag and relation embeddings")
+    label_dropout: float = Field(0.2, ge=0, lt=1, description="Dropout on those embeddings")
+    edu_width: int = Field(300, ge=1, description="Width of an EDU's vector")
+    lstm_width: int = Field(125, ge=1, description="Width of each direction of the BiLSTM")
+    mlp_width: int = Field(100, ge=1, description="Width of the span scorer's hidden layer")
+    mlp_dropout: float = Field(0.4, ge=0, lt=1, description="Dropout on that layer")
+
+    locality: float = Field(10.0, description="Added to a span in decoding, over its EDU count")
+    sentence_boundaries: bool = Field(True, description="Give each sentence a subtree")
+    paragraph_boundaries: bool = Field(True, description="Give each paragraph a subtree")
+    guide_bonus: float = Field(0.0, ge=0, description="Earned by each span of the prior's tree")
