@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Hashable, Sequence, Set
+from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 
 from rayem.core.errors import RayemError
+from rayem.core.overlap import carry, shared_blocks
 from rayem.core.tree import Span, Tree
 
 LEVELS = ("sentence", "paragraph", "document")
+MIN_SHARED = 0.75  # of the longer text, for two trees to be compared by characters
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,8 +25,8 @@ class Counts:
     gold: int = 0
 
     @classmethod
-    def of(cls, predicted: Set[Hashable], gold: Set[Hashable]) -> Counts:
-        return cls(len(predicted & gold), len(predicted), len(gold))
+    def of(cls, predicted: Collection[Hashable], gold: Collection[Hashable]) -> Counts:
+        return cls(len(set(predicted) & set(gold)), len(predicted), len(gold))
 
     def __add__(self, other: Counts) -> Counts:
         return Counts(
@@ -47,7 +49,7 @@ class Counts:
 def span_counts(predicted: Tree, gold: Tree) -> Counts:
     """Corrected Parseval: the spans of two or more EDUs, the root included."""
     check_edus(predicted, gold)
-    return Counts.of(set(predicted.spans), set(gold.spans))
+    return Counts.of(predicted.spans, gold.spans)
 
 
 def check_edus(predicted: Tree, gold: Tree) -> None:
@@ -61,19 +63,19 @@ def check_edus(predicted: Tree, gold: Tree) -> None:
 
 def all_counts(predicted: Tree, gold: Tree, by_characters: bool = False) -> dict[str, Counts]:
     """Every measure that this pair of trees allows, by name."""
-    same_text = letters(predicted) == letters(gold)
     ours, theirs = edges(predicted, gold, by_characters)
     spans, truth = _placed(predicted, ours), _placed(gold, theirs)
-    leaves = Counts.of(set(zip(ours, ours[1:])), set(zip(theirs, theirs[1:])))  # noqa: B905, RUF007
-    counts = {"span": Counts.of(set(spans), set(truth))}
-    counts["rst_parseval"] = counts["span"] + leaves
+    counts = {"span": Counts.of(spans, truth)}
+    counts["rst_parseval"] = counts["span"] + Counts.of([*pairwise(ours)], [*pairwise(theirs)])
     if (predicted.nuclearity or not spans) and (gold.nuclearity or not truth):
         counts["nuclearity"] = Counts.of(
-            set(zip(spans, map(_pattern, predicted.nuclearity or []), strict=True)),
-            set(zip(truth, map(_pattern, gold.nuclearity or []), strict=True)),
+            list(zip(spans, map(_pattern, predicted.nuclearity or []), strict=True)),
+            list(zip(truth, map(_pattern, gold.nuclearity or []), strict=True)),
         )
-    if same_text and letters(gold):
-        counts["segmentation"] = Counts.of(set(_offsets(predicted)[:-1]), set(_offsets(gold)[:-1]))
+    if by_characters:
+        counts["segmentation"] = Counts.of(ours[:-1], theirs[:-1])
+    elif letters(predicted) == letters(gold) != "":
+        counts["segmentation"] = Counts.of(_offsets(predicted)[:-1], _offsets(gold)[:-1])
 
     # Gold boundaries come first, so that every system is broken down alike.
     known = [(gold, theirs), (predicted, ours)]
@@ -82,7 +84,7 @@ def all_counts(predicted: Tree, gold: Tree, by_characters: bool = False) -> dict
     if sentences:
         for level in LEVELS:
             mine, right = (
-                {span for span in side if _level(span, sentences, paragraphs) == level}
+                [span for span in side if _level(span, sentences, paragraphs) == level]
                 for side in (spans, truth)
             )
             counts[level] = Counts.of(mine, right)
@@ -95,15 +97,14 @@ def edges(predicted: Tree, gold: Tree, by_characters: bool) -> tuple[list[int], 
         check_edus(predicted, gold)
         return list(range(len(gold.edus) + 1)), list(range(len(gold.edus) + 1))
     ours, theirs = letters(predicted), letters(gold)
-    if ours != theirs or not ours:
-        pairs = enumerate(zip(ours, theirs, strict=False))
-        at = next((k for k, (a, b) in pairs if a != b), min(len(ours), len(theirs)))
-        context = slice(max(at - 15, 0), at + 15)
+    blocks = shared_blocks(ours, theirs)
+    shared = sum(size for _, _, size in blocks) / max(len(ours), len(theirs), 1)
+    if shared < MIN_SHARED:
         raise RayemError(
-            f"Document {gold.id!r} cannot be scored by characters: it reads {ours[context]!r} "
-            f"where its gold tree reads {theirs[context]!r}. Parse the gold tree's own text."
+            f"Document {gold.id!r} shares only {shared:.0%} of its characters with its gold tree "
+            f"({gold.source}). Parse the same text, and keep it in the output."
         )
-    return _offsets(predicted), _offsets(gold)
+    return carry(_offsets(predicted), blocks, len(theirs)), _offsets(gold)
 
 
 def letters(tree: Tree) -> str:

@@ -38,7 +38,8 @@ def read(stream: BinaryIO, id: str, source: str) -> Iterator[Tree]:
     for element in reversed(order):
         children = [child for child in below[element] if child in spans]
         members = _members(element, children, multinuclear)
-        core, satellites = [], []
+        core: list[Branch] = []
+        satellites: list[Branch] = []
         for child in children:
             role = "N" if child in members else "S"
             branch = Branch(*spans[child], role, unescape(child.get("relname") or PLACEHOLDER))

@@ -1,0 +1,20 @@
+"""rayem convert"""
+
+from typing import Annotated
+
+import typer
+
+
+def convert(
+    trees: Annotated[str, typer.Argument(help="A file, folder or glob of trees.")],
+    format: Annotated[str, typer.Option(help="jsonl, parquet, brackets, dis, rs3 or rsd.")],
+    out: Annotated[str, typer.Option(metavar="DIR", help="The folder to write into.")],
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace an earlier conversion in that folder.")
+    ] = False,
+) -> None:
+    """Rewrite trees in another format."""
+    from rayem.pipeline import convert as job
+
+    count = job.convert(trees, format, out, overwrite=overwrite)
+    typer.echo(f"Wrote {count:,} tree{'s' * (count != 1)} to {out}", err=True)

@@ -1,0 +1,54 @@
+"""Rewriting trees in another format."""
+
+import logging
+from collections.abc import Iterator
+
+from rayem.core.errors import RayemError, UsageError
+from rayem.core.text import name_some
+from rayem.core.tree import Tree
+from rayem.formats.trees import check_format, format_of
+from rayem.storage.location import Location, find, locate
+from rayem.storage.trees import VERSION, load_trees, save_trees
+
+log = logging.getLogger(__name__)
+
+
+def convert(trees: str, format: str, out: str, *, overwrite: bool = False) -> int:
+    """Writes the trees into the folder `out`, and counts them."""
+    check_format(format)
+    folder = locate(out)
+    sources = [entry.uri for entry in find(trees)]
+    if any(source.startswith(f"{folder}/") for source in sources):
+        raise UsageError(f"{out} holds the trees to convert. Choose another folder for --out.")
+    earlier = _earlier_output(folder, overwrite)
+    joined: list[str] = []
+
+    def noted() -> Iterator[Tree]:
+        for count, tree in enumerate(load_trees(trees)):
+            if count == 0:  # only now is it known that there is something to write
+                for name in ["_SUCCESS", *earlier]:
+                    (folder / name).delete()
+                (folder / "_manifest.json").write_json({"format": VERSION, "kind": "converted"})
+            joined.extend([tree.id] * tree.joined)
+            yield tree
+
+    count = save_trees(noted(), folder, format)
+    (folder / "_SUCCESS").write(b"")
+    if joined:
+        log.warning("Several roots were joined under one node in %s.", name_some(joined))
+    return count
+
+
+def _earlier_output(folder: Location, overwrite: bool) -> list[str]:
+    """The tree files to remove. Only those that convert itself wrote are ever removed."""
+    if folder.exists():
+        raise UsageError(f"{folder} is a file, but --out names a folder.")
+    names = [entry.name for entry in folder.walk() if format_of(entry.name)]
+    manifest = folder / "_manifest.json"
+    if not names and not manifest.exists():
+        return []
+    if not manifest.exists() or manifest.read_json().get("kind") != "converted":
+        raise RayemError(f"{folder} holds files that convert did not write. Choose another --out.")
+    if (folder / "_SUCCESS").exists() and not overwrite:
+        raise RayemError(f"{folder} holds converted trees. Choose another --out, or --overwrite.")
+    return names
