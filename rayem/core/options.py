@@ -1,8 +1,14 @@
 """How input is read and annotated. Each field is a flag of prepare, train and parse."""
 
-from typing import Literal
+from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from rayem.core.errors import UsageError
+
+TREE_FIELDS = frozenset(
+    {"id", "source", "edus", "sentences", "paragraphs", "spans", "nuclearity", "relations"}
+)
 
 
 class InputOptions(BaseModel):
@@ -18,12 +24,63 @@ class InputOptions(BaseModel):
     edus: str | None = Field(None, description="Folder of your own EDUs, matched by document id.")
     resegment: bool = Field(False, description="Drop the input's EDU marks and segment anew.")
 
+    input_format: Literal[
+        "auto", "text", "markdown", "jsonl", "csv", "parquet", "conllu", "tok", "edus"
+    ] = Field("auto", description="How to read the files. auto: by their suffixes.")
+    encoding: str = Field("utf-8", description="The encoding of text files.")
+    paragraphs: Literal["auto", "blank", "line", "indent", "none"] = Field(
+        "auto", description="What opens a paragraph: a blank line, every line, or an indent."
+    )
+    text_column: str = Field("text", description="The column that holds the text.")
+    id_column: str | None = Field(None, description="The column of ids. Default: id, if present.")
+    title_column: str | None = Field(None, description="A column to put first, as the title.")
+
     sample: int | None = Field(None, ge=1, description="Keep a seeded sample of so many documents.")
     sample_seed: int = Field(0, ge=0, description="The seed of --sample.")
     dedupe: bool = Field(False, description="Keep only the first of identical texts.")
     where: tuple[str, ...] = Field((), description="Keep rows with COLUMN=VALUE. Repeatable.")
-    keep_columns: str = Field("", description="Columns to copy to the trees, as A,B.")
+    keep_columns: str = Field("", description="Columns to copy to the trees: A,B or A,B:NEW_NAME.")
 
+    max_document_bytes: int = Field(32_000_000, ge=1, description="Most bytes a document.")
+    max_unpacked_bytes: int = Field(
+        256_000_000, ge=1, description="Give up a compressed file at a record larger than this."
+    )
+    max_edus: int = Field(100_000, ge=1, description="Most EDUs a document.")
     max_chart_units: int = Field(
         4000, ge=2, description="Most EDUs a sentence, sentences a paragraph or paragraphs a text."
     )
+    max_sentence_tokens: int = Field(250, ge=2, description="Split sentences longer than this.")
+
+    @property
+    def kept(self) -> dict[str, str]:
+        """For each field that --keep-columns adds to a tree, the column that it copies."""
+        pairs = (item.partition(":") for item in self.keep_columns.split(",") if item.strip())
+        kept = {(new or old).strip(): old.strip() for old, _, new in pairs}
+        if kept.get("id") == (self.id_column or "id"):
+            del kept["id"]  # every tree has it already
+        return kept
+
+    @property
+    def conditions(self) -> dict[str, set[str]]:
+        """For each column in --where, the values that pass."""
+        conditions: dict[str, set[str]] = {}
+        for column, _, value in (condition.partition("=") for condition in self.where):
+            conditions.setdefault(column.strip(), set()).add(value.strip())
+        return conditions
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        try:
+            "".encode(self.encoding)
+        except (LookupError, UnicodeError):
+            raise UsageError(f"--encoding {self.encoding} is unknown. Try cp1252.") from None
+        for condition in self.where:
+            if condition.find("=") < 1:
+                raise UsageError(f"--where {condition}: write it as COLUMN=VALUE.")
+        for name, column in self.kept.items():
+            if name in TREE_FIELDS:
+                raise UsageError(
+                    f"--keep-columns: trees have a field '{name}' of their own. "
+                    f"Keep the column under another name, as in {column}:input_{column}."
+                )
+        return self

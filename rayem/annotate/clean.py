@@ -1,0 +1,98 @@
+"""The text as an annotator should see it, and the way back to the original's offsets."""
+
+import html
+import re
+from bisect import bisect_left, bisect_right
+from html.entities import html5
+
+from rayem.annotate.layout import Paragraph
+
+_UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
+_COMMON = (
+    rf"(?P<gone>(?<=[{_UNSPACED}])\r?\n(?=[{_UNSPACED}])|[\xad\ufeff\u200b\0]+%s)"
+    r"|(?P<space>(?:[^\S ]|&nbsp;| (?=\s|&nbsp;))(?:\s|&nbsp;)*%s)"
+    r"|&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,31});"
+)
+# Heading marks, underlines and rules are layout in any text.
+_MARKS = r"|^#{1,6}[ \t]+|^(?:-{3,}|={3,}|\*{3,})[ \t]*\r?$"
+_MARKDOWN = (
+    r"|^[-*+>][ \t]+|(?<=[ \t])#{1,6}[ \t]*\r?$|^(?:```|~~~)\w*|\*{1,3}(?=[^\s*])|(?<=[^\s*])\*{1,3}"
+    r"|`+|\b_{1,2}(?=[^\W_])|(?<=[^\W_])_{1,2}\b"
+    r"|!?\[(?=[^\[\]\n]{0,300}\]\()|\]\([^()\n]{0,500}\)"
+)
+_NOISE = {
+    False: re.compile(_COMMON % (_MARKS, ""), re.MULTILINE),
+    True: re.compile(_COMMON % (_MARKS + _MARKDOWN, r"(?:(?<=\n)> ?)?"), re.MULTILINE),
+}
+_NOISY = re.compile(r"[^ -%'-~]|  |^[#*=-]")
+
+
+class CleanText:
+    """Paragraphs on one line each, with single spaces, entities resolved and markup removed."""
+
+    def __init__(self, original: str, found: list[Paragraph], *, markdown: bool = False) -> None:
+        self.paragraphs: list[Paragraph] = []  # in `text`
+        # From each of `_here` on, the text runs parallel to the original from `_there`.
+        self._here: list[int] = []
+        self._there: list[int] = []
+        lines = []
+        length = 0
+        for paragraph in found:
+            anchors = len(self._here)
+            line = self._clean(original, paragraph, length, markdown)
+            if line.strip():
+                self.paragraphs.append(Paragraph(length, length + len(line), paragraph.rank))
+                lines.append(line)
+                length += len(line) + 1
+            else:
+                del self._here[anchors:], self._there[anchors:]
+        self.text = "\n".join(lines)
+
+    def original(self, position: int) -> int:
+        """Where this position is in the original: before any markup that was removed there."""
+        k = bisect_left(self._here, position)
+        if k == len(self._here) or self._here[k] > position:
+            k -= 1
+        return self._there[k] + position - self._here[k]
+
+    def original_end(self, position: int) -> int:
+        """The same, but after any markup that was removed there."""
+        k = bisect_right(self._here, position) - 1
+        return self._there[k] + position - self._here[k]
+
+    def _clean(self, original: str, paragraph: Paragraph, length: int, markdown: bool) -> str:
+        raw = original[paragraph.start : paragraph.end]
+        self._here.append(length)
+        self._there.append(paragraph.start)
+        if not markdown and not _NOISY.search(raw):
+            return raw
+        pieces, done = [], 0
+        for match in _NOISE[markdown].finditer(raw):
+            start, end = match.span()
+            new = {"gone": "", "space": " "}.get(match.lastgroup or "")
+            if new is None:
+                new = _entity(match[0])
+            if new == match[0]:
+                continue
+            if not new:
+                self._here.append(length + start - done)
+                self._there.append(paragraph.start + start)
+            pieces += raw[done:start], new
+            length += start - done + len(new)
+            done = end
+            self._here.append(length)
+            self._there.append(paragraph.start + end)
+        return "".join(pieces) + raw[done:]
+
+
+def plain(text: str) -> str:
+    """One EDU's text, cleaned as the text around it is."""
+    return CleanText(text, [Paragraph(0, len(text))]).text
+
+
+def _entity(entity: str) -> str:
+    """Its character. `html.unescape` alone would also find "&not" in "&notes;"."""
+    character = html.unescape(entity) if entity[1] == "#" else html5.get(entity[1:], entity)
+    if character.isspace():
+        return " "
+    return character if len(character) == 1 else entity

@@ -1,0 +1,76 @@
+"""The annotator that needs no model: sentences and tokens, and no syntax."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import accumulate
+
+import regex
+from sentencex import get_sentence_boundaries
+
+from rayem.annotate.annotator import Words
+from rayem.core.tokens import Tokens
+
+# Tokens follow the English Universal Dependencies treebanks. In scripts without spaces between
+# words, each ideograph or run of kana is a token. Each match takes the blanks after it along.
+_LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}]]"
+_CLITIC = r"(?i:n['’]t|['’](?:s|m|d|ll|re|ve))\b"
+_TOKEN = regex.compile(
+    rf"""(?:
+      [A-Za-z]++(?=[ ,])
+    | (?:https?://|www\.)[!-~]{{1,2000}}(?<![.,;:!?)\]>"'])
+    | (?:\p{{Lu}}\.){{2,}} | (?:[ei]\.[ge]|[ap]\.m|Mrs?|Ms|Dr|Prof|St|Jr|vs)\.
+    | \d++(?:[.,:/]\d++)+
+    | (?<=\w){_CLITIC}
+    | (?:(?!{_CLITIC}){_LETTER})+ (?:(?!{_CLITIC})['’&@]{_LETTER}++)*
+    | \p{{Hiragana}}+ | [\p{{Katakana}}ー]+ | \.{{2,}} | -{{2,}} | —+ | …+ | [!?]+ | `` | ''
+    | \X
+    )\s*""",
+    regex.VERBOSE | regex.VERSION1,
+)
+# sentencex never ends a sentence inside quotes, which in news may run for a whole paragraph.
+_QUOTES = str.maketrans(dict.fromkeys('"“”„«»', " "))
+_OPENERS = "\"'“„«»‘(["
+
+
+class Rules:
+    def __init__(self, lang: str) -> None:
+        self._lang = lang
+
+    def tokenize(self, paragraphs: Sequence[str]) -> list[Words]:
+        return [self._words(paragraph) for paragraph in paragraphs]
+
+    def tag(self, documents: Sequence[Tokens]) -> None:
+        pass
+
+    def _words(self, text: str) -> Words:
+        content = text.lstrip()
+        pieces = _TOKEN.findall(content)
+        starts = list(accumulate(map(len, pieces), initial=len(text) - len(content)))[:-1]
+        return Words(list(map(str.rstrip, pieces)), starts, sentences(text, starts, self._lang))
+
+
+def sentence_starts(text: str, lang: str) -> list[int]:
+    """The offsets at which a paragraph's second and later sentences start."""
+    found = []
+    for boundary in get_sentence_boundaries(lang, text.translate(_QUOTES))[1:]:
+        start = boundary["start_index"]
+        if boundary["text"].strip():
+            found.append(
+                _settled(text, start + len(boundary["text"]) - len(boundary["text"].lstrip()))
+            )
+    return found
+
+
+def sentences(text: str, starts: list[int], lang: str) -> list[int]:
+    """Of the tokens at these offsets, those that open a sentence."""
+    found = {bisect_left(starts, start) for start in sentence_starts(text, lang)}
+    return sorted((found | {0}) - {len(starts)})
+
+
+def _settled(text: str, start: int) -> int:
+    """A sentence's start, moved back over the quotes that open it."""
+    first = start
+    while first and text[first - 1] in _OPENERS:
+        first -= 1
+    spaced = first and text[first - 1].isspace()
+    return first if spaced or text[first] in "“„" else start

@@ -1,0 +1,1 @@
+"""Stanza's tokens, sentences, tags and syntax."""
