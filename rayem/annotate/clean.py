@@ -48,6 +48,13 @@ class CleanText:
                 del self._here[anchors:], self._there[anchors:]
         self.text = "\n".join(lines)
 
+    @classmethod
+    def verbatim(cls, text: str) -> "CleanText":
+        """For a text that has been annotated as it is."""
+        clean = cls(text, [])
+        clean.text, clean._here, clean._there = text, [0], [0]
+        return clean
+
     def original(self, position: int) -> int:
         """Where this position is in the original: before any markup that was removed there."""
         k = bisect_left(self._here, position)

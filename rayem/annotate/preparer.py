@@ -8,7 +8,8 @@ from typing import Any
 from rayem.annotate import align, assemble, rules, spacy, stanza
 from rayem.annotate.annotator import Annotator, Words
 from rayem.annotate.assemble import RawText
-from rayem.annotate.clean import plain
+from rayem.annotate.clean import CleanText, plain
+from rayem.annotate.objects import tokens_of
 from rayem.annotate.segment import segment as segment_by_rule
 from rayem.core.document import Document, Edu, Record
 from rayem.core.errors import BadDocumentError, Rejection
@@ -37,11 +38,9 @@ def check(options: InputOptions) -> None:
 
 def from_object(doc: Any, options: InputOptions, segment: Segmenter | None = None) -> Document:
     """A document from the tokens, sentences and syntax of the user's own Stanza or spaCy one."""
-    from rayem.annotate.objects import tokens_of
-
-    text, tokens = tokens_of(doc, options)
-    raw = RawText.verbatim(text)
-    draft = _Draft(Record("document", type(doc).__module__.partition(".")[0], text), tokens, raw)
+    tokens = tokens_of(doc, options)
+    record = Record("document", type(doc).__module__.partition(".")[0], tokens.text)
+    draft = _Draft(record, tokens, RawText(tokens.text, 0, CleanText.verbatim(tokens.text)))
     preparer = Preparer(options, segment=segment)
     preparer._segment([draft])
     return preparer._finish(draft)

@@ -1,14 +1,84 @@
-"""Cuts sentences into EDUs by rule."""
+"""Cuts sentences into EDUs by rule, with no labels to learn from."""
 
+from collections.abc import Iterable, Iterator
+
+from rayem.annotate import clauses, connectives, cues
 from rayem.core.tokens import Tokens
+
+_MARKS = frozenset(cues.BRACKETS) | cues.STOPS | cues.DASHES
+_LONGEST_ASIDE = 60  # tokens in brackets
 
 
 def segment(tokens: Tokens) -> list[int]:
-    """The tokens that open an EDU."""
-    clauses = {"advcl", "acl", "relcl", "parataxis", "ccomp"}
-    left = list(range(len(tokens.words)))
-    for k, head in enumerate(tokens.heads):
-        while head >= 0 and left[head] > k:
-            left[head], head = k, tokens.heads[head]
-    cuts = {left[k] for k, name in enumerate(tokens.relations) if name.split(":")[0] in clauses}
-    return sorted(cuts | set(tokens.sentences))
+    """The tokens that open an EDU: by syntax where there is some, else by connectives."""
+    edus = []
+    lowered = list(map(str.lower, tokens.words))
+    for start, end in tokens.sentence_spans():
+        words = lowered[start:end]
+        if tokens.relations[start]:
+            found = list(clauses.cuts(clauses.Sentence(tokens, start, end, words)))
+        else:
+            found = list(connectives.cuts(words))
+        if not _MARKS.isdisjoint(words):
+            found += _at_marks(words)
+        edus.append(start)
+        if found:
+            edus += [start + cut for cut in _settled(found, words, tokens, start)]
+    return edus
+
+
+def _at_marks(words: list[str]) -> Iterator[int]:
+    """Around brackets, and at colons, semicolons and dashes between words."""
+    closed = 0  # where the last bracket ends
+    for k, word in enumerate(words):
+        if word in cues.BRACKETS:
+            yield k + 1
+            inside = words[k : k + _LONGEST_ASIDE]
+            if cues.BRACKETS[word] in inside:
+                yield (closed := k + inside.index(cues.BRACKETS[word]) + 1)
+        elif word in cues.STOPS or word in cues.DASHES:
+            before, after = words[k - 1], "".join(words[k + 1 : k + 2])
+            between_figures = before[-1].isdigit() and after[:1].isdigit()
+            false_start = word in cues.DASHES and (k < 3 or after in words[max(k - 3, 0) : k])
+            if not between_figures and not false_start and not (word == ";" and k < closed):
+                yield k + 1
+
+
+def _settled(found: Iterable[int], words: list[str], tokens: Tokens, base: int) -> list[int]:
+    """Each cut moved to where punctuation that closes gives way to punctuation that opens.
+
+    No EDU is only punctuation or only a conjunction.
+    """
+    cuts: list[int] = []
+    reached = content = 0  # `content`: the first word of the EDU that is open
+    while content < len(words) and not _is_word(words[content]):
+        content += 1
+    for cut in sorted(set(found)):
+        word = max(cut, reached)
+        while word < len(words) and not _is_word(words[word]):
+            word += 1
+        reached = word
+        if word >= len(words) or word <= content:
+            continue
+        if word - content <= 2 and words[word] not in cues.SUBORDINATORS:
+            if all(w in cues.LINKS or not _is_word(w) for w in words[content:word]):
+                continue
+        cut = content = word
+        while _opens(words, cut - 1, tokens, base):
+            cut -= 1
+        cuts.append(cut)
+    return cuts
+
+
+def _is_word(token: str) -> bool:
+    return token[0].isalnum() or token[-1].isalnum() or token[0] in "$£€%#&"
+
+
+def _opens(words: list[str], k: int, tokens: Tokens, base: int) -> bool:
+    if words[k] in cues.QUOTES:  # a straight quote opens if it is nearer to the word after it
+        start = tokens.starts[base + k]
+        return tokens.text[start - 1].isspace() and not tokens.text[start + 1].isspace()
+    if words[k] in cues.DASHES:  # it opens an aside, and closes one or a broken-off clause
+        closes = words[k + 1] in cues.SUBJECTS or words[k + 1] in cues.FILLERS
+        return not closes and cues.DASHES.isdisjoint(words[max(k - _LONGEST_ASIDE, 0) : k])
+    return words[k] in cues.OPENERS
