@@ -1,20 +1,31 @@
-"""The best training-free parser."""
+"""The best training-free parser: weighted cues give each gap a height, and heights give a tree."""
 
 import numpy as np
 
-from rayem.core.batch import EDU, Batch
+from rayem.core.batch import Batch, Floats
 from rayem.core.forest import Forest
-from rayem.decode.heights import from_heights
-from rayem.priors.heads import edu_heads
+from rayem.priors import weights
+from rayem.priors.cues import clause_cues, sentence_cues, syntax_cues, weigh
+from rayem.priors.gaps import Gaps
+from rayem.priors.headings import gap_levels
+from rayem.priors.splits import likeliest_trees
 
 
 def prior_trees(batch: Batch) -> Forest:
-    """Splits a sentence where the fewest arcs cross, and branches to the right above it."""
-    edus = len(batch.opens)
-    parents = batch.heads[edu_heads(batch)]
-    child = np.flatnonzero(parents >= 0)
-    parent = np.searchsorted(batch.edu_tokens, parents[child], side="right") - 1
-    begun = np.bincount(np.minimum(child, parent) + 1, minlength=edus + 1)
-    ended = np.bincount(np.maximum(child, parent) + 1, minlength=edus + 1)
-    crossing = np.cumsum(begun - ended)[:-1]
-    return from_heights(np.where(batch.opens == EDU, -crossing, batch.opens), batch.opens)
+    return trees_from(batch, prior_heights(Gaps(batch)))
+
+
+def prior_heights(gaps: Gaps) -> Floats:
+    """[EDUs] the log odds that a span is split at the gap before each EDU."""
+    heights = np.zeros(len(gaps.batch.opens), np.float32)
+    cues, schemes = clause_cues(gaps) | syntax_cues(gaps), gaps.schemes[gaps.clauses]
+    for scheme in np.flatnonzero(np.bincount(schemes)):
+        column = {name: row[scheme] for name, row in weights.CLAUSES.items()}
+        heights[gaps.clauses] += np.where(schemes == scheme, weigh(cues, column), 0)
+    heights[gaps.sentences] = weigh(sentence_cues(gaps), weights.SENTENCES)
+    return heights
+
+
+def trees_from(batch: Batch, heights: Floats) -> Forest:
+    """Trees that keep sentences and sections whole, and follow the heights within them."""
+    return likeliest_trees(heights, gap_levels(batch), batch.opens, np.array(weights.SLOPES))
