@@ -9,14 +9,16 @@ from rayem.annotate.layout import Paragraph
 
 _UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _COMMON = (
-    rf"(?P<gone>(?<=[{_UNSPACED}])\r?\n(?=[{_UNSPACED}])|[\xad\ufeff\u200b\0]+%s)"
+    r"(?![A-Za-z0-9,.]| [A-Za-z0-9])"  # most positions are ruled out at once
+    rf"(?:(?P<gone>(?<=[{_UNSPACED}])\r?\n(?=[{_UNSPACED}])|[\xad\ufeff\u200b\0]+|&shy;%s)"
     r"|(?P<space>(?:[^\S ]|&nbsp;| (?=\s|&nbsp;))(?:\s|&nbsp;)*%s)"
-    r"|&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,31});"
+    r"|&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,31});)"
 )
 # Heading marks, underlines and rules are layout in any text.
 _MARKS = r"|^#{1,6}[ \t]+|^(?:-{3,}|={3,}|\*{3,})[ \t]*\r?$"
 _MARKDOWN = (
-    r"|^[-*+>][ \t]+|(?<=[ \t])#{1,6}[ \t]*\r?$|^(?:```|~~~)\w*|\*{1,3}(?=[^\s*])|(?<=[^\s*])\*{1,3}"
+    r"|^[-*+>][ \t]+|(?<=[ \t])#{1,6}[ \t]*\r?$|^(?:```|~~~)\w*"
+    r"|\*{1,3}(?=[^\s*])|(?<=[^\s*])\*{1,3}"
     r"|`+|\b_{1,2}(?=[^\W_])|(?<=[^\W_])_{1,2}\b"
     r"|!?\[(?=[^\[\]\n]{0,300}\]\()|\]\([^()\n]{0,500}\)"
 )

@@ -7,7 +7,7 @@ from rayem.annotate import cues
 _DETERMINERS = frozenset(
     ["the", "a", "an", "this", "these", "his", "her", "its", "their", "our", "my", "your"]
 )
-_BEFORE_DEMONSTRATIVE = cues.PREPOSITIONS | cues.AUXILIARIES | {"like", "do", "all", "and", "but"}
+_BEFORE_DEMONSTRATIVE = (cues.PREPOSITIONS | cues.AUXILIARIES | cues.RELATIVES) - {"said", "says"}
 _BOUND = cues.COORDINATORS | cues.FILLERS | {"even", "only", "just", "as", "that", "especially"}
 _BEFORE_SUBJECT = (
     _BOUND
@@ -16,6 +16,7 @@ _BEFORE_SUBJECT = (
     | cues.AUXILIARIES
     | {"what", "how", "why", "whether", "before", "after", "since", "than", "n't", "n’t", "once"}
 )
+_ADJUNCTS = cues.PREPOSITIONS | {"so", "today", "yesterday", "earlier", "here", "last"}
 _CLAUSE_SIGNS = cues.SUBJECTS | cues.AUXILIARIES
 _TRIGGERS = (
     cues.COMMAS
@@ -45,6 +46,8 @@ def _cut(w: list[str], k: int, last: int) -> int | None:
         return k + 1 if _comma_cuts(w, k, last) else None
     if word in cues.REPORTING:
         reports = after in _DETERMINERS or after in cues.SUBJECTS or after in ("whether", "how")
+        if word in ("said", "says"):  # unless the speaker follows: "..., said Lee."
+            reports = reports or (before != "," and after.isalpha() and after not in _ADJUNCTS)
         return k + 1 if reports and word in ("said", "says", "say", "think", "thought") else None
     if word in cues.SUBORDINATORS or word in cues.RELATIVES:
         if word == "cause" and after not in cues.SUBJECTS:
@@ -56,7 +59,7 @@ def _cut(w: list[str], k: int, last: int) -> int | None:
         opens = opens or word == "but" or w[k + 2] in _DETERMINERS
         return k if opens and before not in _BOUND and k - last > 1 else None
     if word == "that":
-        pronoun = before in _BEFORE_DEMONSTRATIVE or before in _BOUND or not after[:1].isalpha()
+        pronoun = before in _BEFORE_DEMONSTRATIVE or before in _BOUND or after in ".,?!"
         return None if pronoun else k
     if word in cues.SUBJECTS:
         subject = word in cues.NOMINATIVES or (word != "there" and after in cues.AUXILIARIES)
@@ -88,8 +91,10 @@ def _comma_cuts(w: list[str], k: int, last: int) -> bool:
     if after in ("and", "or"):
         listed = "," in stretch[-4:]
         return not listed or w[k + 2] in _CLAUSE_SIGNS
-    if after in ("so", "as", "then", "that") or _is_gerund(after) or _is_past(after):
+    if after in ("so", "as", "then", "that", "since") or _is_gerund(after) or _is_past(after):
         return True
+    if "." in w[k + 2 : k + 9] and w[w.index(".", k + 2) - 1] in ("said", "says", "added"):
+        return "," not in w[k + 1 : k + 8]  # "..., the central bank said."
     clause = k - last > 9 or any(x in _CLAUSE_SIGNS or _is_past(x) for x in stretch)
     if not after.isascii():
         return k - last > 4

@@ -8,14 +8,16 @@ from statistics import median
 
 TITLE, HEADING = 1, 2  # ranks, where no marks give them
 _HEADING_WIDTH, _TITLE_WIDTH = 80, 130  # characters
+_SENTENCE_WIDTH = 250  # between blank lines, shorter lines are sentences and longer ones paragraphs
 _WRAP_WIDTHS = range(30, 133)
 
 _LINE = re.compile(r"([^\r\n\f\v\x85\u2028\u2029]*)(\r\n|.|\Z)", re.DOTALL)
 _SENTENCE_END = re.compile(r"""[.!?…。！？؟।][ "'”’»«“)\]」』）*_]{0,4}$""")
 _MARKED_HEADING = re.compile(r"(#{1,6})[ \t]")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
+_ENTITY = re.compile(r"&\w+;")
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,2}[.)])[ \t]+\S")
-_NUMBERED = re.compile(r"(?:\d{1,2}\.)+\d{0,2} ")
+_NUMBERED = re.compile(r"^(?:\d{1,2}\.)+\d{0,2} ")
 _FRONT_MATTER = re.compile(r"---\s*?\n\w[\w-]*:.*?\n---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 
 
@@ -65,7 +67,7 @@ def _lines(text: str, start: int) -> Iterator[_Line]:
 
 
 def _openings(lines: list[_Line], mode: str) -> list[bool]:
-    """Which lines open a paragraph."""
+    """Which lines open a paragraph. A blank line opens one in every mode."""
     if mode == "line":
         return [True] * len(lines)
     opens = [line.after_blank for line in lines]
@@ -73,37 +75,40 @@ def _openings(lines: list[_Line], mode: str) -> list[bool]:
     if mode in ("blank", "edus") or not inner:
         return opens
     width = max(len(line.text) for line in lines)
-    runs_on = [k for k in inner if _runs_on(lines[k - 1].text, lines[k].text, width)]
-    # The margin is where continued sentences go on. A headline may stand left of it.
-    margin = median(lines[k].indent for k in runs_on) if runs_on else _margin(lines, inner)
-    indented = [k for k in inner if lines[k].indent > margin]
-    finished = [k for k in inner if _SENTENCE_END.search(lines[k - 1].text[-6:])]
+    runs_on = {k for k in inner if _runs_on(lines[k - 1].text, lines[k].text, width)}
+    finished = [k for k in inner if _is_prose(lines[k - 1].text)]
     wrapped = 5 * len(runs_on) > len(finished)
-    if mode == "indent" or (indented and (wrapped or width <= _WRAP_WIDTHS[-1])):
-        breaks = indented + [k for k in inner if lines[k - 1].indent < margin]
-    elif wrapped:
-        # With no other mark, a paragraph ends where a finished line leaves room for more.
-        spaced = sum(opens) > 2 or width not in _WRAP_WIDTHS
-        roomy = [k for k in finished if _room(lines[k - 1].text, lines[k].text, width) > 10]
-        breaks = [] if spaced else roomy
-    else:
-        # Short lines between blank ones are sentences. Long lines are paragraphs in any case.
-        body = sum(opens[k] for k in range(1, len(lines)) if _is_prose(lines[k - 1].text))
-        if body and median(len(line.text) for line in lines) < 250:
-            breaks = [k for k in inner if opens[k - 1] and _stands_alone(lines, k - 1, width)]
+    breaks = _at_indents(lines, inner, runs_on)
+    if mode == "auto" and not (breaks and (wrapped or width <= _WRAP_WIDTHS[-1])):
+        spaced = sum(opens[k] and _is_prose(lines[k - 1].text) for k in range(1, len(lines)))
+        if wrapped:
+            # With no other mark, a paragraph ends where a finished line leaves room for more.
+            roomy = [k for k in finished if _room(lines[k - 1].text, lines[k].text, width) > 5]
+            breaks = [] if spaced or width not in _WRAP_WIDTHS else roomy
+        elif spaced and median(len(line.text) for line in lines) < _SENTENCE_WIDTH:
+            breaks = []
         else:
-            breaks = inner
-    if len(lines) > 1 and _stands_alone(lines, 0, width):
-        breaks.append(1)
+            breaks = list(inner)
+    breaks += [k for k in inner if opens[k - 1] and _stands_alone(lines, k - 1, width)]
     breaks += [k for k in inner if _is_item(lines, k)]
     for k in breaks:
         opens[k] = True
     return opens
 
 
-def _margin(lines: list[_Line], inner: list[int]) -> float:
-    """Where no line runs on, any indent beyond the least opens a paragraph."""
-    return min(lines[k].indent for k in inner)
+def _at_indents(lines: list[_Line], inner: list[int], runs_on: set[int]) -> list[int]:
+    """The lines right of the margin, and the one below a headline that stands left of it."""
+    indents = [line.indent for line in lines]
+    margin = median(indents[k] for k in runs_on) if runs_on else min(indents[k] for k in inner)
+    headline = 1 not in runs_on or _shouts(lines[0].text, lines[1].text)
+    breaks = [1] if headline and indents[0] < margin else []
+    for k in inner:
+        before, line = lines[k - 1], lines[k]
+        # A quotation's lines are all indented, and a list item's all but the first.
+        goes_on = line.text[0].islower() or before.indent == line.indent or _ITEM.match(before.text)
+        if line.indent > margin and not (k in runs_on and goes_on):
+            breaks.append(k)
+    return breaks
 
 
 def _room(line: str, following: str, width: int) -> int:
@@ -113,14 +118,18 @@ def _room(line: str, following: str, width: int) -> int:
 
 def _runs_on(line: str, following: str, width: int) -> bool:
     """Whether a sentence plainly continues over this line break."""
-    if _SENTENCE_END.search(line[-6:]) or _ITEM.match(following):
+    if _is_prose(line) or _ITEM.match(following):
         return False
     if following[0].islower() or line[-1] in ",，、":
         return True
-    if " " not in following:  # a script without spaces or capitals fills its lines exactly
-        return width >= 15 and len(line) >= width - 2 and not following[0].isascii()
+    if " " not in following and not following[0].isascii():  # a script without spaces
+        return width >= 15 and len(line) >= width - 2
     full = width in _WRAP_WIDTHS and _room(line, following, width) < 0
-    return full and max(len(following) + 1, len(line)) <= width and not line.isupper()
+    return full and not _shouts(line, following)
+
+
+def _shouts(line: str, following: str) -> bool:
+    return _ENTITY.sub("", line).isupper() and not following.isupper()
 
 
 def _is_prose(line: str) -> bool:
@@ -139,8 +148,7 @@ def _stands_alone(lines: list[_Line], k: int, width: int) -> bool:
     line, following = lines[k].text, lines[k + 1].text
     if not _may_head(line, _TITLE_WIDTH) or _is_prose(line) or following[0].islower():
         return False
-    shouts = line.replace("&lt;", "").replace("&amp;", "").isupper() and not following.isupper()
-    return shouts or _room(line, following, width) > width // 4
+    return _shouts(line, following) or _room(line, following, width) > width // 4
 
 
 def _may_head(line: str, width: int) -> bool:
@@ -154,49 +162,48 @@ def _marked_headings(lines: list[_Line], opens: list[bool], markdown: bool) -> d
     ranks = {}
     fenced = False
     for k, line in enumerate(lines):
-        rank = 0
+        ends = False  # whether the next line opens a paragraph
         if line.text.startswith(("```", "~~~")):
             opens[k] = not fenced
             fenced = not fenced
+            ends = not fenced
         elif fenced:
             opens[k] = False
         elif (mark := _MARKED_HEADING.match(line.text)) and (markdown or opens[k]):
-            rank = ranks[k] = len(mark[1])
-            opens[k] = True
+            ranks[k] = len(mark[1])
+            opens[k] = ends = True
         elif _UNDERLINE.fullmatch(line.text) and not line.after_blank and opens[k - 1]:
             if not _is_prose(lines[k - 1].text):
-                rank = ranks[k - 1] = TITLE if line.text[0] == "=" else HEADING
-            opens[k] = False
+                ranks[k - 1] = TITLE if line.text[0] == "=" else HEADING
+            opens[k], ends = False, True
         elif markdown and _ITEM.match(line.text):
             opens[k] = True
-        if rank and k + 1 < len(lines):
+        if ends and k + 1 < len(lines):
             opens[k + 1] = True
     return ranks
 
 
 def _unmarked_headings(lines: list[_Line], groups: list[tuple[int, int]]) -> dict[int, int]:
-    """A heading is a short line of its own that is no sentence, with prose soon after it."""
+    """A heading is a short line of its own that is no sentence, with prose below it."""
     ranks = {}
-    prose_in = len(groups)  # paragraphs from here to the next that ends like a sentence
-    for first, end in reversed(groups):
-        line = lines[first].text
-        prose_in += 1
-        alone = end - first == 1 and end < len(lines)
-        if first == 0:
-            asks = line[-1] in "?？" and len(line) <= _HEADING_WIDTH and prose_in == 1
-            shouts = line.isupper() and not lines[-1].text.isupper()
-            if alone and _may_head(line, _TITLE_WIDTH) and (asks or shouts or not _is_prose(line)):
-                ranks[0] = TITLE
-        elif alone and prose_in <= 1 and not _is_prose(line) and _is_worded(line):
-            ranks[first] = HEADING
-        elif _is_prose(lines[end - 1].text) or lines[end - 1].text[-1] in ":：":
-            prose_in = 0
-        elif first in ranks:
-            prose_in -= 1
+    if len(groups) > 1 and groups[0][1] == 1 and _may_head(line := lines[0].text, _TITLE_WIDTH):
+        asks = line[-1] in "?？" and len(line) <= _HEADING_WIDTH
+        if asks or _shouts(line, lines[-1].text) or not _is_prose(line):
+            ranks[0] = TITLE
+    run: list[tuple[int, int]] = []  # the paragraphs since the last prose
+    for first, end in groups[1:]:
+        last = lines[end - 1].text
+        if not (_is_prose(last) or last[-1] in ":：" or len(last) > _TITLE_WIDTH):
+            run.append((first, end))
+            continue
+        # More than two such lines in a row are a list or a table.
+        if len(run) <= 2 and all(b - a == 1 and _is_worded(lines[a].text) for a, b in run):
+            ranks |= {a: HEADING for a, _ in run}
+        run = []
     return ranks
 
 
 def _is_worded(line: str) -> bool:
     """Short, and not a row of figures."""
     figures = sum(word[0].isdigit() for word in _NUMBERED.sub("", line, 1).split())
-    return _may_head(line, _HEADING_WIDTH) and figures < 2 and "   " not in line
+    return _may_head(line, _HEADING_WIDTH) and figures < 2 and "   " not in line and line[0] != "("

@@ -1,8 +1,9 @@
 """The annotator that needs no model: sentences and tokens, and no syntax."""
 
+import re
 from bisect import bisect_left
-from collections.abc import Sequence
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 
 import regex
 from sentencex import get_sentence_boundaries
@@ -28,7 +29,9 @@ _TOKEN = regex.compile(
     regex.VERBOSE | regex.VERSION1,
 )
 # sentencex never ends a sentence inside quotes, which in news may run for a whole paragraph.
-_QUOTES = str.maketrans(dict.fromkeys('"“”„«»', " "))
+_QUOTES = re.compile('["“”„«»]')
+_WINDOW = 4000  # characters: on Chinese text, sentencex's time grows with the square of the length
+_ITEM_NUMBER = re.compile(r"\s*[\d.]{2,8}\s*")
 _OPENERS = "\"'“„«»‘(["
 
 
@@ -51,14 +54,24 @@ class Rules:
 
 def sentence_starts(text: str, lang: str) -> list[int]:
     """The offsets at which a paragraph's second and later sentences start."""
-    found = []
-    for boundary in get_sentence_boundaries(lang, text.translate(_QUOTES))[1:]:
-        start = boundary["start_index"]
-        if boundary["text"].strip():
-            found.append(
-                _settled(text, start + len(boundary["text"]) - len(boundary["text"].lstrip()))
-            )
-    return found
+    found = [0]
+    offset = 0
+    while offset < len(text):
+        end = offset + _WINDOW
+        found += [offset + start for start in _starts_in(text[offset:end], lang)]
+        if end >= len(text):
+            break
+        # The window's last sentence is cut short, so the next window starts with it.
+        offset = found[-1] if found[-1] > offset else end - _WINDOW // 10
+    return found[1:]
+
+
+def _starts_in(text: str, lang: str) -> Iterator[int]:
+    for before, sentence in pairwise(get_sentence_boundaries(lang, _QUOTES.sub(" ", text))):
+        content = sentence["text"].lstrip()
+        asked = before["boundary_symbol"] in ("?", "!") and content[:1].islower()  # "Why?" he said
+        if content and not asked and not _ITEM_NUMBER.fullmatch(before["text"]):
+            yield _settled(text, sentence["end_index"] - len(content))
 
 
 def sentences(text: str, starts: list[int], lang: str) -> list[int]:

@@ -60,9 +60,9 @@ def _settled(found: Iterable[int], words: list[str], tokens: Tokens, base: int) 
         reached = word
         if word >= len(words) or word <= content:
             continue
-        if word - content <= 2 and words[word] not in cues.SUBORDINATORS:
-            if all(w in cues.LINKS or not _is_word(w) for w in words[content:word]):
-                continue
+        short = word - content <= 2 and words[word] not in cues.SUBORDINATORS
+        if short and all(w in cues.LINKS or not _is_word(w) for w in words[content:word]):
+            continue
         cut = content = word
         while _opens(words, cut - 1, tokens, base):
             cut -= 1
