@@ -27,7 +27,7 @@ class Sentence:
             for name in tokens.relations[start:end]
         ]
         self.children: list[list[int]] = [[] for _ in words]
-        order = []
+        order: list[int] = []
         for k, head in enumerate(self.heads):
             (self.children[head] if head >= 0 else order).append(k)
         for k in order:  # grows as it goes: parents come before their children

@@ -75,7 +75,8 @@ class CleanText:
         self._there.append(paragraph.start)
         if not markdown and not _NOISY.search(raw):
             return raw
-        pieces, done = [], 0
+        pieces: list[str] = []
+        done = 0
         for match in _NOISE[markdown].finditer(raw):
             start, end = match.span()
             new = {"gone": "", "space": " "}.get(match.lastgroup or "")

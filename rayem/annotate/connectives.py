@@ -4,9 +4,6 @@ from collections.abc import Iterator
 
 from rayem.annotate import cues
 
-_DETERMINERS = frozenset(
-    ["the", "a", "an", "this", "these", "his", "her", "its", "their", "our", "my", "your"]
-)
 _BEFORE_DEMONSTRATIVE = (cues.PREPOSITIONS | cues.AUXILIARIES | cues.RELATIVES) - {"said", "says"}
 _BOUND = cues.COORDINATORS | cues.FILLERS | {"even", "only", "just", "as", "that", "especially"}
 _BEFORE_SUBJECT = (
@@ -16,7 +13,16 @@ _BEFORE_SUBJECT = (
     | cues.AUXILIARIES
     | {"what", "how", "why", "whether", "before", "after", "since", "than", "n't", "n’t", "once"}
 )
-_ADJUNCTS = cues.PREPOSITIONS | {"so", "today", "yesterday", "earlier", "here", "last"}
+_ADJUNCTS = cues.PREPOSITIONS | {
+    "so",
+    "today",
+    "yesterday",
+    "earlier",
+    "here",
+    "last",
+    "only",
+    "and",
+}
 _CLAUSE_SIGNS = cues.SUBJECTS | cues.AUXILIARIES
 _TRIGGERS = (
     cues.COMMAS
@@ -40,15 +46,23 @@ def cuts(words: list[str]) -> Iterator[int]:
             yield (last := cut)
 
 
+def after_said(words: list[str]) -> Iterator[int]:
+    """Where reported speech starts. In news this is surer than a parser."""
+    for k, word in enumerate(words[:-3]):
+        if word in ("said", "says") and k and words[k + 1].isalpha():
+            speaker_follows = not words[k - 1][-1].isalnum() and words[k - 1] != ">"
+            subject = words[k + 1] in cues.SUBJECTS or words[k + 1] in cues.DETERMINERS
+            if subject or not (speaker_follows or words[k + 1] in _ADJUNCTS):
+                yield k + 1
+
+
 def _cut(w: list[str], k: int, last: int) -> int | None:
     word, before, after = w[k], w[k - 1], w[k + 1]
     if word in cues.COMMAS:
         return k + 1 if _comma_cuts(w, k, last) else None
     if word in cues.REPORTING:
-        reports = after in _DETERMINERS or after in cues.SUBJECTS or after in ("whether", "how")
-        if word in ("said", "says"):  # unless the speaker follows: "..., said Lee."
-            reports = reports or (before != "," and after.isalpha() and after not in _ADJUNCTS)
-        return k + 1 if reports and word in ("said", "says", "say", "think", "thought") else None
+        reports = after in cues.DETERMINERS or after in cues.SUBJECTS or after in ("whether", "how")
+        return k + 1 if reports and word in ("say", "think", "thought") else None
     if word in cues.SUBORDINATORS or word in cues.RELATIVES:
         if word == "cause" and after not in cues.SUBJECTS:
             return None
@@ -56,7 +70,7 @@ def _cut(w: list[str], k: int, last: int) -> int | None:
         return k - 1 if bound else k if before not in cues.AUXILIARIES else None
     if word in cues.COORDINATORS:
         opens = after in _CLAUSE_SIGNS or after in ("then", "that", "so") or _is_past(after)
-        opens = opens or word == "but" or w[k + 2] in _DETERMINERS
+        opens = opens or word == "but" or w[k + 2] in cues.DETERMINERS
         return k if opens and before not in _BOUND and k - last > 1 else None
     if word == "that":
         pronoun = before in _BEFORE_DEMONSTRATIVE or before in _BOUND or after in ".,?!"

@@ -55,3 +55,5 @@ LINKS = FILLERS | {"or", "that"}
 WH_WORDS = _words("what whatever how where when who whoever why")
 # Verbs whose that-clause completes them, like an object.
 LINKING = _verbs("appear require seem", "is are was were be been 's ’s mean means meant")
+DETERMINERS = _words("the a an this these his her its their our my your")
+SENTENCE_OPENERS = SUBJECTS | DETERMINERS | _words("but however in if when that as some many")

@@ -100,7 +100,7 @@ def _at_indents(lines: list[_Line], inner: list[int], runs_on: set[int]) -> list
     """The lines right of the margin, and the one below a headline that stands left of it."""
     indents = [line.indent for line in lines]
     margin = median(indents[k] for k in runs_on) if runs_on else min(indents[k] for k in inner)
-    headline = 1 not in runs_on or _shouts(lines[0].text, lines[1].text)
+    headline = not lines[1].text[0].islower() or _shouts(lines[0].text, lines[1].text)
     breaks = [1] if headline and indents[0] < margin else []
     for k in inner:
         before, line = lines[k - 1], lines[k]

@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 import regex
 from sentencex import get_sentence_boundaries
 
+from rayem.annotate import cues
 from rayem.annotate.annotator import Words
 from rayem.core.tokens import Tokens
 
@@ -31,7 +32,8 @@ _TOKEN = regex.compile(
 # sentencex never ends a sentence inside quotes, which in news may run for a whole paragraph.
 _QUOTES = re.compile('["“”„«»]')
 _WINDOW = 4000  # characters: on Chinese text, sentencex's time grows with the square of the length
-_ITEM_NUMBER = re.compile(r"\s*[\d.]{2,8}\s*")
+_ITEM_NUMBER = re.compile(r"[\d.]{2,8}")
+_INITIALS = re.compile(r"[A-Z]\.[A-Z]\.$")
 _OPENERS = "\"'“„«»‘(["
 
 
@@ -69,9 +71,17 @@ def sentence_starts(text: str, lang: str) -> list[int]:
 def _starts_in(text: str, lang: str) -> Iterator[int]:
     for before, sentence in pairwise(get_sentence_boundaries(lang, _QUOTES.sub(" ", text))):
         content = sentence["text"].lstrip()
-        asked = before["boundary_symbol"] in ("?", "!") and content[:1].islower()  # "Why?" he said
-        if content and not asked and not _ITEM_NUMBER.fullmatch(before["text"]):
+        if content and not _goes_on(before["text"].strip(), content, lang):
             yield _settled(text, sentence["end_index"] - len(content))
+
+
+def _goes_on(before: str, after: str, lang: str) -> bool:
+    """Whether these two are one sentence after all."""
+    if before.endswith(("?", "!")):
+        return after[0].islower()  # "Why?" he asked.
+    if lang == "en" and _INITIALS.search(before[-5:]):  # the U.S. Treasury
+        return after.split(maxsplit=1)[0].lower().rstrip(",") not in cues.SENTENCE_OPENERS
+    return bool(_ITEM_NUMBER.fullmatch(before))
 
 
 def sentences(text: str, starts: list[int], lang: str) -> list[int]:

@@ -15,10 +15,13 @@ def segment(tokens: Tokens) -> list[int]:
     lowered = list(map(str.lower, tokens.words))
     for start, end in tokens.sentence_spans():
         words = lowered[start:end]
-        if tokens.relations[start]:
+        # A parser is lost in a headline in capitals.
+        if tokens.relations[start] and not "".join(tokens.words[start:end]).isupper():
             found = list(clauses.cuts(clauses.Sentence(tokens, start, end, words)))
         else:
             found = list(connectives.cuts(words))
+        if "said" in words or "says" in words:
+            found += connectives.after_said(words)
         if not _MARKS.isdisjoint(words):
             found += _at_marks(words)
         edus.append(start)

@@ -17,39 +17,64 @@ class InputOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     annotator: Literal["stanza", "spacy", "rules"] | None = Field(
-        None, description="What annotates text. Default: the model's own, else stanza."
+        default=None, description="What annotates text. Default: the model's own, else stanza."
     )
-    annotator_model: str | None = Field(None, description="The annotator's model: name or folder.")
-    lang: str | None = Field(None, description="Language code. Default: the model's own, else en.")
-    edus: str | None = Field(None, description="Folder of your own EDUs, matched by document id.")
-    resegment: bool = Field(False, description="Drop the input's EDU marks and segment anew.")
+    annotator_model: str | None = Field(
+        default=None, description="The annotator's model: name or folder."
+    )
+    lang: str | None = Field(
+        default=None, description="Language code. Default: the model's own, else en."
+    )
+    edus: str | None = Field(
+        default=None, description="Folder of your own EDUs, matched by document id."
+    )
+    resegment: bool = Field(
+        default=False, description="Drop the input's EDU marks and segment anew."
+    )
 
     input_format: Literal[
         "auto", "text", "markdown", "jsonl", "csv", "parquet", "conllu", "tok", "edus"
-    ] = Field("auto", description="How to read the files. auto: by their suffixes.")
-    encoding: str = Field("utf-8", description="The encoding of text files.")
+    ] = Field(default="auto", description="How to read the files. auto: by their suffixes.")
+    encoding: str = Field(default="utf-8", description="The encoding of text files.")
     paragraphs: Literal["auto", "blank", "line", "indent", "none"] = Field(
-        "auto", description="What opens a paragraph: a blank line, every line, or an indent."
+        default="auto",
+        description="What opens a paragraph: a blank line, every line, or an indent.",
     )
-    text_column: str = Field("text", description="The column that holds the text.")
-    id_column: str | None = Field(None, description="The column of ids. Default: id, if present.")
-    title_column: str | None = Field(None, description="A column to put first, as the title.")
+    text_column: str = Field(default="text", description="The column that holds the text.")
+    id_column: str | None = Field(
+        default=None, description="The column of ids. Default: id, if present."
+    )
+    title_column: str | None = Field(
+        default=None, description="A column to put first, as the title."
+    )
 
-    sample: int | None = Field(None, ge=1, description="Keep a seeded sample of so many documents.")
-    sample_seed: int = Field(0, ge=0, description="The seed of --sample.")
-    dedupe: bool = Field(False, description="Keep only the first of identical texts.")
-    where: tuple[str, ...] = Field((), description="Keep rows with COLUMN=VALUE. Repeatable.")
-    keep_columns: str = Field("", description="Columns to copy to the trees: A,B or A,B:NEW_NAME.")
+    sample: int | None = Field(
+        default=None, ge=1, description="Keep a seeded sample of so many documents."
+    )
+    sample_seed: int = Field(default=0, ge=0, description="The seed of --sample.")
+    dedupe: bool = Field(default=False, description="Keep only the first of identical texts.")
+    where: tuple[str, ...] = Field(
+        default=(), description="Keep rows with COLUMN=VALUE. Repeatable."
+    )
+    keep_columns: str = Field(
+        default="", description="Columns to copy to the trees: A,B or A,B:NEW_NAME."
+    )
 
-    max_document_bytes: int = Field(32_000_000, ge=1, description="Most bytes a document.")
+    max_document_bytes: int = Field(default=32_000_000, ge=1, description="Most bytes a document.")
     max_unpacked_bytes: int = Field(
-        256_000_000, ge=1, description="Give up a compressed file at a record larger than this."
+        default=256_000_000,
+        ge=1,
+        description="Give up a compressed file at a record larger than this.",
     )
-    max_edus: int = Field(100_000, ge=1, description="Most EDUs a document.")
+    max_edus: int = Field(default=100_000, ge=1, description="Most EDUs a document.")
     max_chart_units: int = Field(
-        4000, ge=2, description="Most EDUs a sentence, sentences a paragraph or paragraphs a text."
+        default=4000,
+        ge=2,
+        description="Most EDUs a sentence, sentences a paragraph or paragraphs a text.",
     )
-    max_sentence_tokens: int = Field(250, ge=2, description="Split sentences longer than this.")
+    max_sentence_tokens: int = Field(
+        default=250, ge=2, description="Split sentences longer than this."
+    )
 
     @property
     def kept(self) -> dict[str, str]:

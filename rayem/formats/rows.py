@@ -143,15 +143,15 @@ def _python_rows(batch: Any) -> list[Any]:
 
 def _wanted_columns(columns: list[str], options: InputOptions) -> list[str]:
     """The file's names for the columns that the options ask for, which must all be there."""
-    flags = {
-        **dict.fromkeys(options.kept.values(), "--keep-columns"),
-        **dict.fromkeys(options.conditions, "--where"),
-        options.title_column: "--title-column",
-        options.id_column: "--id-column",
-        options.text_column: "--text-column",
-    }
+    flags = [
+        (options.text_column, "--text-column"),
+        (options.id_column, "--id-column"),
+        (options.title_column, "--title-column"),
+        *((column, "--keep-columns") for column in options.kept.values()),
+        *((column, "--where") for column in options.conditions),
+    ]
     wanted = [find_column("id", columns)]
-    for name, flag in flags.items():
+    for name, flag in flags:
         if name is not None:
             if (column := find_column(name, columns)) is None:
                 raise missing_column(name, flag, columns)

@@ -11,6 +11,8 @@ PLAIN = [
     "Exports fell in May, | the central bank said.",
     "The port | (built in 1902) | is full.",
     'She gave one reason: | "It is too late."',
+    "The agency said | winds and frost retarded growth.",
+    "MILL <ML> TO SELL UNIT SEEN LOSING MONEY",
     "They sell apples, pears and plums.",
     "The score was 3 – 1 at the break.",
 ]

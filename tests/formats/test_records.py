@@ -199,7 +199,7 @@ def test_ids_and_siblings():
 def test_rst_dts_three_files_give_one_document():
     edus = ["The mill closed", "because rain fell.", "It will reopen.", "Nobody (yet) knows when."]
     files = {
-        "w.out": "The mill closed because rain fell. \nIt will reopen. \n\nNobody (yet) knows when. \n",
+        "w.out": "{} {} \n{} \n\n{} \n".format(*edus),
         "w.out.edus": "".join(f"   {edu}\n" for edu in edus),
         "w.out.dis": f"""( Root (span 1 4)
   ( Nucleus (span 1 2) (rel2par span)
