@@ -67,7 +67,9 @@ def _cut(w: list[str], k: int, last: int) -> int | None:
         if word == "cause" and after not in cues.SUBJECTS:
             return None
         bound = before in _BOUND or (word in ("which", "whom") and before in cues.PREPOSITIONS)
-        return k - 1 if bound else k if before not in cues.AUXILIARIES else None
+        if bound:
+            return k - 1
+        return None if before in ("is", "was", "'s", "’s") else k
     if word in cues.COORDINATORS:
         opens = after in _CLAUSE_SIGNS or after in ("then", "that", "so") or _is_past(after)
         opens = opens or word == "but" or w[k + 2] in cues.DETERMINERS

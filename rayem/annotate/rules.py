@@ -33,6 +33,7 @@ _TOKEN = regex.compile(
 _QUOTES = re.compile('["“”„«»]')
 _WINDOW = 4000  # characters: on Chinese text, sentencex's time grows with the square of the length
 _ITEM_NUMBER = re.compile(r"[\d.]{2,8}")
+_INITIAL = re.compile(r"[A-Z]\.$")
 _INITIALS = re.compile(r"[A-Z]\.[A-Z]\.$")
 _OPENERS = "\"'“„«»‘(["
 
@@ -71,12 +72,15 @@ def sentence_starts(text: str, lang: str) -> list[int]:
 def _starts_in(text: str, lang: str) -> Iterator[int]:
     for before, sentence in pairwise(get_sentence_boundaries(lang, _QUOTES.sub(" ", text))):
         content = sentence["text"].lstrip()
-        if content and not _goes_on(before["text"].strip(), content, lang):
+        if content and not _goes_on(before["text"], content, lang):
             yield _settled(text, sentence["end_index"] - len(content))
 
 
 def _goes_on(before: str, after: str, lang: str) -> bool:
     """Whether these two are one sentence after all."""
+    if _INITIAL.search(before[-2:]):  # with no space after it: inside "Sino-U.S."
+        return True
+    before = before.strip()
     if before.endswith(("?", "!")):
         return after[0].islower()  # "Why?" he asked.
     if lang == "en" and _INITIALS.search(before[-5:]):  # the U.S. Treasury
