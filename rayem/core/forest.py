@@ -64,6 +64,8 @@ def from_spans(spans: Sequence[Span], edus: int) -> Forest:
                      key=lambda span: (span[0], -span[1]))  # fmt: skip
     parents: list[list[int]] = []  # [where its latest child starts, its end]
     for start, end in pending:
+        if not 0 <= start < end <= edus:
+            raise ValueError(f"[{start}, {end}) is no span of {edus} EDUs")
         while parents and parents[-1][1] <= start:
             parents.pop()
         if parents:

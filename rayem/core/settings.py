@@ -1,5 +1,6 @@
 """Users' settings, checked so that a mistake gets one line."""
 
+import os
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from typing import Any, TypeVar
@@ -28,3 +29,30 @@ def validate(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
         first = error.errors()[0]
         given = f"{first['loc'][0]}={first['input']!r}: " if first["loc"] else ""
         raise UsageError(f"{given}{first['msg'].removeprefix('Value error, ')}.") from None
+
+
+def divide(values: Mapping[str, Any], *kinds: type[BaseModel]) -> list[Any]:
+    """Keyword options as one object of each kind."""
+    known = [name for kind in kinds for name in kind.model_fields]
+    for key in values:
+        if key not in known:
+            raise unknown("option", key, known)
+    plain = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in values.items()}
+    if isinstance(plain.get("where"), str):
+        plain["where"] = [plain["where"]]
+    if isinstance(plain.get("keep_columns"), list | tuple):
+        plain["keep_columns"] = ",".join(plain["keep_columns"])
+    return [
+        validate(kind, {k: plain[k] for k in kind.model_fields if k in plain}) for kind in kinds
+    ]
+
+
+def assignments(pairs: Iterable[str]) -> dict[str, str | None]:
+    """The values of `--set KEY=VALUE`. They stay text until their setting's type reads them."""
+    found: dict[str, str | None] = {}
+    for pair in pairs:
+        key, equals, value = pair.partition("=")
+        if not equals:
+            raise UsageError(f"--set {pair}: write it as KEY=VALUE.")
+        found[key.strip()] = None if value in ("null", "none") else value
+    return found

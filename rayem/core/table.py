@@ -1,14 +1,14 @@
 """Documents as an Arrow table, one a row: the form of a corpus shard."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import fields
 
 import numpy as np
 import pyarrow as pa
 
 from rayem.core.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch, Ints, Strings, offsets
-from rayem.core.document import Document
+from rayem.core.document import Document, Edu
 
 EDU_TYPE = pa.struct(
     [("text", pa.string()), ("start", pa.int32()), ("end", pa.int32()), ("title", pa.bool_())]
@@ -28,6 +28,12 @@ def to_table(documents: Sequence[Document]) -> pa.Table:
     columns["edus"] = [[(e.text, e.start, e.end, e.title) for e in d.edus] for d in documents]
     columns["columns"] = [json.dumps(d.columns) for d in documents]
     return pa.table(columns, schema=SCHEMA)
+
+
+def to_documents(table: pa.Table) -> Iterator[Document]:
+    for row in table.to_pylist():
+        edus = [Edu(**edu) for edu in row["edus"]]
+        yield Document(**row | {"edus": edus, "columns": json.loads(row["columns"])})
 
 
 def to_batch(table: pa.Table) -> Batch:

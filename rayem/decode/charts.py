@@ -16,7 +16,7 @@ from rayem.core.forest import Forest
 
 
 class Charts(NamedTuple):
-    """Chart c has its units between the EDU positions `cuts[first[c] : first[c] + units[c] + 1]`."""
+    """Chart c has its units between the positions `cuts[first[c] : first[c] + units[c] + 1]`."""
 
     cuts: Ints
     first: Ints

@@ -41,7 +41,7 @@ def decode(g: Tensor, bias: Tensor, weight: Tensor, charts: Charts, bonuses: Bon
 
 
 def best_trees(scores: Tensor) -> Tensor:
-    """[documents, n, 2] the best trees, where span [i, j) of document d scores `scores[d, i, j]`."""
+    """[documents, n, 2] best trees, where span [i, j) of document d scores `scores[d, i, j]`."""
     count, n = len(scores), scores.shape[1] - 1
     steps = torch.arange(n, device=scores.device)
     cells = scores[:, steps[None], (steps[None] + steps[:, None] + 1).clamp(max=n)].contiguous()

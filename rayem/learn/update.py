@@ -40,7 +40,7 @@ class Optimiser:
         }
 
     def step(self, total: Tensor, documents: int) -> float:
-        """Apply the sum of `margin.gradient` over a batch, which it overwrites. Returns the loss."""
+        """Apply the sum of `margin.gradient` over a batch, overwriting it. Returns the loss."""
         gradient = total[:-1]
         norm = float(gradient.norm()) / documents
         if not math.isfinite(norm):

@@ -1,0 +1,5 @@
+"""python -m rayem"""
+
+from rayem.cli.main import main
+
+main()

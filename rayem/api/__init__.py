@@ -1,0 +1,1 @@
+"""What programs, commands and job files call."""

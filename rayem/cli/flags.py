@@ -1,0 +1,67 @@
+"""Flags that several commands share, made from the fields of an options class."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
+
+import typer
+from pydantic import BaseModel
+
+from rayem.core.options import InputOptions
+from rayem.core.run_options import ClusterOptions, OutputOptions, TrainOptions
+
+Command = Callable[..., None]
+Inputs = Annotated[
+    list[str],
+    typer.Argument(metavar="INPUT...", help="A corpus, or files, folders and globs; - for stdin."),
+]
+Settings = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change one setting. Repeatable."),
+]
+DryRun = Annotated[
+    bool, typer.Option("--dry-run", help="Time a small sample, and estimate the CPU-hours.")
+]
+
+_PANELS = {
+    InputOptions: "Input",
+    TrainOptions: "Training",
+    OutputOptions: "Output",
+    ClusterOptions: "Cluster",
+}
+
+
+def with_flags(*kinds: type[BaseModel]) -> Callable[[Command], Command]:
+    """The command takes `**options`, and gets in them the flags that differ from the default."""
+
+    def decorate(command: Command) -> Command:
+        signature = inspect.signature(command)
+        own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
+        shared = [_flag(kind, name) for kind in kinds for name in kind.model_fields]
+        defaults = {flag.name: flag.default for flag in shared}
+
+        @wraps(command)
+        def run(**values: Any) -> None:
+            command(**{k: v for k, v in values.items() if k not in defaults or v != defaults[k]})
+
+        run.__signature__ = signature.replace(parameters=own + shared)  # type: ignore[attr-defined]
+        run.__annotations__ = {flag.name: flag.annotation for flag in own + shared}
+        return run
+
+    return decorate
+
+
+def _flag(kind: type[BaseModel], name: str) -> inspect.Parameter:
+    field = kind.model_fields[name]
+    repeatable = isinstance(field.default, tuple)
+    option = typer.Option(
+        f"--{name.replace('_', '-')}", help=field.description, rich_help_panel=_PANELS[kind]
+    )
+    annotation: Any = list[str] | None if repeatable else field.annotation
+    return inspect.Parameter(
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=None if repeatable else field.default,
+        annotation=Annotated[annotation, option],
+    )

@@ -1,0 +1,24 @@
+"""rayem submit"""
+
+from typing import Annotated
+
+import typer
+
+from rayem.cli.flags import Settings
+from rayem.core.settings import assignments
+
+
+def submit(
+    job: Annotated[str, typer.Argument(metavar="JOB.yaml", help="See the files in jobs/.")],
+    address: Annotated[str, typer.Option(metavar="URL", help="The cluster's dashboard.")],
+    settings: Settings = None,
+    workers: Annotated[str | None, typer.Option(help="CPU workers: N or MIN:MAX.")] = None,
+    gpu_workers: Annotated[str | None, typer.Option(help="GPU workers: N or MIN:MAX.")] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Start every step over.")] = False,
+) -> None:
+    """Run a job file on a cluster, follow its log, and exit with its status."""
+    from rayem.api.job_file import submit_job
+
+    pools = {"workers": workers, "gpu_workers": gpu_workers}
+    given = {name: value for name, value in pools.items() if value is not None}
+    raise typer.Exit(submit_job(job, address, assignments(settings or ()), given, overwrite))

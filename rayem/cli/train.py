@@ -1,0 +1,26 @@
+"""rayem train"""
+
+from typing import Annotated, Any
+
+import typer
+
+from rayem.cli.flags import Inputs, Settings, with_flags
+from rayem.core.options import InputOptions
+from rayem.core.run_options import ClusterOptions, OutputOptions, TrainOptions
+from rayem.core.settings import assignments
+
+
+@with_flags(TrainOptions, InputOptions, OutputOptions, ClusterOptions)
+def train(
+    inputs: Inputs,
+    out: Annotated[str, typer.Option(metavar="RUN", help="A folder or an s3:// URI.")],
+    recipe: Annotated[
+        str, typer.Option(metavar="NAME", help="default, paper, parser-free or FILE.yaml.")
+    ] = "default",
+    settings: Settings = None,
+    **options: Any,
+) -> None:
+    """Learn a model from unlabeled documents."""
+    from rayem.api import jobs
+
+    jobs.train(inputs, out, recipe=recipe, settings=assignments(settings or ()), **options)

@@ -1,0 +1,38 @@
+"""The Ray actor that is a worker or the trainer."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from rayem.pipeline.executor import Method, Shared, Worker
+from rayem.storage import patience
+
+ONE_THREAD = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
+
+
+class WorkerActor:
+    def __init__(self, gpu: bool, environment: Mapping[str, str]) -> None:
+        os.environ.update({**environment, **dict.fromkeys(ONE_THREAD, "1")})
+        patience.assure()
+        self._worker = Worker("cuda" if gpu and _has_cuda() else "cpu")
+
+    def hello(self, paths: Sequence[str]) -> tuple[str, list[str]]:
+        """Its device, and those of the paths that its machine does not have."""
+        return self._worker.device, unseen(paths)
+
+    def run(self, job: Shared, method: Method, *arguments: Any) -> Any:
+        return self._worker.run(job, method, *arguments)
+
+
+class TrainerActor(WorkerActor):
+    """Its own name, for Ray's dashboard and for `ps`."""
+
+
+def unseen(paths: Sequence[str]) -> list[str]:
+    return [path for path in paths if not os.path.exists(path)]
+
+
+def _has_cuda() -> bool:
+    import torch
+
+    return torch.cuda.is_available()

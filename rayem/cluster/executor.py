@@ -1,0 +1,195 @@
+"""The executor that runs work on Ray actors: a pool of workers, and one trainer."""
+
+import logging
+import os
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from typing import Any
+
+import ray
+from ray.exceptions import GetTimeoutError, RayError, RayTaskError
+
+from rayem.cluster import capacity
+from rayem.cluster.actor import TrainerActor
+from rayem.cluster.pool import WORKER_GPU_SHARE, Member, Pool
+from rayem.pipeline.executor import Arguments, Executor, Handle, Job, LostError, Method, Shared
+
+POLL = 0.25  # seconds
+HEAD = "node:__internal_head__"  # a resource that Ray gives the head node alone
+# Workers get these from the driver. Credentials never travel: each node has its own.
+PASSED_ON = ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_REGION", "AWS_DEFAULT_REGION")
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class _Call:
+    arguments: Arguments
+    attempts: int  # that are left
+    deadline: float = 0.0
+
+
+class RayExecutor(Executor):
+    def __init__(
+        self, cpus: tuple[int, int], gpus: tuple[int, int], timeout: float, *, embedded: bool
+    ) -> None:
+        self.most_workers = cpus[1] + gpus[1]
+        self._timeout, self._embedded = timeout, embedded
+        # An embedded Ray's daemons have a scratch home. Workers need the user's keys and caches.
+        names = (*PASSED_ON, "HOME") if embedded else PASSED_ON
+        self._environment = {name: os.environ[name] for name in names if name in os.environ}
+        capacity.require("CPU", cpus[0] or not gpus[1], "--workers", fixed=embedded)
+        capacity.require("GPU", gpus[0] or not cpus[1], "--gpu-workers", fixed=embedded)
+        self._pool = Pool(cpus, gpus, self._environment)
+        self._trainer_actor: Any = None
+        self._trainer_device = "cpu"
+        # The calls of the last two updates: the loop waits for one while the next is under way.
+        self._earlier: list[tuple[Member, Handle]] = []
+        self._submitted: list[tuple[Member, Handle]] = []
+
+    def expect(self, *, small: bool, paths: Sequence[str] = ()) -> None:
+        if not self._embedded:
+            self._pool.paths = [path for path in paths if not path.startswith("s3://")]
+            if self._pool.paths:
+                capacity.check_visible(self._pool.paths)
+        self._pool.grow(0)
+
+    def share(self, job: Job) -> Shared:
+        return Shared(partial(ray.get, ray.put(job)))
+
+    def put(self, value: Any) -> Handle:
+        return ray.put(value)
+
+    def map(
+        self, job: Shared, method: Method, calls: Iterable[Arguments], attempts: int = 3
+    ) -> Iterator[tuple[Arguments, Any]]:
+        pool, fresh = self._pool, (_Call(arguments, attempts) for arguments in calls)
+        waiting: deque[_Call] = deque()
+        running: dict[Member, _Call] = {}  # oldest first
+        idle = list(pool.ready)
+        while True:
+            waiting.extend(islice(fresh, max(0, self.most_workers - len(waiting))))
+            if not waiting and not running:
+                return
+            pool.grow(len(waiting) + len(running))
+            while waiting and idle:
+                member, call = idle.pop(), waiting.popleft()
+                call.deadline, running[member] = time.monotonic() + self._timeout, call
+                pool.watch(member, call, member.actor.run.remote(job, method, *call.arguments))
+
+            if answer := pool.answer(POLL):
+                member, tag, future = answer
+                if tag is None:
+                    idle.append(member)
+                if tag is None or running.get(member) is not tag:  # or of an abandoned map
+                    continue
+                failure = _failure(future.exception())
+                if failure is None:
+                    idle.append(member)
+                    yield running.pop(member).arguments, future.result()
+                    continue
+            elif running and next(iter(running.values())).deadline < time.monotonic():
+                member, failure = next(iter(running)), self._stalled("a worker")
+            else:
+                continue
+            pool.drop(member)
+            call = running.pop(member)
+            call.attempts -= 1
+            if call.attempts:
+                log.warning("Doing a shard again: %s.", failure)
+                waiting.appendleft(call)
+            else:
+                yield call.arguments, failure
+
+    def submit(self, job: Shared, method: Method, arguments: Arguments, place: float = 0) -> Handle:
+        while not self._pool.ready:
+            self._pool.grow(1)
+            self._pool.answer(POLL)
+        member = self._pool.ready[int(place * len(self._pool.ready) + 1e-9)]
+        handle = member.actor.run.remote(job, method, *arguments)
+        self._submitted.append((member, handle))
+        return handle
+
+    def reserve(self, workers: int) -> None:
+        self._pool.settle()
+        self._pool.grow(workers)
+
+    def place_trainer(self, device: str) -> None:
+        if device == "cuda":
+            capacity.require("GPU", 1, "--trainer-device cuda", fixed=self._embedded)
+        if device != self._trainer_device:
+            self._drop_trainer()
+        self._trainer_device = device
+        self._start_trainer()
+
+    def tell_trainer(self, job: Shared, method: Method, *arguments: Any) -> Handle:
+        return self._start_trainer().run.remote(job, method, *arguments)
+
+    def get(self, handle: Handle) -> Any:
+        try:
+            value = ray.get(handle, timeout=self._timeout)
+        except GetTimeoutError:
+            failure = self._end_the_stalled()
+        except RayError as error:
+            failure = _failure(error) or LostError()
+        else:
+            self._earlier, self._submitted = self._submitted, []
+            return value
+        self._earlier, self._submitted = [], []
+        self._check_trainer()
+        self._pool.recall()
+        raise failure
+
+    def close(self) -> None:
+        self._pool.close()
+        self._drop_trainer()
+
+    def _start_trainer(self) -> Any:
+        """It reserves no CPU, so two workers and a trainer fit two cores."""
+        if self._trainer_actor is None:
+            gpu = self._trainer_device == "cuda"
+            needs = {"num_gpus": 1 - WORKER_GPU_SHARE} if gpu else {"resources": {HEAD: 0.001}}
+            actor = ray.remote(num_cpus=0, **needs)(TrainerActor)
+            self._trainer_actor = actor.remote(gpu, self._environment)
+        return self._trainer_actor
+
+    def _check_trainer(self) -> None:
+        """Calls run in order, so those sent ahead have all failed or ended when it answers."""
+        if self._trainer_actor is not None:
+            try:
+                ray.get(self._trainer_actor.hello.remote(()), timeout=self._timeout)
+            except RayError:
+                self._drop_trainer()
+
+    def _drop_trainer(self) -> None:
+        if self._trainer_actor is not None:
+            ray.kill(self._trainer_actor)
+            self._trainer_actor = None
+
+    def _end_the_stalled(self) -> LostError:
+        """Later calls wait for earlier ones, so the first that is unfinished is to blame."""
+        for member, handle in self._earlier + self._submitted:
+            if not ray.wait([handle], timeout=0, fetch_local=False)[0]:
+                self._pool.drop(member)
+                return self._stalled("a worker")
+        self._drop_trainer()
+        return self._stalled("the trainer")
+
+    def _stalled(self, who: str) -> LostError:
+        return LostError(f"{who} was silent for {self._timeout:g} s (--task-timeout)")
+
+
+def _failure(error: BaseException | None) -> LostError | None:
+    """A loss of a process or of its results. An error of the work itself is raised."""
+    while isinstance(error, RayTaskError):
+        remote, error = error, error.cause
+        error.add_note(remote.traceback_str)
+    if error is None or isinstance(error, LostError):
+        return error
+    if isinstance(error, RayError):
+        return LostError(f"a process was lost ({type(error).__name__})")
+    raise error

@@ -1,0 +1,119 @@
+"""An elastic pool of worker actors, on CPUs and GPUs.
+
+An actor that has no place yet is what makes Ray's autoscaler add a node. The pool works with the
+actors that are ready, and never waits for more than one. Answers arrive on a queue, so the
+driver's cost for each does not grow with the pool.
+"""
+
+import logging
+import queue
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any
+
+import ray
+
+from rayem.cluster.actor import WorkerActor
+from rayem.cluster.capacity import refuse_unseen
+from rayem.core.errors import RayemError
+
+# A trainer takes the rest of a card, so it can share one with a worker. Two workers never do.
+WORKER_GPU_SHARE = 0.75
+MOST_FAILED_STARTS = 20  # in a row, beyond the size of the pool
+WAIT_NOTICE, WAIT_LIMIT = 20.0, 1800.0  # seconds without any worker
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class Member:
+    actor: Any
+    gpu: bool
+
+
+class Pool:
+    def __init__(
+        self, cpus: tuple[int, int], gpus: tuple[int, int], environment: Mapping[str, str]
+    ) -> None:
+        self.ready: list[Member] = []  # in the order of their coming
+        self.paths: Sequence[str] = ()  # that every worker must see
+        self._limits = {False: cpus, True: gpus}
+        self._members: dict[bool, set[Member]] = {False: set(), True: set()}
+        self._environment = environment
+        self._actor = ray.remote(WorkerActor)
+        self._answers: queue.SimpleQueue[tuple[Member, Any, Future[Any]]] = queue.SimpleQueue()
+        self._failed_starts = 0
+        self._waited = 0.0  # seconds, since a worker was last ready
+
+    def grow(self, wanted: int) -> None:
+        """Ask for this many workers, GPUs first, within each kind's limits."""
+        for gpu in (True, False):
+            least, most = self._limits[gpu]
+            while len(self._members[gpu]) < max(least, min(most, wanted)):
+                needs = {"num_cpus": 0, "num_gpus": WORKER_GPU_SHARE} if gpu else {"num_cpus": 1}
+                member = Member(self._actor.options(**needs).remote(gpu, self._environment), gpu)
+                self._members[gpu].add(member)
+                self.watch(member, None, member.actor.hello.remote(self.paths))
+            wanted -= sum(member.gpu for member in self.ready) if gpu and most else 0
+
+    def watch(self, member: Member, tag: Any, reference: Any) -> None:
+        """Have `answer` return this call's outcome. The tag None is a greeting's."""
+        reference.future().add_done_callback(lambda done: self._answers.put((member, tag, done)))
+
+    def answer(self, timeout: float) -> tuple[Member, Any, Future[Any]] | None:
+        """The next finished call of a member. A worker that has just become ready has tag None."""
+        try:
+            member, tag, future = self._answers.get(timeout=timeout)
+        except queue.Empty:
+            self._count_wait(timeout)
+            return None
+        if member not in self._members[member.gpu]:
+            return None
+        return (member, tag, future) if tag is not None or self._welcome(member, future) else None
+
+    def settle(self) -> None:
+        """Take in the workers that have become ready, when no call of `watch` is awaited."""
+        while not self._answers.empty():
+            self.answer(0)
+
+    def recall(self) -> None:
+        """After a loss: workers count as ready again only when they have answered."""
+        members, self.ready = self.ready, []
+        for member in members:
+            self.watch(member, None, member.actor.hello.remote(self.paths))
+
+    def drop(self, member: Member) -> None:
+        ray.kill(member.actor)
+        self._members[member.gpu].discard(member)
+        if member in self.ready:
+            self.ready.remove(member)
+
+    def close(self) -> None:
+        for member in [*self._members[False], *self._members[True]]:
+            self.drop(member)
+
+    def _welcome(self, member: Member, greeting: Future[Any]) -> bool:
+        if error := greeting.exception():
+            self.drop(member)
+            self._failed_starts += 1
+            if self._failed_starts > MOST_FAILED_STARTS + sum(m for _, m in self._limits.values()):
+                last = str(error).strip().splitlines()[-1]
+                raise RayemError(f"Workers fail to start. Is rayem on every node? {last}")
+            return False
+        device, unseen = greeting.result()
+        refuse_unseen(unseen, "A worker's node")
+        if member.gpu and device != "cuda":
+            log.warning("A GPU worker's torch finds no CUDA device, so it works on its CPU.")
+        self._failed_starts, self._waited = 0, 0.0
+        self.ready.append(member)
+        return True
+
+    def _count_wait(self, seconds: float) -> None:
+        if self.ready:
+            return
+        if self._waited <= WAIT_NOTICE < self._waited + seconds:
+            log.info("Waiting for the cluster to start a worker.")
+        self._waited += seconds
+        if self._waited > WAIT_LIMIT:
+            raise RayemError(f"No worker came in {WAIT_LIMIT / 60:.0f} minutes. See `ray status`.")

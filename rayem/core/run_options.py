@@ -1,0 +1,75 @@
+"""Where a job runs and how it treats its output."""
+
+from typing import Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+
+class OutputOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    overwrite: bool = Field(False, description="Start over, instead of continuing --out.")
+    max_rejected: float = Field(
+        0.01, ge=0, le=1, description="Fail if a larger share of documents is rejected."
+    )
+    shard_mb: float = Field(0.5, gt=0, le=512, description="Megabytes of text in a new shard.")
+
+    @property
+    def shard_bytes(self) -> int:
+        return max(1, round(self.shard_mb * 1e6))
+
+
+class ClusterOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+    workers: str | None = Field(
+        None, description="CPU workers: N or MIN:MAX. 0 works in this process. Default: all cores."
+    )
+    gpu_workers: str = Field("0", description="Workers with a GPU each: N or MIN:MAX.")
+    address: str | None = Field(None, description="A Ray cluster to use. Default: an embedded one.")
+    task_timeout: float = Field(
+        1800, gt=0, description="Seconds after which a silent worker is replaced."
+    )
+
+    @field_validator("workers", "gpu_workers")
+    @classmethod
+    def _check(cls, value: str | None) -> str | None:
+        if value is not None:
+            bounds(value)
+        return value
+
+
+class TrainOptions(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    dev: str | None = Field(None, description="Documents that choose the best epoch.")
+    dev_split: int | None = Field(None, ge=1, description="Hold so many documents out as dev.")
+    dev_gold: str | None = Field(None, description="The dev documents' gold trees.")
+    gold: str | None = Field(None, description="Gold trees to train on, with --set init=gold.")
+    trainer_device: Literal["cpu", "cuda"] = Field("cpu", description="Where the trainer runs.")
+    gradients: Literal["auto", "trainer", "workers"] = Field(
+        "auto", description="Who computes them. auto: the trainer on a GPU or with one worker."
+    )
+    checkpoint_seconds: float = Field(
+        180, ge=0, description="Time between checkpoints inside an epoch."
+    )
+
+    @property
+    def dev_trees(self) -> str | None:
+        return self.dev_gold or self.gold
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.dev and self.dev_split:
+            raise ValueError("Give --dev or --dev-split, not both")
+        if not self.dev_trees if self.dev or self.dev_split else self.dev_gold:
+            raise ValueError("A dev set takes both --dev (or --dev-split) and --dev-gold")
+        return self
+
+
+def bounds(workers: str) -> tuple[int, int]:
+    """The least and the most of `N` or `MIN:MAX`."""
+    parts = workers.split(":")
+    if len(parts) > 2 or not all(map(str.isdecimal, parts)) or int(parts[0]) > int(parts[-1]):
+        raise ValueError("write a number, or a range such as 2:64")
+    return int(parts[0]), int(parts[-1])

@@ -1,0 +1,115 @@
+"""What the jobs ask of whoever runs their work, and the executor that runs it right here.
+
+Work is a method of a `Job`. The job travels to a worker once and stays there, so whatever it loads
+(an annotator, a model, shards) is loaded once a worker.
+"""
+
+import sys
+import uuid
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from copy import copy
+from dataclasses import dataclass, field
+from typing import Any
+
+Arguments = tuple[Any, ...]
+Method = Callable[..., Any]
+Handle = Any  # stands for a value that may be elsewhere. As an argument, it turns into the value
+
+
+class Job:
+    device = "cpu"  # set by the worker that takes the job
+
+
+class LostError(Exception):
+    """A worker or the trainer died, or stalled and was ended. The work can be asked for again."""
+
+
+@dataclass(frozen=True)
+class Shared:
+    """A job as the workers get it: `fetch` is called only by one that does not have it yet."""
+
+    fetch: Callable[[], Job]
+    key: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+
+class Worker:
+    """Holds one job at a time."""
+
+    def __init__(self, device: str = "cpu") -> None:
+        self.device = device
+        self._key, self._job = "", Job()
+
+    def run(self, shared: Shared, method: Method, *arguments: Any) -> Any:
+        if shared.key != self._key:
+            self._job = shared.fetch()
+            self._job.device, self._key = self.device, shared.key
+        return method(self._job, *arguments)
+
+
+class Executor:
+    """Runs everything in the calling process. `rayem.cluster` has the one that uses Ray."""
+
+    most_workers = 1
+
+    def __init__(self) -> None:
+        self._worker, self._trainer = Worker(), Worker()
+
+    def expect(self, *, small: bool, paths: Sequence[str] = ()) -> None:
+        """Before work: whether it is too small to be worth a cluster, and the files it needs."""
+
+    def share(self, job: Job) -> Shared:
+        return Shared(lambda: copy(job))
+
+    def put(self, value: Any) -> Handle:
+        return value
+
+    def map(
+        self, job: Shared, method: Method, calls: Iterable[Arguments], attempts: int = 3
+    ) -> Iterator[tuple[Arguments, Any]]:
+        """Each call with its result, as they finish. Calls are drawn only as they are needed.
+
+        The result of a call that lost its worker in every attempt is a `LostError`.
+        """
+        for arguments in calls:
+            yield arguments, self.submit(job, method, arguments)
+
+    def submit(self, job: Shared, method: Method, arguments: Arguments, place: float = 0) -> Handle:
+        """Start a call on the worker that stands at `place` in the pool, from 0 up to 1."""
+        return _on_one_thread(self._worker, job, method, arguments)
+
+    def reserve(self, workers: int) -> None:
+        """Ask for so many workers, within the pool's limits, without waiting for them."""
+
+    def place_trainer(self, device: str) -> None:
+        self._trainer = Worker(device)
+
+    def tell_trainer(self, job: Shared, method: Method, *arguments: Any) -> Handle:
+        return _on_one_thread(self._trainer, job, method, arguments)
+
+    def get(self, handle: Handle) -> Any:
+        """The value, or a `LostError` raised if a process that it depends on was lost."""
+        return handle
+
+    def close(self) -> None:
+        """Free the workers."""
+
+
+def results(finished: Iterable[tuple[Arguments, Any]]) -> Iterator[tuple[Arguments, Any]]:
+    """The results of `map`, for work that cannot go on without every one."""
+    for arguments, result in finished:
+        if isinstance(result, LostError):
+            raise result
+        yield arguments, result
+
+
+def _on_one_thread(worker: Worker, job: Shared, method: Method, arguments: Arguments) -> Any:
+    """As an actor would: the last bits of torch's results depend on its number of threads."""
+    torch = sys.modules.get("torch")
+    if torch is None:
+        return worker.run(job, method, *arguments)
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        return worker.run(job, method, *arguments)
+    finally:
+        torch.set_num_threads(threads)
