@@ -22,6 +22,8 @@ class Recipe(ModelSettings):
     negatives: int = Field(32, ge=1, description="Negative trees a document")
     hard_negative: bool = Field(True, description="One of them is the decoder's best")
     unbounded_share: float = Field(0.4, ge=0, le=1, description="Random ones that ignore sentences")
+    hide_syntax: float = Field(0.0, ge=0, le=1, description="Documents scored without their syntax")
+    hide_layout: float = Field(0.0, ge=0, le=1, description="Documents scored without paragraphs")
 
     batch_size: int = Field(10, ge=1, description="Documents an update")
     piece_size: int = Field(5, ge=1, description="Documents that one worker takes of a batch")
@@ -33,7 +35,32 @@ class Recipe(ModelSettings):
     max_training_edus: int = Field(1000, ge=2, description="Longer documents are cut for training")
 
 
-RECIPES: dict[str, dict[str, Any]] = {"paper": {}, "default": {}}
+_DEFAULT = {
+    "init": "prior",
+    "epochs": 6,
+    "hashed_width": 32,
+    "edu_width": 32,
+    "lstm_width": 16,
+    "mlp_width": 16,
+    "mlp_dropout": 0.1,
+    "locality": 0.0,
+    "paragraph_boundaries": False,
+    "guide_bonus": 3.0,
+    "topic_weight": 0.6,
+    "vector_weight": 1.0,
+    "syntax_weight": 1.0,
+    "layout_weight": 0.4,
+    "negatives": 4,
+    "hide_syntax": 0.3,
+    "hide_layout": 0.3,
+    "learning_rate": 0.003,
+}
+RECIPES: dict[str, dict[str, Any]] = {
+    "paper": {},
+    "default": _DEFAULT,
+    "parser-free": _DEFAULT
+    | {"parser_free": True, "hide_syntax": 1.0, "epochs": 10, "batch_size": 2, "piece_size": 2},
+}
 
 
 def resolve(name: str, overrides: Mapping[str, Any]) -> Recipe:

@@ -13,7 +13,9 @@ from rayem.decode.charts import bonuses, charts
 from rayem.decode.device import decode
 from rayem.model.encoder import Encoder
 from rayem.model.features import Labels, SevenFeatures
+from rayem.model.guide import Guide, charts_below
 from rayem.model.scorer import SpanScorer
+from rayem.model.segmenter import Segmenter
 from rayem.model.settings import ModelSettings
 from rayem.model.vectors import WordVectors
 
@@ -28,7 +30,6 @@ class Reading:
     batch: Batch
     g: Tensor  # [EDUs + documents, mlp_width]; see `Encoder`
     guide: Forest | None = None  # the tree whose spans earn `guide_bonus`
-    loss: Tensor | None = None  # in training: further losses, summed over the documents
 
 
 class Model(nn.Module):
@@ -41,14 +42,24 @@ class Model(nn.Module):
         self.features = SevenFeatures(settings, labels, vectors)
         self.encoder = Encoder(settings.edu_width, settings.lstm_width, settings.mlp_width)
         self.scorer = SpanScorer(settings.mlp_width, settings.mlp_dropout)
+        self.guide = Guide(settings) if settings.guide_bonus else None
+        self.segmenter = (
+            Segmenter(settings.segmenter_width, labels) if settings.parser_free else None
+        )
 
     @property
     def segment(self) -> Segment | None:
         """The learned EDU segmenter of a model that needs no syntax."""
-        return None
+        return self.segmenter.cut if self.segmenter else None
 
     def read(self, batch: Batch) -> Reading:
-        return Reading(batch, self.encoder(self.features(batch), batch.document_edus))
+        g = self.encoder(self.features(batch), batch.document_edus)
+        return Reading(batch, g, self.guide(batch, self.features.vectors) if self.guide else None)
+
+    def side_losses(self, batch: Batch, positive: Forest) -> list[Tensor]:
+        """The losses of the guide and the segmenter, each summed over the documents."""
+        losses = self.guide.losses(batch, positive) if self.guide else []
+        return [*losses, self.segmenter.loss(batch)] if self.segmenter else losses
 
     def decode(
         self, reading: Reading, *, paragraphs: bool = True, avoid: Forest | None = None
@@ -57,13 +68,17 @@ class Model(nn.Module):
         settings, opens = self.settings, reading.batch.opens
         # Every tree has as many spans, so 1 more outside a tree ranks like 1 less inside it.
         trees = [(reading.guide, settings.guide_bonus), (avoid, -1.0)]
+        extra = bonuses(len(opens), settings.locality, [(t, w) for t, w in trees if t is not None])
+        scores = reading.g, self.scorer.bias, self.scorer.weight
+        if reading.guide is not None:
+            allowed, fixed = charts_below(reading.batch, reading.guide, settings)
+            return np.where(fixed[:, None], reading.guide, decode(*scores, opens, allowed, extra))
         allowed = charts(
             opens,
             sentences=settings.sentence_boundaries,
             paragraphs=paragraphs and settings.paragraph_boundaries,
         )
-        extra = bonuses(len(opens), settings.locality, [(t, w) for t, w in trees if t is not None])
-        return decode(reading.g, self.scorer.bias, self.scorer.weight, opens, allowed, extra)
+        return decode(*scores, opens, allowed, extra)
 
     @torch.no_grad()
     def parse(self, batch: Batch) -> Forest:

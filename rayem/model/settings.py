@@ -19,4 +19,14 @@ class ModelSettings(BaseModel):
     locality: float = Field(10.0, description="Added to a span in decoding, over its EDU count")
     sentence_boundaries: bool = Field(True, description="Give each sentence a subtree")
     paragraph_boundaries: bool = Field(True, description="Give each paragraph a subtree")
-    guide_bonus: float = Field(0.0, ge=0, description="Earned by each span of the prior's tree")
+
+    guide_bonus: float = Field(0.0, ge=0, description="Earned by each span of the guide; 0: none")
+    guide_reach: int = Field(24, ge=1, description="The guide's nodes of more EDUs are kept")
+    topic_width: int = Field(64, ge=1, description="Width of the learned topic vectors")
+    topic_weight: float = Field(0.0, ge=0, description="Of their cohesion, in the guide")
+    vector_weight: float = Field(0.0, ge=0, description="Of pretrained vectors' cohesion, likewise")
+    syntax_weight: float = Field(0.0, ge=0, description="Of the words, where there is no syntax")
+    layout_weight: float = Field(0.0, ge=0, description="Of the words, in text of one paragraph")
+
+    parser_free: bool = Field(False, description="Learn to cut EDUs, and parse from bare tokens")
+    segmenter_width: int = Field(48, ge=1, description="Width of the segmenter's convolutions")

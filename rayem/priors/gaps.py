@@ -6,7 +6,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from rayem.core.batch import DOCUMENT, EDU, PARAGRAPH, SENTENCE, Batch, Floats, Ints
+from rayem.core.batch import EDU, PARAGRAPH, SENTENCE, Batch, Floats, Ints
 from rayem.priors.arcs import Arcs, crossing_arcs
 from rayem.priors.cohesion import cohesion
 from rayem.priors.lexicon import FULL_SUBSTANCE, Kind, look_up
@@ -36,6 +36,7 @@ class Gaps:
         self.clauses = np.flatnonzero(batch.opens == EDU)
         self.sentences = np.flatnonzero(batch.opens >= SENTENCE)
         self.sentence_tokens = np.append(batch.edu_tokens[self.sentences], batch.edu_tokens[-1])
+        self.document_sentences = np.searchsorted(self.sentences, batch.document_edus)
         self.first = self.words.kinds[batch.edu_tokens[:-1]]
         # The kinds of an EDU's last token, and of the mark before it if it is a closing quote.
         last = self.words.kinds[batch.edu_tokens[1:] - 1]
@@ -62,9 +63,7 @@ class Gaps:
     @cached_property
     def cohesion(self) -> Floats:
         weights = self.words.substance * np.float32(1 / FULL_SUBSTANCE)
-        documents = np.flatnonzero(self.batch.opens[self.sentences] == DOCUMENT)
-        documents = np.append(documents, len(self.sentences))
-        return cohesion(self.words.stems, weights, self.sentence_tokens, documents)
+        return cohesion(self.words.stems, weights, self.sentence_tokens, self.document_sentences)
 
 
 @njit(cache=True)

@@ -1,0 +1,90 @@
+"""The guide tree: the prior's, after what has been learned is added to the heights of its gaps."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+
+from rayem.core.batch import DOCUMENT, EDU, PARAGRAPH, SENTENCE, Batch, Strings
+from rayem.core.forest import Forest
+from rayem.decode.charts import Charts, charts
+from rayem.model.settings import ModelSettings
+from rayem.model.strengths import Strengths, has_layout
+from rayem.model.topics import Topics, likeness, sentence_vectors
+from rayem.model.vectors import WordVectors
+from rayem.priors.gaps import NO_SYNTAX, Gaps
+from rayem.priors.headings import BODY, gap_levels
+from rayem.priors.prior import prior_heights, trees_from
+
+Flags = NDArray[np.bool_]
+
+
+class Guide(nn.Module):
+    def __init__(self, settings: ModelSettings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.topics = Topics(settings.topic_width) if settings.topic_weight else None
+        self.strengths = Strengths() if settings.syntax_weight or settings.layout_weight else None
+
+    @torch.no_grad()
+    def forward(self, batch: Batch, vectors: WordVectors) -> Forest:
+        settings, gaps = self.settings, Gaps(batch)
+        heights = prior_heights(gaps)
+        if self.topics:
+            heights[gaps.sentences] -= settings.topic_weight * likeness(gaps, self.topics(gaps))
+        if settings.vector_weight and vectors.lexicon["kind"] != "hashed":
+            means = sentence_vectors(gaps, vectors(batch.words.values), batch.words.codes)
+            heights[gaps.sentences] -= settings.vector_weight * likeness(gaps, means)
+        weights = np.where(
+            batch.opens == EDU,
+            settings.syntax_weight * (gaps.schemes == NO_SYNTAX),
+            settings.layout_weight * ~has_layout(batch),
+        )
+        if self.strengths and weights.any():
+            heights += weights * self.strengths(batch).cpu().numpy()
+        return trees_from(batch, heights)
+
+    def losses(self, batch: Batch, positive: Forest) -> list[Tensor]:
+        gaps, everywhere = Gaps(batch), np.ones(len(batch), bool)
+        losses = [self.topics.loss(gaps)] if self.topics else []
+        if self.strengths:
+            blind = prior_heights(Gaps(hide(batch, everywhere, everywhere)))
+            losses.append(self.strengths.loss(gaps, blind, positive))
+        return losses
+
+
+def hide(batch: Batch, syntax: Flags, layout: Flags) -> Batch:
+    """The batch without some documents' syntax, and without some documents' paragraphs."""
+    edges = batch.document_edus
+    tokens = np.repeat(syntax, np.diff(batch.edu_tokens[edges]))
+    edus = np.repeat(layout, np.diff(edges))
+
+    def blank(labels: Strings) -> Strings:
+        return Strings(np.where(tokens, len(labels.values), labels.codes), [*labels.values, ""])
+
+    return replace(
+        batch,
+        tags=blank(batch.tags),
+        upos=blank(batch.upos),
+        relations=blank(batch.relations),
+        heads=np.where(tokens, -1, batch.heads),
+        opens=np.where(edus & (batch.opens == PARAGRAPH), SENTENCE, batch.opens).astype(np.int8),
+        headings=np.where(edus, 0, batch.headings).astype(np.int8),
+    )
+
+
+def charts_below(batch: Batch, guide: Forest, settings: ModelSettings) -> tuple[Charts, Flags]:
+    """The charts in which the scorer may depart from the guide, and the rows that it may not.
+
+    The guide's sections and its nodes of over `guide_reach` EDUs stand, so cost is linear.
+    """
+    fixed = (guide.sum(1) > settings.guide_reach) | (gap_levels(batch) > BODY)
+    allowed = charts(
+        np.where(fixed, DOCUMENT, batch.opens),
+        sentences=settings.sentence_boundaries,
+        paragraphs=settings.paragraph_boundaries,
+    )
+    document = np.searchsorted(batch.document_edus, allowed.cuts[allowed.first], "right") - 1
+    return allowed._replace(document=document), fixed
