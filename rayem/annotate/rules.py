@@ -30,12 +30,13 @@ _TOKEN = regex.compile(
     regex.VERBOSE | regex.VERSION1,
 )
 # sentencex never ends a sentence inside quotes, which in news may run for a whole paragraph.
-_QUOTES = re.compile('["“”„«»]')
+# It also takes № for a full stop.
+_QUOTES = re.compile('["“”„«»*№]')
 _WINDOW = 4000  # characters: on Chinese text, sentencex's time grows with the square of the length
 _ITEM_NUMBER = re.compile(r"[\d.]{2,8}")
 _INITIAL = re.compile(r"[A-Z]\.$")
 _INITIALS = re.compile(r"[A-Z]\.[A-Z]\.$")
-_OPENERS = "\"'“„«»‘(["
+_OPENERS = "\"'“„«»‘([*"
 
 
 class Rules:
@@ -79,6 +80,8 @@ def _starts_in(text: str, lang: str) -> Iterator[int]:
 def _goes_on(before: str, after: str, lang: str) -> bool:
     """Whether these two are one sentence after all."""
     if _INITIAL.search(before[-2:]):  # with no space after it: inside "Sino-U.S."
+        return True
+    if not any(map(str.isalnum, after)):  # a closing mark or an emoji is no sentence
         return True
     before = before.strip()
     if before.endswith(("?", "!")):

@@ -28,6 +28,7 @@ def test_tokens(text, tokens):
         ["Mr. Lee left the U.S. in May. ", "He came back."],
         ['"It rose. ', 'We won." ', '"Why?" he asked.'],
         ["The U.S. Would act on Japan-U.S. Trade in the U.S. ", "It said so."],
+        ["**Gate № 5 is shut.** ", "We won! 😀"],
         ["2. Results came in. ", "“Good,” she said."],
         ["下雨了。", "“我们走吧。”", "他走了。"],
         ["下雨了。"] * 3000,
