@@ -28,6 +28,7 @@ class Recipe(ModelSettings):
     batch_size: int = Field(10, ge=1, description="Documents an update")
     piece_size: int = Field(5, ge=1, description="Documents that one worker takes of a batch")
     learning_rate: float = Field(0.001, gt=0, description="Adam's step size")
+    decay_steps: int | None = Field(None, ge=1, description="Updates until it is half; null: never")
     weight_decay: float = Field(1e-7, ge=0, description="Added to the gradient, times the weights")
     gradient_clip: float = Field(5.0, gt=0, description="Largest norm of a batch's gradient")
 
@@ -55,12 +56,17 @@ _DEFAULT = {
     "hide_layout": 0.3,
     "learning_rate": 0.003,
 }
-RECIPES: dict[str, dict[str, Any]] = {
-    "paper": {},
-    "default": _DEFAULT,
-    "parser-free": _DEFAULT
-    | {"parser_free": True, "hide_syntax": 1.0, "epochs": 10, "batch_size": 2, "piece_size": 2},
+# The segmenter needs many more updates than the rest.
+_PARSER_FREE = _DEFAULT | {
+    "parser_free": True,
+    "hide_syntax": 1.0,
+    "epochs": 8,
+    "batch_size": 2,
+    "piece_size": 2,
+    "learning_rate": 0.008,
+    "decay_steps": 100,
 }
+RECIPES: dict[str, dict[str, Any]] = {"paper": {}, "default": _DEFAULT, "parser-free": _PARSER_FREE}
 
 
 def resolve(name: str, overrides: Mapping[str, Any]) -> Recipe:

@@ -12,6 +12,7 @@ from rayem.core.errors import RayemError
 from rayem.learn.recipe import Recipe
 
 FAN_IN = 8
+MOST_DECAY = 20
 Part = TypeVar("Part")
 
 
@@ -50,6 +51,12 @@ class Optimiser:
         adam(
             weights, [gradient], mean, square, [], steps,
             fused=True, amsgrad=False, maximize=False, beta1=0.9, beta2=0.999, eps=1e-8,
-            lr=self.recipe.learning_rate, weight_decay=self.recipe.weight_decay,
+            lr=self._rate(), weight_decay=self.recipe.weight_decay,
         )  # fmt: skip
         return float(total[-1])
+
+    def _rate(self) -> float:
+        if self.recipe.decay_steps is None:
+            return self.recipe.learning_rate
+        decay = 1 + float(self.state["steps"]) / self.recipe.decay_steps
+        return self.recipe.learning_rate / min(decay, MOST_DECAY)

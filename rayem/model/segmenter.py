@@ -15,7 +15,7 @@ ROWS = 1 << 14
 DILATIONS = (1, 1, 2, 4)  # a token sees eight others on each side
 DROPOUT = 0.15
 WORD_DROPOUT = 0.1  # hides a word and leaves its spelling, as is the case for an unseen one
-SYNTAX_WEIGHT = 0.5
+SYNTAX_WEIGHT = 0.2
 CHUNK_TOKENS = {"cpu": 2048, "cuda": 1 << 18}
 
 

@@ -81,7 +81,7 @@ def _features(batch: Batch) -> Ints:
     def previous(values: np.ndarray) -> np.ndarray:
         return np.where(batch.opens == DOCUMENT, 0, np.roll(values, 1))
 
-    features = [
+    features: list[tuple[np.ndarray, np.ndarray | int]] = [
         (opener, 0),
         (second, 0),
         (closer, 0),
