@@ -12,6 +12,7 @@ from rayem.formats.branches import MalformedError
 
 FIELDS = ("id", "source", "edus", "sentences", "paragraphs", "spans", "nuclearity", "relations")
 
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
 _UNSAFE = re.compile(f"[{UNSAFE}]")
 
 
@@ -60,7 +61,10 @@ def write(tree: Tree) -> str:
 
 def dumps(value: Any) -> str:
     """JSON that other scripts stay readable in, and that cannot steer a terminal."""
-    text = json.dumps(value, ensure_ascii=False, default=str)
+    try:
+        text = _encode(value)
+    except ValueError:  # JSON has no NaN or infinity
+        text = _encode(json.loads(json.dumps(value, default=str), parse_constant=lambda _: None))
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

@@ -1,5 +1,6 @@
 """Trees as an Arrow table, one a row: what the bulk parser makes, and what Parquet holds."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO
 
@@ -130,8 +131,6 @@ def _json(column: pa.Array) -> pa.Array:
 
 def _to_escape(column: pa.Array) -> list[str]:
     """The characters of these strings that JSON spells otherwise, the backslash first."""
-    import re
-
     edges = np.frombuffer(column.buffers()[1], np.int32)[column.offset :]
     data = np.frombuffer(column.buffers()[2] or b"", np.uint8)[edges[0] : edges[len(column)]]
     # Whole multi-byte characters pass this sieve, so what is left is still UTF-8.

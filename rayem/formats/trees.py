@@ -1,5 +1,6 @@
 """The tree formats by name, and the names of their files."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator
 from importlib import import_module
@@ -9,6 +10,7 @@ from urllib.parse import unquote
 from rayem.core.errors import BadDocumentError, RayemError, UsageError
 from rayem.core.text import UNSAFE, printable
 from rayem.core.tree import Tree
+from rayem.formats import names
 from rayem.formats.branches import MalformedError
 
 # Each has `read(stream, id, source)` and `write(tree)`, and is imported when it is first used.
@@ -24,10 +26,10 @@ FORMATS = tuple(_MODULES)
 PER_DOCUMENT = ("dis", "rs3", "rsd")
 SUFFIXES = {name: name for name in FORMATS} | {"rs4": "rs3"}
 
+MAX_UNPACKED = 1 << 28  # bytes of a compressed file, which is read whole
 MAX_PART, MAX_PATH = 200, 800  # bytes; disks allow 255 a name, and S3 1,024 a key
 
-_KNOWN = "|".join([*SUFFIXES, "out", "txt", "edus", "conllu"])
-_ENDING = re.compile(rf"\.(?:{_KNOWN})\Z", re.IGNORECASE)
+_KNOWN = "|".join([*SUFFIXES, *(suffix[1:] for suffix in (*names.FORMATS, *names.COMPRESSIONS))])
 _RESERVED = re.compile(
     rf"[%\\{UNSAFE}]|(?<![^/])[._/]|/\Z|\.(?=(?:{_KNOWN})(?:/|\Z))", re.IGNORECASE
 )
@@ -35,7 +37,8 @@ _RESERVED = re.compile(
 
 def format_of(name: str) -> str | None:
     """The format that a file's name stands for."""
-    return SUFFIXES.get(name.rpartition(".")[2].lower()) if "." in name else None
+    _, dot, suffix = names.unpacked(name)[0].rpartition(".")
+    return SUFFIXES.get(suffix.lower()) if dot else None
 
 
 def check_format(format: str) -> None:
@@ -49,7 +52,11 @@ def read_trees(stream: BinaryIO, name: str, source: str) -> Iterator[Tree]:
     if format is None:
         known = ", ".join(f".{suffix}" for suffix in SUFFIXES)
         raise RayemError(f"{printable(source)}: the name of a tree file ends in one of {known}.")
+    name, source = (text.encode(errors="backslashreplace").decode() for text in (name, source))
+    name, compression = names.unpacked(name)
     try:
+        if compression:
+            stream = _unpacked(stream, compression)
         module = import_module(f"rayem.formats.{_MODULES[format]}")
         yield from module.read(stream, _id_of(name), source)
     except MalformedError as error:
@@ -93,8 +100,16 @@ def _stem(id: str) -> str:
 def _id_of(name: str) -> str:
     stem = name.rpartition(".")[0]
     id = "" if stem == "%" else unquote(stem.replace("%/+", ""))
-    if _stem(id) == stem:
-        return id
-    while ending := _ENDING.search(stem):  # someone else named this file
-        stem = stem[: ending.start()]
-    return stem
+    return id if _stem(id) == stem else names.document_id(stem)  # or someone else named this file
+
+
+def _unpacked(stream: BinaryIO, compression: str) -> BinaryIO:
+    import pyarrow as pa
+
+    try:
+        data = pa.input_stream(stream, compression).read(MAX_UNPACKED + 1)
+    except OSError as error:
+        raise MalformedError(f"it is not whole {compression} data ({error})") from None
+    if len(data) > MAX_UNPACKED:
+        raise MalformedError(f"it unpacks to over {MAX_UNPACKED:,} bytes; unpack it first")
+    return io.BytesIO(data)

@@ -28,7 +28,7 @@ def convert(trees: str, format: str, out: str, *, overwrite: bool = False) -> in
             if count == 0:  # only now is it known that there is something to write
                 for name in ["_SUCCESS", *earlier]:
                     (folder / name).delete()
-                (folder / "_manifest.json").write_json({"format": VERSION, "kind": "converted"})
+                (folder / "_manifest.json").write_json({"format": VERSION, "converted_to": format})
             joined.extend([tree.id] * tree.joined)
             yield tree
 
@@ -40,14 +40,15 @@ def convert(trees: str, format: str, out: str, *, overwrite: bool = False) -> in
 
 
 def _earlier_output(folder: Location, overwrite: bool) -> list[str]:
-    """The tree files to remove. Only those that convert itself wrote are ever removed."""
+    """The tree files to remove. A folder with anything but an earlier conversion is refused."""
     if folder.exists():
         raise UsageError(f"{folder} is a file, but --out names a folder.")
     names = [entry.name for entry in folder.walk() if format_of(entry.name)]
     manifest = folder / "_manifest.json"
     if not names and not manifest.exists():
         return []
-    if not manifest.exists() or manifest.read_json().get("kind") != "converted":
+    earlier = manifest.read_json().get("converted_to") if manifest.exists() else None
+    if not earlier or any(not name.endswith(f".{earlier}") for name in names):
         raise RayemError(f"{folder} holds files that convert did not write. Choose another --out.")
     if (folder / "_SUCCESS").exists() and not overwrite:
         raise RayemError(f"{folder} holds converted trees. Choose another --out, or --overwrite.")

@@ -35,7 +35,7 @@ def page(run: dict[str, Any], samples: list[Tree]) -> str:
         ("Changed spans", "% that differ from the epoch before", {"": columns["Changed, %"]}, None),
         ("Dev F1", "spans, against gold trees", {"": columns["Dev F1"]}, initial),
         ("Throughput", "EDUs a second, over a whole epoch", {"": columns["EDUs a second"]}, None),
-        ("Branching", "% of nodes whose larger child is on that side", shape, None),
+        ("Branching", "% of nodes, by their larger child", shape, None),
         ("Depth", "mean depth of an EDU", {"": columns["Depth"]}, None),
     ]
     return (

@@ -31,7 +31,7 @@ def load_trees(where: object) -> Iterator[Tree]:
     if not single:
         _check_output(location)
     found = False
-    for entry in find(where):
+    for entry in list(find(where)):  # listed first, as the caller may write below the same folder
         if single or format_of(entry.name):
             with locate(entry.uri).open() as stream:
                 for tree in read_trees(stream, entry.name, entry.uri):

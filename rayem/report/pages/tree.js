@@ -13,6 +13,12 @@ function shape(tag, attributes, parent) {
   return parent.appendChild(made);
 }
 
+// How far a node stands from its child. The links of a long list cannot collide, so they need little.
+function room(node, child) {
+  const facing = child.head > node.head ? child.start : child.end - 1;
+  return child.head !== node.head && child.head === facing && child.height > 3 ? 0.2 : 1;
+}
+
 // The nodes in pre-order, linked. Each sits on the row of its head: its first nucleus's EDU.
 function link(side) {
   const path = [];
@@ -27,6 +33,7 @@ function link(side) {
   for (const node of [...nodes].reverse()) {
     node.head = (node.children.find((c) => c.role === "N") ?? node.children[0])?.head ?? node.start;
     node.height = node.children.reduce((most, child) => Math.max(most, child.height + 1), 0);
+    node.reach = node.children.reduce((most, c) => Math.max(most, c.reach + room(node, c)), 0);
     node.last = node.children.at(-1)?.last ?? node.index;
   }
   return nodes;
@@ -36,7 +43,7 @@ class Panel {
   // `gold` is a second tree over the same EDUs. `say` is told about the node in focus.
   constructor(parent, side, gold = null, say = () => {}) {
     Object.assign(this, { side, say, lit: [] });
-    this.box = element("div", "panel", parent);
+    this.box = element("div", gold ? "panel paired" : "panel", parent);
     Object.assign(this.box, { tabIndex: 0, dir: side.rtl ? "rtl" : "ltr", role: "application" });
     this.box.ariaLabel = "Discourse tree. Arrow keys move, Enter folds.";
     this.trees = [{ nodes: link(side), svg: shape("svg", {}, this.box) }];
@@ -80,8 +87,8 @@ class Panel {
       row.lastChild.onclick = () => this.toggle(fold[k]);
     });
     for (const tree of this.trees) {
-      const room = this.width * (this.trees.length > 1 ? 0.24 : 0.36);
-      tree.width = Math.min(tree.nodes[0].height * 22 + 16, room);
+      const most = this.width * (this.trees.length > 1 ? 0.24 : 0.36);
+      tree.width = Math.min(tree.nodes[0].reach * 24 + 16, most);
       tree.svg.setAttribute("width", tree.width);
     }
     const tops = this.rows.map((row) => row.children[1].offsetTop + 12);
@@ -97,9 +104,9 @@ class Panel {
     svg.replaceChildren();
     const [branches, joints] = [shape("g", {}, svg), shape("g", {}, svg)];
     // A tall tree gives its low levels, where most nodes are, more of the room.
-    const top = Math.max(nodes[0].height, 1);
-    const scale = top * 14 <= width ? (h) => h / top : (h) => Math.log1p(h / 10) / Math.log1p(top / 10);
-    const x = (node) => width - 3 - scale(node.height) * (width - 16);
+    const top = Math.max(nodes[0].reach, 1);
+    const scale = top * 14 <= width ? (h) => h / top : (h) => Math.log1p(h / 20) / Math.log1p(top / 20);
+    const x = (node) => width - 3 - scale(node.reach) * (width - 16);
     for (const node of nodes) {
       const within = fold[node.start] && node.end <= fold[node.start].end;
       node.closed = within || !node.height;
