@@ -1,5 +1,6 @@
 """What the treebank formats share: nodes as lists of branches, and an escape for text."""
 
+import io
 import re
 from collections.abc import Sequence
 from itertools import pairwise
@@ -99,7 +100,7 @@ def unescape(text: str) -> str:
 
 def decode(data: bytes) -> str:
     try:
-        return data.decode("utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise MalformedError("it is not UTF-8; save it as UTF-8", line) from None

@@ -8,7 +8,8 @@ from rayem.core.text import name_some
 from rayem.core.tree import Tree
 from rayem.formats.trees import check_format, format_of
 from rayem.storage.location import Location, find, locate
-from rayem.storage.trees import VERSION, load_trees, save_trees
+from rayem.storage.output import FORMAT, MANIFEST, SUCCESS, read_manifest
+from rayem.storage.trees import load_trees, save_trees
 
 log = logging.getLogger(__name__)
 
@@ -26,14 +27,15 @@ def convert(trees: str, format: str, out: str, *, overwrite: bool = False) -> in
     def noted() -> Iterator[Tree]:
         for count, tree in enumerate(load_trees(trees)):
             if count == 0:  # only now is it known that there is something to write
-                for name in ["_SUCCESS", *earlier]:
+                for name in [SUCCESS, *earlier]:
                     (folder / name).delete()
-                (folder / "_manifest.json").write_json({"format": VERSION, "converted_to": format})
+                manifest = {"format": FORMAT, "kind": "conversion", "converted_to": format}
+                (folder / MANIFEST).write_json(manifest)
             joined.extend([tree.id] * tree.joined)
             yield tree
 
     count = save_trees(noted(), folder, format)
-    (folder / "_SUCCESS").write(b"")
+    (folder / SUCCESS).write(b"")
     if joined:
         log.warning("Several roots were joined under one node in %s.", name_some(joined))
     return count
@@ -44,12 +46,12 @@ def _earlier_output(folder: Location, overwrite: bool) -> list[str]:
     if folder.exists():
         raise UsageError(f"{folder} is a file, but --out names a folder.")
     names = [entry.name for entry in folder.walk() if format_of(entry.name)]
-    manifest = folder / "_manifest.json"
-    if not names and not manifest.exists():
+    manifest = read_manifest(folder)
+    if not names and not manifest:
         return []
-    earlier = manifest.read_json().get("converted_to") if manifest.exists() else None
+    earlier = manifest and manifest.get("converted_to")
     if not earlier or any(not name.endswith(f".{earlier}") for name in names):
         raise RayemError(f"{folder} holds files that convert did not write. Choose another --out.")
-    if (folder / "_SUCCESS").exists() and not overwrite:
+    if (folder / SUCCESS).exists() and not overwrite:
         raise RayemError(f"{folder} holds converted trees. Choose another --out, or --overwrite.")
     return names

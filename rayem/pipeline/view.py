@@ -45,6 +45,6 @@ def choose(trees: str, ids: Sequence[str], first: int) -> tuple[list[Tree], str]
     shown = list(islice(load_trees(trees), first + 1))
     if len(shown) <= first:
         return shown, ""
-    note = f"Only the first {first:,} documents are shown. Choose others with --id or --first."
+    note = f"Only the first {first:,} shown. Choose others with --id, or more with --first."
     log.warning(note)
     return shown[:first], note

@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from rayem.core.errors import RayemError
-from rayem.core.metric import Counts, edges
+from rayem.core.metric import Counts, all_counts, edges
 from rayem.core.tree import Tree
 
 if TYPE_CHECKING:
@@ -50,6 +50,8 @@ def describe(tree: Tree, gold: Tree | None = None) -> dict[str, Any]:
     if gold is None:
         return document
     same_edus = len(tree.edus) == len(gold.edus)
+    if same_edus and (cuts := all_counts(tree, gold).get("segmentation")):
+        same_edus = cuts.matched == cuts.gold
     document["gold"] = _side(gold) | {"sameEdus": same_edus}
     try:
         ours, theirs = edges(tree, gold, by_characters=not same_edus)

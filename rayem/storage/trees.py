@@ -17,8 +17,8 @@ from rayem.formats.trees import (
     write_trees,
 )
 from rayem.storage.location import Location, find, locate
+from rayem.storage.output import SUCCESS, read_manifest
 
-VERSION = 1
 TREES_PER_FILE = 2000
 
 log = logging.getLogger(__name__)
@@ -28,8 +28,8 @@ def load_trees(where: object) -> Iterator[Tree]:
     """The trees of a file, folder or glob. In the last two, other files are passed over."""
     location = locate(where)
     single = location.exists()
-    if not single:
-        _check_output(location)
+    if not single and read_manifest(location) and not (location / SUCCESS).exists():
+        log.warning("%s is unfinished, so trees may be missing. Run its command again.", where)
     found = False
     for entry in list(find(where)):  # listed first, as the caller may write below the same folder
         if single or format_of(entry.name):
@@ -77,14 +77,3 @@ def _repeated(tree: Tree, first: str) -> RayemError:
             "This step finds documents by id, so leave one out or rename it."
         )
     )
-
-
-def _check_output(folder: Location) -> None:
-    if not (folder / "_manifest.json").exists():
-        return
-    manifest = (folder / "_manifest.json").read_json()
-    version = manifest.get("format") if isinstance(manifest, dict) else None
-    if isinstance(version, int) and version > VERSION:
-        raise RayemError(f"A newer rayem wrote {folder} (format {version}). Upgrade rayem.")
-    if not (folder / "_SUCCESS").exists():
-        log.warning("%s is unfinished, so trees may be missing. Run its command again.", folder)

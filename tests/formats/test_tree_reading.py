@@ -133,3 +133,8 @@ def test_gum_reads_alike_in_every_format(treebanks, folder):
 def test_gcdt_and_pcc_load(treebanks):
     assert len(list(load_trees(treebanks / "gcdt"))) == 50
     assert [found.joined for found in load_trees(treebanks / "pcc")] == [True] * 10
+
+
+def test_lines_that_end_in_a_bare_carriage_return():
+    (found,) = read(rsd((1, 0), (2, 1)).replace("\n", "\r"), "a.rsd")
+    assert found.spans == [(0, 2)]

@@ -3,6 +3,8 @@ import pytest
 from rayem.core.errors import RayemError
 from rayem.formats.trees import FORMATS
 from rayem.pipeline.convert import convert
+from rayem.storage.location import locate
+from rayem.storage.output import read_manifest
 from rayem.storage.trees import load_trees
 from tests.trees import SAMPLE
 
@@ -19,6 +21,7 @@ def test_through_every_format(tmp_path):
         assert convert(where, format, where := str(tmp_path / format)) == 10
     assert facts(where) == facts(TREES)
     assert (tmp_path / "dis" / "_SUCCESS").exists()
+    assert read_manifest(locate(where))["kind"] == "conversion"
 
 
 def test_nothing_is_replaced_unasked(tmp_path):

@@ -103,3 +103,8 @@ def test_a_notebook_shows_the_fragment(show):
     frame = show(viewer.fragment(MARKED)).frame_locator("iframe")
     expect(frame.locator(".words")).to_have_text([MARKUP, "x"])
     expect(frame.locator(".legend b")).to_have_text(MARKUP)
+
+
+def test_as_many_edus_cut_elsewhere_are_compared_by_their_text():
+    shown = viewer.describe(tree("(NS a (NS b_c d))"), tree("(NS a_b (NS c d))"))
+    assert (shown["gold"]["sameEdus"], shown["differs"], shown["f1"]) == (False, [0, 1], 50)

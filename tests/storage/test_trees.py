@@ -40,11 +40,11 @@ def test_other_files_are_passed_over_unless_named(tmp_path):
 
 def test_unfinished_and_newer_outputs(tmp_path, caplog):
     save_trees([tree("a")], locate(tmp_path), "jsonl")
-    (tmp_path / "_manifest.json").write_text('{"format": 1}')
+    (tmp_path / "_manifest.json").write_text('{"format": 1, "kind": "trees"}')
     assert len(list(load_trees(tmp_path))) == 1
     (tmp_path / "_SUCCESS").touch()
     list(load_trees(tmp_path))
     assert caplog.text.count("is unfinished") == 1
-    (tmp_path / "_manifest.json").write_text('{"format": 2}')
-    with pytest.raises(RayemError, match="newer rayem"):
+    (tmp_path / "_manifest.json").write_text('{"format": 2, "kind": "trees"}')
+    with pytest.raises(RayemError, match="later rayem"):
         list(load_trees(tmp_path))
