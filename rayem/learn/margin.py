@@ -10,7 +10,7 @@ from rayem.core.batch import Batch, Ints
 from rayem.core.forest import Forest, holds
 from rayem.learn.negatives import distinct_spans, random_trees
 from rayem.learn.recipe import Recipe
-from rayem.model.guide import hide
+from rayem.model.guide import without_syntax
 from rayem.model.network import Model, Reading
 
 
@@ -74,17 +74,12 @@ def _gradient(
         torch.default_generator.manual_seed(seed)
         if device.type == "cuda":
             torch.cuda.manual_seed(seed)
-        reading = model.read(_with_less(batch, recipe, rng))
+        seen = batch
+        if recipe.hide_syntax:  # the guide then errs, which leaves the scorer a remainder to learn
+            seen = without_syntax(batch, rng.random(len(batch)) < recipe.hide_syntax)
+        reading = model.read(seen)
         rivals = negatives(model, reading, positive, recipe, rng)
         loss = margin_loss(model, reading, positive, rivals)
         loss = sum(model.side_losses(batch, positive), loss)
     parts = torch.autograd.grad(loss, parameters, materialize_grads=True)
     return torch.cat([*(part.flatten() for part in parts), loss.detach()[None]])
-
-
-def _with_less(batch: Batch, recipe: Recipe, rng: np.random.Generator) -> Batch:
-    """Hiding syntax or layout makes the guide err, which leaves the scorer a remainder to learn."""
-    if not (recipe.hide_syntax or recipe.hide_layout):
-        return batch
-    syntax, layout = rng.random((2, len(batch)))
-    return hide(batch, syntax < recipe.hide_syntax, layout < recipe.hide_layout)

@@ -22,8 +22,7 @@ class Recipe(ModelSettings):
     negatives: int = Field(32, ge=1, description="Negative trees a document")
     hard_negative: bool = Field(True, description="One of them is the decoder's best")
     unbounded_share: float = Field(0.4, ge=0, le=1, description="Random ones that ignore sentences")
-    hide_syntax: float = Field(0.0, ge=0, le=1, description="Documents scored without their syntax")
-    hide_layout: float = Field(0.0, ge=0, le=1, description="Documents scored without paragraphs")
+    hide_syntax: float = Field(0.0, ge=0, le=1, description="Share scored without their syntax")
 
     batch_size: int = Field(10, ge=1, description="Documents an update")
     piece_size: int = Field(5, ge=1, description="Documents that one worker takes of a batch")
@@ -38,7 +37,7 @@ class Recipe(ModelSettings):
 
 _DEFAULT = {
     "init": "prior",
-    "epochs": 6,
+    "epochs": 8,
     "hashed_width": 32,
     "edu_width": 32,
     "lstm_width": 16,
@@ -50,17 +49,15 @@ _DEFAULT = {
     "topic_weight": 0.6,
     "vector_weight": 1.0,
     "syntax_weight": 1.0,
-    "layout_weight": 0.4,
+    "layout_weight": 0.25,
     "negatives": 4,
     "hide_syntax": 0.3,
-    "hide_layout": 0.3,
-    "learning_rate": 0.003,
+    "learning_rate": 0.005,
 }
 # The segmenter needs many more updates than the rest.
 _PARSER_FREE = _DEFAULT | {
     "parser_free": True,
     "hide_syntax": 1.0,
-    "epochs": 8,
     "batch_size": 2,
     "piece_size": 2,
     "learning_rate": 0.008,

@@ -47,32 +47,29 @@ class Guide(nn.Module):
         return trees_from(batch, heights)
 
     def losses(self, batch: Batch, positive: Forest) -> list[Tensor]:
-        gaps, everywhere = Gaps(batch), np.ones(len(batch), bool)
+        gaps = Gaps(batch)
         losses = [self.topics.loss(gaps)] if self.topics else []
         if self.strengths:
-            blind = prior_heights(Gaps(hide(batch, everywhere, everywhere)))
-            losses.append(self.strengths.loss(gaps, blind, positive))
+            bare = without_layout(without_syntax(batch, np.ones(len(batch), bool)))
+            losses.append(self.strengths.loss(gaps, prior_heights(Gaps(bare)), positive))
         return losses
 
 
-def hide(batch: Batch, syntax: Flags, layout: Flags) -> Batch:
-    """The batch without some documents' syntax, and without some documents' paragraphs."""
-    edges = batch.document_edus
-    tokens = np.repeat(syntax, np.diff(batch.edu_tokens[edges]))
-    edus = np.repeat(layout, np.diff(edges))
-
-    def blank(labels: Strings) -> Strings:
-        return Strings(np.where(tokens, len(labels.values), labels.codes), [*labels.values, ""])
-
-    return replace(
-        batch,
-        tags=blank(batch.tags),
-        upos=blank(batch.upos),
-        relations=blank(batch.relations),
-        heads=np.where(tokens, -1, batch.heads),
-        opens=np.where(edus & (batch.opens == PARAGRAPH), SENTENCE, batch.opens).astype(np.int8),
-        headings=np.where(edus, 0, batch.headings).astype(np.int8),
+def without_syntax(batch: Batch, documents: Flags) -> Batch:
+    """The batch with the marked documents as bare tokens."""
+    tokens = np.repeat(documents, np.diff(batch.edu_tokens[batch.document_edus]))
+    tags, upos, relations = (
+        Strings(np.where(tokens, len(labels.values), labels.codes), [*labels.values, ""])
+        for labels in (batch.tags, batch.upos, batch.relations)
     )
+    heads = np.where(tokens, -1, batch.heads)
+    return replace(batch, tags=tags, upos=upos, relations=relations, heads=heads)
+
+
+def without_layout(batch: Batch) -> Batch:
+    """The batch with each document as one paragraph of body text."""
+    opens = np.where(batch.opens == PARAGRAPH, SENTENCE, batch.opens).astype(np.int8)
+    return replace(batch, opens=opens, headings=np.zeros_like(batch.headings))
 
 
 def charts_below(batch: Batch, guide: Forest, settings: ModelSettings) -> tuple[Charts, Flags]:
