@@ -69,7 +69,7 @@ def read(stream: BinaryIO, id: str, source: str) -> Iterator[Tree]:
         rows = (row for batch in file.iter_batches(ROWS) for row in batch.to_pylist())
         for line, row in enumerate(rows, 1):
             yield tree_json.checked(row, source, line)
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, UnicodeError) as error:
         raise MalformedError(f"it is not readable Parquet: {error}") from None
 
 

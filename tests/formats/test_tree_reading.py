@@ -138,3 +138,9 @@ def test_gcdt_and_pcc_load(treebanks):
 def test_lines_that_end_in_a_bare_carriage_return():
     (found,) = read(rsd((1, 0), (2, 1)).replace("\n", "\r"), "a.rsd")
     assert found.spans == [(0, 2)]
+
+
+def test_parquet_with_a_damaged_column_name():
+    data = write_trees([tree("(NS a b)")], "parquet").replace(b"nuclearity", b"nucle\xffrity")
+    with pytest.raises(BadDocumentError, match="not readable Parquet"):
+        read(data, "a.parquet")
