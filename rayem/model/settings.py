@@ -22,7 +22,7 @@ class ModelSettings(BaseModel):
 
     guide_bonus: float = Field(0.0, ge=0, description="Earned by each span of the guide; 0: none")
     guide_reach: int = Field(24, ge=1, description="The guide's nodes of more EDUs are kept")
-    topic_width: int = Field(64, ge=1, description="Width of the learned topic vectors")
+    topic_width: int = Field(128, ge=1, description="Width of the learned topic vectors")
     topic_weight: float = Field(0.0, ge=0, description="Of their cohesion, in the guide")
     vector_weight: float = Field(0.0, ge=0, description="Of pretrained vectors' cohesion, likewise")
     syntax_weight: float = Field(0.0, ge=0, description="Of the words, where there is no syntax")

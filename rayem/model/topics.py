@@ -1,6 +1,7 @@
 """Word vectors learned from which sentences share a passage, and the cohesion that they show.
 
-The prior sees only words that are repeated. These vectors also tie "harvest" to "wheat".
+The prior sees only words that are repeated. With enough text, these vectors can also tie "harvest"
+to "wheat".
 """
 
 import numpy as np
@@ -22,7 +23,9 @@ DECAY = 0.7  # of a sentence's part in the topic on its side of a gap, for each 
 class Topics(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.table = nn.Parameter(torch.randn(ROWS, width) * 0.03)
+        # Random vectors already show shared words. A large start keeps a small corpus from
+        # overwriting that.
+        self.table = nn.Parameter(torch.randn(ROWS, width) * 0.15)
 
     def forward(self, gaps: Gaps) -> Tensor:
         """[sentences, width]"""
