@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rayem.annotate.preparer import Preparer
-from rayem.core.batch import PARAGRAPH, SENTENCE, Batch, Ints
+from rayem.core.batch import Batch, Ints
 from rayem.core.document import Document
 from rayem.core.forest import NUCLEARITY, Forest, from_spans, holds, nodes
 from rayem.core.metric import binarize
@@ -17,6 +17,7 @@ from rayem.core.options import InputOptions
 from rayem.core.table import to_batch, to_table
 from rayem.core.tree import Tree
 from rayem.formats.records import read_records
+from rayem.model.guide import without_layout
 from rayem.storage.trees import index_trees, load_trees
 
 GOLD_FOLDERS = {"gum": "dis-binary", "gcdt": "dis"}
@@ -43,9 +44,7 @@ class Treebank:
         return np.array([known.get(span, -1) for span in zip(start, end, strict=True)])
 
     def without_paragraphs(self) -> "Treebank":
-        batch = self.batch
-        opens = np.where(batch.opens == PARAGRAPH, SENTENCE, batch.opens).astype(np.int8)
-        return replace(self, batch=replace(batch, opens=opens, headings=batch.headings * 0))
+        return replace(self, batch=without_layout(self.batch))
 
 
 def load(data: Path, cache: Path, part: str, options: InputOptions) -> Treebank:

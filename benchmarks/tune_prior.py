@@ -1,6 +1,6 @@
 """Fits the prior's weights to the gold trees of GUM train and GCDT train, and prints them.
 
-    python benchmarks/tune_prior.py DATA --spacy-model en_core_web_sm > weights.py
+    python -m benchmarks.tune_prior DATA --spacy-model en_core_web_sm > weights.py
     mv weights.py rayem/priors/
 
 The weights maximise the chance of the gold splits, under the model of `rayem/priors/splits.py`.
@@ -13,8 +13,8 @@ from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
-from treebanks import Treebank, load
 
+from benchmarks.treebanks import Treebank, load
 from rayem.core.batch import DOCUMENT, Floats, Ints, ranges
 from rayem.core.forest import Forest, nodes
 from rayem.core.options import InputOptions

@@ -68,7 +68,7 @@ def syntax_cues(gaps: Gaps) -> Cues:
 def sentence_cues(gaps: Gaps) -> Cues:
     """For the gap before each sentence, from marks, words, lengths and paragraphs."""
     at, opens = gaps.sentences, gaps.batch.opens[gaps.sentences]
-    start, end = gaps.first[at], gaps.last[np.append(at[1:], len(gaps.last)) - 1]
+    start, end = gaps.first[at], gaps.sentence_ends
     tokens = np.diff(gaps.sentence_tokens)
     bare = has(end, Kind.WORD)
     titled = bare & (tokens < TITLE_TOKENS)

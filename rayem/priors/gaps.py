@@ -43,6 +43,7 @@ class Gaps:
         inner = self.words.kinds[np.maximum(batch.edu_tokens[1:] - 2, batch.edu_tokens[:-1])]
         self.last = np.where(has(last, Kind.QUOTE), last | inner & ~int(Kind.WORD), last)
         self.tail = last | inner  # the kinds of its last two tokens
+        self.sentence_ends = self.last[np.append(self.sentences[1:], len(last)) - 1]
         self.bracketed, self.quoted = _enclosed(self.words.kinds, batch.edu_tokens, batch.opens)
 
     @cached_property

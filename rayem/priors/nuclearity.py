@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rayem.core.batch import DOCUMENT, PARAGRAPH, Batch, Ints
-from rayem.core.forest import Forest
+from rayem.core.forest import NUCLEARITY, Forest
 from rayem.priors import weights
 from rayem.priors.cues import Cues, log, weigh
-from rayem.priors.gaps import NO_SYNTAX, Gaps, has
+from rayem.priors.gaps import NO_SYNTAX, Flags, Gaps, has, previous
 from rayem.priors.lexicon import Kind
 
 
@@ -22,6 +22,8 @@ def nuclearity(batch: Batch, forest: Forest) -> NDArray[np.int8]:
         _elect(cues | arc_votes(gaps), weights.PARSED_NUCLEARITY),
     )
     found[gaps.sentences] = _elect(sentence_votes(gaps, forest), weights.SENTENCE_NUCLEARITY)
+    rows = _table_rows(gaps)
+    found[gaps.sentences[rows & previous(rows)]] = NUCLEARITY.index("NN")
     return found
 
 
@@ -76,6 +78,12 @@ def sentence_votes(gaps: Gaps, forest: Forest) -> Cues:
         "both open alike": stems[left] == stems[at],
         "left opens the document": batch.opens[left] == DOCUMENT,
     }
+
+
+def _table_rows(gaps: Gaps) -> Flags:
+    """The sentences with figures and no end mark, which the votes would take for headings."""
+    figures = np.logical_or.reduceat(has(gaps.words.kinds, Kind.NUMBER), gaps.sentence_tokens[:-1])
+    return figures & has(gaps.sentence_ends, Kind.WORD) & (gaps.batch.headings[gaps.sentences] == 0)
 
 
 def _sizes(gaps: Gaps, forest: Forest, at: Ints) -> Cues:

@@ -82,6 +82,7 @@ def test_each_document_has_its_own_scheme(written):
         ("prices/2/nsubj rose/0/root | and/5/cc supply/5/nsubj fell/2/conj", "NN"),
         ("The minister said | that the prices of all goods rose .", "SN"),
         ("They sold the farm in the valley | which had flooded .", "NS"),
+        ("Shr 12 cts vs 10 cts\n\nNet 5 mln vs 4 mln", "NN"),
         ("#Prices\n\nThey rose all through the year .", "SN"),
     ],
 )

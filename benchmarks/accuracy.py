@@ -1,0 +1,263 @@
+"""Prints the tables of docs/accuracy.md, and draws its plot.
+
+    python -m benchmarks.accuracy DATA --news REUTERS --spacy-model en_core_web_sm
+
+DATA holds gum/ and gcdt/. Only the two rows that say so train on gold trees or stop on a dev set.
+Corpora and models are kept in --work, so the command goes on where it was stopped; delete that
+folder after a change to rayem.
+"""
+
+import argparse
+import logging
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from statistics import mean, stdev
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+
+import rayem
+from benchmarks import measure
+from benchmarks.study import SEEDS, Study
+from benchmarks.treebanks import Treebank
+from rayem.decode.heights import from_heights
+from rayem.model.network import Model
+from rayem.pipeline.evaluate import evaluate
+from rayem.priors import lexicon, weights
+from rayem.priors.gaps import Gaps
+from rayem.priors.headings import gap_levels
+from rayem.priors.nuclearity import nuclearity
+from rayem.priors.prior import prior_heights, prior_trees
+from rayem.priors.registry import initial_trees
+
+PRETRAINED = "hf:sentence-transformers/all-MiniLM-L6-v2"
+MOST_AN_EPOCH = 1400  # documents; keeps the runs on all the news affordable
+TIMED_ARTICLES = 1500
+
+
+def table(title: str, *columns: str) -> None:
+    print(f"\n{title}\n\n| | {' | '.join(columns)} |\n{'|---' * (len(columns) + 1)}|")
+
+
+def row(name: str, *cells: float | list[float] | str) -> None:
+    def spell(cell: float | list[float] | str) -> str:
+        if isinstance(cell, list):
+            return f"{mean(cell):.1f} ± {stdev(cell):.1f}"
+        return cell if isinstance(cell, str) else f"{cell:.1f}"
+
+    print(f"| {name} | {' | '.join(map(spell, cells))} |", flush=True)
+
+
+def scores(models: Iterable[Model], bank: Treebank, *, labelled: bool = False) -> list[float]:
+    forests = (model.parse(bank.batch) for model in models)
+    return [bank.f1(f, nuclearity(bank.batch, f) if labelled else None) for f in forests]
+
+
+def main_table(study: Study) -> None:
+    table("Span F1 on dev", "Paper's start", "`prior`", "`default`", "`parser-free`")
+    gum, free = study.models("gum"), study.models("gum", "parser-free")
+    spacy = study.dev("gum", "spacy")
+    for name, bank, models, others in (
+        ("GUM, gold syntax", study.dev("gum"), gum, None),
+        ("GUM, spaCy syntax", spacy, study.models("gum-spacy"), None),
+        ("GUM, no syntax", study.dev("gum", "rules"), gum, free),
+        ("GUM, gold syntax, no paragraphs", study.dev("gum").without_paragraphs(), gum, None),
+        ("GCDT (Chinese), automatic syntax", study.dev("gcdt"), study.models("gcdt"), None),
+    ):
+        start = "RB2_RB_LB" if name.startswith("GUM") else "RB2_X_RB"
+        paper = bank.f1(initial_trees(start, bank.batch, np.zeros(len(bank.batch), np.int64)))
+        learned = scores(models, bank), scores(others, bank) if others else ""
+        row(name, paper, bank.f1(prior_trees(bank.batch)), *learned)
+    for name, bank, models in (
+        ("gold", study.dev("gum"), gum),
+        ("spaCy", spacy, study.models("gum-spacy")),
+    ):
+        forest = prior_trees(bank.batch)
+        prior = bank.f1(forest, nuclearity(bank.batch, forest))
+        row(f"Span + nuclearity, {name} syntax", "", prior, scores(models, bank, labelled=True), "")
+
+
+def other_recipes(study: Study) -> None:
+    table("Span F1 on GUM dev, gold syntax", "Hashed vectors", "Pretrained vectors")
+    bank, folder = study.dev("gum"), study.data / "gum"
+    dev = {"dev": str(folder / "dev/conllu"), "dev_gold": str(folder / "dev/dis-nary")}
+    gold = {"gold": str(folder / "train/dis-binary")}
+    for name, recipe, options, settings in (
+        ("`paper`", "paper", {}, {}),
+        ("`paper`, best epoch on dev", "paper", dev, {}),
+        ("`paper`, supervised", "paper", gold, {"init": "gold"}),
+        ("`default`", "default", {}, {}),
+    ):
+        both = settings, settings | {"vectors": PRETRAINED}
+        row(name, *(scores(study.models("gum", recipe, options, **s), bank) for s in both))
+
+
+def large_batches(study: Study) -> None:
+    """A cluster's batches, on GUM train and all the news."""
+    table("Large batches", "spaCy syntax", "No syntax")
+    banks = study.dev("gum", "spacy"), study.dev("gum", "rules")
+    models = study.models("gum-spacy+news-1", batch_size=640, piece_size=64)
+    row("`default`, 640 documents an update", *(scores(models, bank) for bank in banks))
+
+
+def prior_ablations(study: Study) -> None:
+    table("The prior, less one part", "Gold syntax", "spaCy syntax", "No syntax", "No paragraphs")
+    banks = study.conditions()
+
+    def without(name: str, pattern: str) -> None:
+        silenced = {cue: 0.0 for cue in weights.SENTENCES if re.search(pattern, cue)}
+        with patch.dict(weights.SENTENCES, silenced):
+            row(name, *(bank.f1(prior_trees(bank.batch)) for bank in banks))
+
+    without("All of it", "^$")
+    without("No lexical cohesion", "^cohesion")
+    without("No paragraph cues", "paragraph")
+    marks = {word: kind for word, kind in lexicon._KINDS.items() if kind < lexicon.Kind.WORD}
+    with patch.dict(lexicon._KINDS, marks, clear=True):
+        lexicon._entry.cache_clear()
+        without("No word lists", "^$")
+    lexicon._entry.cache_clear()
+
+    def greedy(bank: Treebank) -> float:
+        heights = prior_heights(Gaps(bank.batch)) + 100.0 * gap_levels(bank.batch)
+        return bank.f1(from_heights(heights, bank.batch.opens))
+
+    row("Always the highest gap", *map(greedy, banks))
+
+
+def recipe_ablations(study: Study) -> None:
+    table("Gain over the prior", "Gold syntax", "spaCy syntax", "No syntax", "No paragraphs")
+    banks = study.conditions()
+    for name, settings in {
+        "`default`": {},
+        "Untrained": {"epochs": 1, "learning_rate": 1e-12},
+        "Never leaves the initial trees": {"init_epochs": 99},
+        "No span scorer": {"guide_reach": 1},
+        "No topic vectors": {"topic_weight": 0},
+        "No word strengths": {"syntax_weight": 0, "layout_weight": 0},
+        "With pretrained vectors": {"vectors": PRETRAINED},
+    }.items():
+        models = study.models("gum", **settings)
+        gains = (mean(scores(models, b)) - b.f1(prior_trees(b.batch)) for b in banks)
+        row(name, *(f"{gain:+.2f}" for gain in gains))
+
+
+def raw_text(study: Study) -> None:
+    """Sentences, EDUs and trees all predicted. Spans are matched by their characters."""
+    table("From the raw text of GUM dev", "Segmentation F1", "Span F1", "Span + nuclearity F1")
+    gold = str(study.data / "gum/dev/dis-binary")
+
+    def score(name: str, source: Path, runs: list[Any], **options: Any) -> None:
+        results = []
+        for seed, run in enumerate(runs):
+            out = study.work / "trees" / f"{re.sub(r'[^a-zA-Z]+', '-', name)}-{seed}"
+            rayem.parse(source, out, model=run, workers=0, **options)
+            results.append(evaluate([str(out)], gold, by_characters=True))
+        figures = (
+            [r[key]["f1"] for r in results] for key in ("segmentation", "span", "nuclearity")
+        )
+        row(name, *(values if len(values) > 1 else values[0] for values in figures))
+
+    text, free = study.dev_text(), study.runs("gum", "parser-free")
+    score("`prior`, rules", text, [None], annotator="rules")
+    score("`prior`, spaCy", text, [None], **study.spacy)
+    score("`default`, spaCy", text, study.runs("gum-spacy"), **study.spacy)
+    score("`parser-free`", text, free)
+    conllu = study.data / "gum/dev/conllu"
+    score(
+        "`parser-free`, given tokens and sentences", conllu, free, annotator="rules", resegment=True
+    )
+
+
+def speed(study: Study) -> None:
+    table(f"{TIMED_ARTICLES:,} articles, from files to trees", "CPU-seconds")
+    files = study.articles()[:TIMED_ARTICLES]
+
+    def parse(files: list[Path], run: Path, **options: Any) -> None:
+        rayem.parse(files, study.work / "timed", model=run, workers=0, overwrite=True, **options)
+
+    jobs: dict[str, Callable[[list[Path]], None]] = {
+        "`default`, spaCy": partial(parse, run=study.runs("gum-spacy")[0], **study.spacy),
+        "`parser-free`": partial(parse, run=study.runs("gum", "parser-free")[0]),
+    }
+    for name, job in jobs.items():
+        job(files[:5])  # imports and compiles
+        row(name, measure.once(partial(job, files)))
+    batch = study.dev("gum").batch
+    words = [batch.words.values[code] for code in batch.words.codes]
+    sentences = [
+        list(s) for s in np.split(np.array(words, object), Gaps(batch).sentence_tokens[1:-1])
+    ]
+    segment = study.models("gum", "parser-free")[0].segment
+    rate = len(words) / measure.seconds(lambda: segment(sentences))
+    print(f"\nThe segmenter cuts {rate:,.0f} tokens a CPU-second. {measure.machine()}.")
+
+
+def scaling(study: Study) -> None:
+    """All with spaCy's syntax, for that is what the news has."""
+    import matplotlib.pyplot as plt
+
+    spacy = study.dev("gum", "spacy")
+    banks = {
+        "spaCy syntax": spacy,
+        "No paragraphs": spacy.without_paragraphs(),
+        "No syntax": study.dev("gum", "rules"),
+    }
+    sizes = {"GUM train": "", "+ a tenth": "+news-10", "+ a third": "+news-3", "+ all": "+news-1"}
+    kinds = {"default": {}, "control: initial trees only": {"init_epochs": 99}}
+    table("More text: default, then control", *banks, *banks)
+    points: dict[tuple[str, str], list[list[float]]] = {}
+    for size, news in sizes.items():
+        bounded = {"epoch_size": MOST_AN_EPOCH} if news else {}
+        for kind, settings in kinds.items():
+            models = study.models("gum-spacy" + news, **settings, **bounded)
+            for name, bank in banks.items():
+                points.setdefault((kind, name), []).append(scores(models, bank))
+        row(size, *(series[-1] for series in points.values()))
+
+    edus = [study.edus("gum-spacy" + news) for news in sizes.values()]
+    plt.rcParams["svg.fonttype"] = "none"
+    figure, panels = plt.subplots(1, len(banks), figsize=(11, 3.6), layout="constrained")
+    for panel, (name, bank) in zip(panels, banks.items(), strict=True):
+        prior = bank.f1(prior_trees(bank.batch))
+        panel.axhline(prior, color="grey", linestyle="--", label="prior")
+        for kind, marker in zip(kinds, "ox", strict=True):
+            series = np.array(points[kind, name])
+            panel.errorbar(edus, series.mean(1), series.std(1, ddof=1), marker=marker, label=kind)
+        panel.set(title=name, xscale="log", ylim=(prior - 1, prior + 2))
+        panel.set_xticks(
+            edus, [f"{size}\n{n // 1000}k" for size, n in zip(sizes, edus, strict=True)]
+        )
+        panel.minorticks_off()
+    panels[0].set_ylabel(f"Span F1 on GUM dev, {len(SEEDS)} seeds")
+    panels[0].legend(frameon=False)
+    figure.supxlabel("Unlabeled EDUs: GUM train, and a share of Reuters", fontsize="medium")
+    figure.savefig(study.work / "accuracy.svg", metadata={"Date": None, "Creator": None})
+    print(f"\nThe plot is {study.work / 'accuracy.svg'}.")
+
+
+_PARTS = main_table, other_recipes, prior_ablations, recipe_ablations, raw_text, speed
+PARTS = {part.__name__: part for part in (*_PARTS, scaling, large_batches)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("data", type=Path, help="the folder that holds gum/ and gcdt/")
+    parser.add_argument(
+        "--news", type=Path, required=True, help="Reuters, with training/ and test/"
+    )
+    parser.add_argument("--spacy-model", default="en_core_web_sm")
+    parser.add_argument("--work", type=Path, default=Path("build/accuracy"))
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
+    arguments = parser.parse_args()
+    logging.getLogger("rayem").setLevel(logging.ERROR)
+    study = Study(arguments.data, arguments.news, arguments.spacy_model, arguments.work)
+    for name in arguments.only:
+        PARTS[name](study)
+
+
+if __name__ == "__main__":
+    main()

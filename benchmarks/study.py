@@ -1,0 +1,95 @@
+"""The corpora and models of the accuracy benchmark, each made when it is first asked for."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import rayem
+from benchmarks.treebanks import Treebank, load
+from rayem.core.options import InputOptions
+from rayem.model.files import from_files
+from rayem.model.network import Model
+from rayem.storage.corpus import open_corpus
+from rayem.storage.location import locate
+from rayem.storage.run import read_model
+
+SEEDS = (0, 1, 2)
+Options = dict[str, str] | None  # further options of `rayem.train`
+
+
+@dataclass(frozen=True)
+class Study:
+    data: Path
+    news: Path
+    spacy_model: str
+    work: Path
+
+    @property
+    def spacy(self) -> dict[str, Any]:
+        return {"annotator": "spacy", "annotator_model": self.spacy_model}
+
+    def dev(self, treebank: str, annotator: str | None = None) -> Treebank:
+        options = self.spacy if annotator == "spacy" else {"annotator": annotator}
+        return load(self.data, self.work, f"{treebank}/dev", InputOptions(**options))
+
+    def conditions(self) -> list[Treebank]:
+        """GUM dev with gold syntax, with spaCy's, with none, and with gold but no paragraphs."""
+        banks = [self.dev("gum", annotator) for annotator in (None, "spacy", "rules")]
+        return [*banks, banks[0].without_paragraphs()]
+
+    def dev_text(self) -> Path:
+        """GUM dev as plain text: a blank line between paragraphs, and no mark on headings."""
+        folder = self.work / "dev-text"
+        folder.mkdir(parents=True, exist_ok=True)
+        for path in (self.data / "gum/dev/conllu").iterdir():
+            parts = re.split(r"^# newpar$", path.read_text("utf-8"), flags=re.M)
+            paragraphs = (" ".join(re.findall(r"^# text = (.*)", part, re.M)) for part in parts)
+            (folder / f"{path.stem}.txt").write_text("\n\n".join(filter(None, paragraphs)), "utf-8")
+        return folder
+
+    def articles(self) -> list[Path]:
+        return sorted(
+            path for part in ("training", "test") for path in (self.news / part).iterdir()
+        )
+
+    def corpus(self, name: str) -> Path:
+        """gum, gum-spacy, gcdt, or news-N for every Nth article."""
+        out = self.work / name
+        if (out / "_SUCCESS").exists():
+            return out
+        if name.startswith("news-"):
+            rayem.prepare(self.articles()[:: int(name[5:])], out, workers=0, **self.spacy)
+        elif name == "gcdt":  # only the text of the trees' leaves is read; one does not align
+            folder = self.data / "gcdt/train"
+            edus = str(folder / "dis")
+            rayem.prepare(
+                folder / "conllu", out, workers=0, edus=edus, lang="zh", max_rejected=0.05
+            )
+        else:
+            options = self.spacy if name == "gum-spacy" else {}
+            rayem.prepare(self.data / "gum/train/conllu", out, workers=0, **options)
+        return out
+
+    def edus(self, corpora: str) -> int:
+        opened = (open_corpus(locate(self.corpus(name))) for name in corpora.split("+"))
+        return sum(shard.edus for corpus in opened for shard in corpus.shards)
+
+    def runs(
+        self, corpora: str, recipe: str = "default", options: Options = None, **settings: Any
+    ) -> list[Path]:
+        """A run for each seed, on corpora whose names are joined by +."""
+        inputs, options = [self.corpus(name) for name in corpora.split("+")], options or {}
+        name = re.sub(r"\W+", "-", f"{corpora} {recipe} {settings} {list(options)}")
+        runs = [self.work / "runs" / f"{name}{seed}" for seed in SEEDS]
+        for seed, out in zip(SEEDS, runs, strict=True):
+            if not (out / "_SUCCESS").exists():
+                seeded = settings | {"seed": seed}
+                rayem.train(inputs, out, recipe=recipe, settings=seeded, workers=0, **options)
+        return runs
+
+    def models(
+        self, corpora: str, recipe: str = "default", options: Options = None, **settings: Any
+    ) -> list[Model]:
+        runs = self.runs(corpora, recipe, options, **settings)
+        return [from_files(read_model(str(run))) for run in runs]
