@@ -29,3 +29,30 @@ def treebanks():
     if not (folder / "gum").is_dir():
         pytest.skip("no treebanks: set RAYEM_TREEBANKS")
     return folder
+
+
+@pytest.fixture(scope="session")
+def store(tmp_path_factory, require):
+    """An S3 server with the bucket `archive`, which this process's environment points to."""
+    import boto3
+
+    from tests.servers import Store
+
+    server = Store(tmp_path_factory.mktemp("store"))
+    if os.environ.get("CI"):
+        require(server.minio, "MinIO")
+    server.start()
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("AWS_")]:
+            patch.delenv(name)
+        for name, value in server.env.items():
+            patch.setenv(name, value)
+        boto3.client("s3").create_bucket(Bucket="archive")
+        yield server
+    server.stop()
+
+
+@pytest.fixture
+def bucket(store):
+    """A folder of the test's own in that bucket."""
+    return f"s3://archive/{os.urandom(6).hex()}"

@@ -1,11 +1,17 @@
 """What a cluster has or could get, so that a job says so instead of waiting for ever."""
 
+import json
 import logging
+import re
 import time
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import ray
-from ray._private.state import state
+from ray._private.ray_constants import DEBUG_AUTOSCALING_STATUS
+from ray.autoscaler.v2.utils import is_autoscaler_v2
+from ray.core.generated.autoscaler_pb2 import GetClusterStatusReply
+from ray.experimental.internal_kv import _internal_kv_get, internal_kv_get_gcs_client
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from rayem.cluster.actor import unseen
@@ -16,17 +22,41 @@ JOINING = 20.0  # seconds given to the nodes of a cluster without an autoscaler
 log = logging.getLogger(__name__)
 
 
-def require(resource: str, amount: int, flag: str, *, fixed: bool) -> None:
-    """`fixed` says that no node can join, as in an embedded Ray."""
-    deadline = time.monotonic() + (0 if fixed else JOINING)
-    while (have := int(ray.cluster_resources().get(resource, 0))) < amount:
-        scalable = state.get_max_resources_from_cluster_config()
-        if scalable is not None and (have := have + scalable.get(resource, 0)) >= amount:
-            return
-        if scalable is not None or time.monotonic() > deadline:
-            where = "this machine has" if fixed else "the cluster can have at most"
-            raise RayemError(f"{flag} needs {amount} {resource}s, and {where} {have}.")
-        time.sleep(0.5)
+@dataclass
+class Need:
+    """So much of a resource, which the cluster may still have to get."""
+
+    resource: str
+    amount: int
+    flag: str  # that asked for it
+    _hopeless_since: float | None = None
+
+    def shortfall(self, *, fixed: bool = False) -> str | None:
+        """Why it can never be met, once that is clear. With `fixed`, no node can join."""
+        have = int(ray.cluster_resources().get(self.resource, 0))
+        if have >= self.amount or (not fixed and _can_grow()):
+            self._hopeless_since = None
+            return None
+        now = time.monotonic()
+        self._hopeless_since = self._hopeless_since or now
+        if not fixed and now - self._hopeless_since < JOINING:
+            return None
+        where = f"this machine has {have}" if fixed else f"the cluster has {have} and cannot grow"
+        return f"{self.flag} needs {self.amount} {self.resource}{'s' * (self.amount > 1)}, but {where}."
+
+
+def _can_grow() -> bool:
+    """Whether an autoscaler runs, and has not given up on what is being asked for."""
+    if is_autoscaler_v2(fetch_from_server=True):
+        reply = GetClusterStatusReply.FromString(internal_kv_get_gcs_client().get_cluster_status())
+        plan = reply.autoscaling_state
+        coming = plan.pending_instances or plan.pending_instance_requests
+        return bool(coming or not plan.infeasible_resource_requests)
+    # The older autoscaler gives no verdict. On a cluster that it only watches, it makes up a type
+    # for each node from the node's id.
+    report = json.loads(_internal_kv_get(DEBUG_AUTOSCALING_STATUS) or "{}")
+    kinds = report.get("autoscaler_report", {}).get("active_nodes", ())
+    return any(not re.fullmatch("node_[0-9a-f]{56}", kind) for kind in kinds)
 
 
 def check_visible(paths: Sequence[str]) -> None:

@@ -16,6 +16,7 @@ from ray.exceptions import GetTimeoutError, RayError, RayTaskError
 from rayem.cluster import capacity
 from rayem.cluster.actor import TrainerActor
 from rayem.cluster.pool import WORKER_GPU_SHARE, Member, Pool
+from rayem.core.errors import RayemError
 from rayem.pipeline.executor import Arguments, Executor, Handle, Job, LostError, Method, Shared
 
 POLL = 0.25  # seconds
@@ -42,9 +43,10 @@ class RayExecutor(Executor):
         # An embedded Ray's daemons have a scratch home. Workers need the user's keys and caches.
         names = (*PASSED_ON, "HOME") if embedded else PASSED_ON
         self._environment = {name: os.environ[name] for name in names if name in os.environ}
-        capacity.require("CPU", cpus[0] or not gpus[1], "--workers", fixed=embedded)
-        capacity.require("GPU", gpus[0] or not cpus[1], "--gpu-workers", fixed=embedded)
         self._pool = Pool(cpus, gpus, self._environment)
+        if embedded:
+            _require(*self._pool.needs, fixed=True)
+            self._pool.needs = []
         self._trainer_actor: Any = None
         self._trainer_device = "cpu"
         # The calls of the last two updates: the loop waits for one while the next is under way.
@@ -119,12 +121,14 @@ class RayExecutor(Executor):
         self._pool.grow(workers)
 
     def place_trainer(self, device: str) -> None:
-        if device == "cuda":
-            capacity.require("GPU", 1, "--trainer-device cuda", fixed=self._embedded)
         if device != self._trainer_device:
             self._drop_trainer()
         self._trainer_device = device
-        self._start_trainer()
+        started = self._start_trainer().hello.remote(())
+        if device == "cuda":
+            need = capacity.Need("GPU", 1, "--trainer-device cuda")
+            while not ray.wait([started], timeout=1)[0]:
+                _require(need, fixed=self._embedded)
 
     def tell_trainer(self, job: Shared, method: Method, *arguments: Any) -> Handle:
         return self._start_trainer().run.remote(job, method, *arguments)
@@ -181,6 +185,12 @@ class RayExecutor(Executor):
 
     def _stalled(self, who: str) -> LostError:
         return LostError(f"{who} was silent for {self._timeout:g} s (--task-timeout)")
+
+
+def _require(*needs: capacity.Need, fixed: bool) -> None:
+    for need in needs:
+        if shortfall := need.shortfall(fixed=fixed):
+            raise RayemError(shortfall)
 
 
 def _failure(error: BaseException | None) -> LostError | None:

@@ -7,6 +7,7 @@ driver's cost for each does not grow with the pool.
 
 import logging
 import queue
+import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
@@ -15,12 +16,13 @@ from typing import Any
 import ray
 
 from rayem.cluster.actor import WorkerActor
-from rayem.cluster.capacity import refuse_unseen
+from rayem.cluster.capacity import Need, refuse_unseen
 from rayem.core.errors import RayemError
 
 # A trainer takes the rest of a card, so it can share one with a worker. Two workers never do.
 WORKER_GPU_SHARE = 0.75
 MOST_FAILED_STARTS = 20  # in a row, beyond the size of the pool
+CHECK_EVERY = 2.0  # seconds
 WAIT_NOTICE, WAIT_LIMIT = 20.0, 1800.0  # seconds without any worker
 
 log = logging.getLogger(__name__)
@@ -44,6 +46,11 @@ class Pool:
         self._actor = ray.remote(WorkerActor)
         self._answers: queue.SimpleQueue[tuple[Member, Any, Future[Any]]] = queue.SimpleQueue()
         self._failed_starts = 0
+        self._ever_ready, self._checked = False, time.monotonic()
+        self.needs = [
+            Need("CPU", cpus[0] or int(not gpus[1]), "--workers"),
+            Need("GPU", gpus[0] or int(not cpus[1]), "--gpu-workers"),
+        ]
         self._waited = 0.0  # seconds, since a worker was last ready
 
     def grow(self, wanted: int) -> None:
@@ -63,6 +70,7 @@ class Pool:
 
     def answer(self, timeout: float) -> tuple[Member, Any, Future[Any]] | None:
         """The next finished call of a member. A worker that has just become ready has tag None."""
+        self._check_needs()
         try:
             member, tag, future = self._answers.get(timeout=timeout)
         except queue.Empty:
@@ -105,9 +113,21 @@ class Pool:
         refuse_unseen(unseen, "A worker's node")
         if member.gpu and device != "cuda":
             log.warning("A GPU worker's torch finds no CUDA device, so it works on its CPU.")
-        self._failed_starts, self._waited = 0, 0.0
+        self._failed_starts, self._waited, self._ever_ready = 0, 0.0, True
         self.ready.append(member)
         return True
+
+    def _check_needs(self) -> None:
+        """A job goes on with too few workers, and says so. One that can get none ends."""
+        if not self.needs or time.monotonic() - self._checked < CHECK_EVERY:
+            return
+        self._checked = time.monotonic()
+        for need in self.needs:
+            if need.amount and (shortfall := need.shortfall()):
+                if not self._ever_ready:
+                    raise RayemError(shortfall)
+                log.warning("%s Going on with what there is.", shortfall)
+                need.amount = 0
 
     def _count_wait(self, seconds: float) -> None:
         if self.ready:

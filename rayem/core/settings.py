@@ -27,6 +27,8 @@ def validate(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
         return kind(**values)
     except ValidationError as error:
         first = error.errors()[0]
+        if first["type"] == "missing":
+            raise UsageError(f"{first['loc'][0]} is missing.") from None
         given = f"{first['loc'][0]}={first['input']!r}: " if first["loc"] else ""
         raise UsageError(f"{given}{first['msg'].removeprefix('Value error, ')}.") from None
 

@@ -39,7 +39,7 @@ class WordVectors(nn.Module):
         if lexicon["kind"] == "pieces":
             from tokenizers import Tokenizer
 
-            self._tokenizer = Tokenizer.from_str(lexicon["tokenizer"])
+            self._tokenizer = Tokenizer.from_str(lexicon["tokenizer"]).compile()
 
     def forward(self, words: Sequence[str]) -> Tensor:
         rows, counts = self._bags([normalise(word) for word in words])

@@ -1,0 +1,45 @@
+"""Timing against a float32 matmul in the same run, so that a figure carries to another machine."""
+
+import platform
+import time
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+Clock = Callable[[], float]
+
+
+def seconds(
+    work: Callable[[], object], repeats: int = 5, clock: Clock = time.process_time
+) -> float:
+    """The median, after one run that loads and compiles."""
+    work()
+    return median(once(work, clock) for _ in range(repeats))
+
+
+def once(work: Callable[[], object], clock: Clock = time.process_time) -> float:
+    started = clock()
+    work()
+    return clock() - started
+
+
+def gflops() -> float:
+    matrix = np.random.default_rng(0).random((1024, 1024), np.float32)
+    return 2 * 1024**3 / 1e9 / seconds(lambda: matrix @ matrix)
+
+
+def rate(name: str, edus: int, work: Callable[[], object], repeats: int = 7) -> None:
+    """Print EDUs per CPU-second, and that over the GFLOP/s measured beside each run."""
+    work()
+    runs = [(edus / once(work), gflops()) for _ in range(repeats)]
+    speed, ratio = median(s for s, _ in runs), median(s / g for s, g in runs)
+    print(f"{name:<44}{speed:>10,.0f} EDUs/s{ratio:>8,.0f} per GFLOP/s", flush=True)
+
+
+def machine() -> str:
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
+    return f"{names[0] if names else platform.processor()}, {gflops():.0f} GFLOP/s a core"

@@ -1,0 +1,128 @@
+"""One core on GUM: the E-step, the M-step, parse, CKY against its peers, and a long document.
+
+usage: python -m benchmarks.speed GUM_CONLLU_FOLDER [SECTION...]
+The peers are not installed with rayem: pip install --no-deps torch-struct supar opt-einsum dill
+"""
+
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import torch
+
+import rayem
+from benchmarks import measure, steps
+from rayem.core.batch import DOCUMENT, PARAGRAPH, Batch
+from rayem.core.table import to_batch
+from rayem.decode.cky import best_tree
+from rayem.storage.corpus import open_corpus
+from rayem.storage.location import locate
+
+RECIPES = ("paper", "default")
+
+
+def load(folder: Path) -> Batch:
+    shards = open_corpus(locate(folder / "corpus")).shards
+    return to_batch(pa.concat_tables([shard.read() for shard in shards]))
+
+
+def model_of(folder: Path, recipe: str) -> Path:
+    rayem.train(folder / "corpus", folder / recipe, recipe=recipe, settings={"epochs": 1}, workers=0)
+    return folder / recipe
+
+
+def em(folder: Path) -> None:
+    batch = load(folder)
+    for name in RECIPES:
+        model, recipe = steps.untrained(name, batch)
+        measure.rate(f"E-step, {name}", len(batch.opens), partial(model.parse, batch))
+        measure.rate(f"M-step, {name}", len(batch.opens), steps.m_steps(model, recipe, batch), 3)
+
+
+def parse(folder: Path) -> None:
+    """The whole job in this process: loading the model, planning, reading, writing, recording."""
+    edus, outs = len(load(folder).opens), (folder / f"trees-{k}" for k in count())
+    for name in RECIPES:
+        job = partial(rayem.parse, model=model_of(folder, name), format="parquet", workers=0)
+        work = lambda job=job: job(folder / "corpus", next(outs))  # noqa: E731
+        measure.rate(f"parse, corpus to Parquet, {name}", edus, work)
+
+
+def cky(folder: Path) -> None:
+    from supar.structs import ConstituencyCRF
+
+    def supar(scores: torch.Tensor) -> list:
+        return ConstituencyCRF(scores.clone().requires_grad_()).argmax
+
+    def ours(scores: torch.Tensor) -> np.ndarray:
+        return np.stack([best_tree(chart) for chart in scores.numpy()])
+
+    for n in (128, 256):
+        scores = torch.randn(16, n + 1, n + 1, generator=torch.Generator().manual_seed(n))
+        marks = steps.as_marks(ours(scores))
+        assert np.array_equal(steps.torch_struct(scores).detach().numpy(), marks)
+        for spans, expected in zip(supar(scores), marks, strict=True):
+            assert {(i, j - 1) for i, j in spans} == set(zip(*expected.nonzero(), strict=True))
+        ms = [measure.seconds(partial(f, scores)) / 16e-3 for f in (steps.torch_struct, supar, ours)]
+        print(
+            f"CKY, n = {n}, ms a document: torch-struct {ms[0]:.1f}, SuPar {ms[1]:.1f}, "
+            f"rayem {ms[2]:.3f}; {min(ms[:2]) / ms[2]:.0f} times the faster, with the same trees"
+        )
+
+
+def long_document(folder: Path) -> None:
+    """GUM's documents end to end, in a process of its own so that the peak memory is its own."""
+    subprocess.run([sys.executable, "-m", "benchmarks.speed", "--long", folder], check=True)
+
+
+def _long(folder: Path) -> None:
+    batch = load(folder)
+    usual = batch.take(np.arange(np.searchsorted(batch.document_edus, 10_000)))
+    opens = np.minimum(usual.opens, PARAGRAPH)
+    opens[0] = DOCUMENT
+    whole = replace(usual, opens=opens)
+    for name in RECIPES:
+        model, _ = steps.untrained(name, batch)
+        apart, joined = (measure.seconds(partial(model.parse, each)) for each in (usual, whole))
+        print(
+            f"One document of {len(opens):,} EDUs in {(opens >= PARAGRAPH).sum():,} paragraphs, "
+            f"{name}: {joined:.2f} s, {joined / apart:.2f} times the usual time per EDU"
+        )
+    status = Path("/proc/self/status").read_text()
+    print(f"Peak memory: {int(status.split('VmHWM:')[1].split()[0]) / 2**20:.2f} GiB")
+
+
+def one_article(folder: Path) -> None:
+    article = folder / "article.txt"
+    article.write_text("Prices rose because supply fell. Buyers stayed away.\n\n" * 10)
+    command = [sys.executable, "-m", "rayem", "parse", article, "--annotator=rules"]
+    for name, flags in (("no model", []), ("default", ["--model", model_of(folder, "default")])):
+        run = partial(subprocess.run, [*command, *flags], check=True, capture_output=True)
+        print(f"One article, start to exit, {name}: {measure.seconds(run, 5, time.monotonic):.2f} s")
+
+
+SECTIONS = {section.__name__: section for section in (em, parse, cky, long_document, one_article)}
+
+
+def main(gum: str, *chosen: str) -> None:
+    torch.set_num_threads(1)
+    if gum == "--long":
+        return _long(Path(chosen[0]))
+    print(measure.machine(), flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        rayem.prepare(gum, Path(folder, "corpus"), workers=0)
+        for name in chosen or SECTIONS:
+            SECTIONS[name](Path(folder))
+    return None
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

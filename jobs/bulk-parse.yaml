@@ -1,0 +1,11 @@
+# Parse an archive. Run it again tomorrow, and it parses only the new files.
+#   rayem submit jobs/bulk-parse.yaml --address URL --set input=s3://BUCKET/news \
+#     --set model=s3://BUCKET/rayem/run --set out=s3://BUCKET/rayem/trees
+vars:
+  input:
+  model:
+  out:
+cluster:
+  workers: 1:1000
+steps:
+  - parse: {inputs: $input, model: $model, out: $out, format: parquet, shard_mb: 2}

@@ -1,0 +1,108 @@
+import json
+import shlex
+
+import pytest
+import yaml
+
+import rayem
+from rayem.api.job_file import load_job, run_job, table
+from rayem.api.jobs import load_recipe
+from rayem.core.errors import UsageError
+from rayem.formats.trees import write_trees
+from rayem.storage.location import locate
+from rayem.storage.settings_file import read_settings
+from tests.jobs import TINY, write_documents
+from tests.servers import ROOT
+
+SAMPLE = ROOT / "rayem/sample"
+QUICK = TINY | {"epochs": 1}
+
+
+def run(name, **overrides):
+    values = {key: str(value) for key, value in overrides.items()}
+    return run_job(load_job(str(ROOT / f"jobs/{name}.yaml"), values, {"workers": "0"}))
+
+
+@pytest.mark.parametrize("file", sorted((ROOT / "jobs").iterdir()), ids=lambda file: file.name)
+def test_every_job_loads(file):
+    unset = [name for name, value in read_settings(str(file))["vars"].items() if value is None]
+    assert load_job(str(file), dict.fromkeys(unset, "s3://bucket/x"), {}).steps
+    if unset:
+        with pytest.raises(UsageError, match=f"needs --set {unset[0]}="):
+            load_job(str(file), {}, {})
+
+
+def test_smoke(tmp_path):
+    [result] = run("smoke", out=tmp_path)["default"]
+    assert result["documents"] == 10
+
+
+def test_the_sweep_gives_a_table(tmp_path):
+    train, test = write_documents(tmp_path / "train", 6), write_documents(tmp_path / "test", 4, 9)
+    rayem.parse(test, tmp_path / "gold", baseline="X_X_RB")
+    results = run("paper-sweep", train=train, test=test, gold=tmp_path / "gold", out=tmp_path / "out", **QUICK)
+    rows = [line.split() for line in table(results).splitlines()]
+    assert ["X_X_RB", "1", "100.0"] in rows
+    assert [row[3] for row in rows if "EM" in row] == ["3"] * 9
+
+
+def test_the_paper_on_files_in_the_layout_of_rst_dt(tmp_path):
+    rows = [json.loads(line) for name in ("train", "dev") for line in (SAMPLE / f"{name}.jsonl").read_text().splitlines()]
+    texts = [row["text"] for row in rows]
+    for k, tree in enumerate(rayem.load(annotator="rules").parse_many(texts)):
+        file = tmp_path / ("TEST" if k < 2 else "TRAINING") / f"wsj_{k:04}.out"
+        file.parent.mkdir(exist_ok=True)
+        file.write_text(texts[k])
+        file.with_suffix(".out.edus").write_text("".join(f"{edu.text}\n" for edu in tree.edus))
+        file.with_suffix(".out.dis").write_bytes(write_trees([tree], "dis"))
+    results = run("paper-rst-dt", rst=tmp_path, out=tmp_path / "out", annotator="rules", **QUICK)
+    assert [runs[0]["documents"] for runs in results.values()] == [2, 2]
+
+
+@pytest.mark.parametrize("name, extra", [("news-train", {}), ("parser-free", {"documents": 8})])
+def test_the_cloud_jobs_on_a_bucket(bucket, name, extra):
+    news = f"{bucket}/news"
+    locate(f"{news}/día 1.jsonl").write((SAMPLE / "dev.jsonl").read_bytes())
+    run(name, input=news, out=f"{bucket}/out", annotator="rules", **extra, **QUICK)
+    run("bulk-parse", input=news, model=f"{bucket}/out/run", out=f"{bucket}/trees")
+    assert len(list(rayem.read_trees(f"{bucket}/trees"))) == 10
+
+
+def test_settings_rank_defaults_recipe_job_file_set(tmp_path):
+    (tmp_path / "r.yaml").write_text("base: default\nseed: 1\nepochs: 2\nnegatives: 3\n")
+    step = f"{{inputs: a, out: b, lang: no, recipe: {tmp_path}/r.yaml, set: {{seed: 2, epochs: 3}}}}"
+    text = f"\ufeffcluster:\r\n  workers: 2:59  \r\nsteps:\r\n- train: {step}\r\n"
+    (tmp_path / "j.yaml").write_bytes(text.encode())
+    job = load_job(str(tmp_path / "j.yaml"), {"seed": "3"}, {})
+    [(_, train)] = job.steps
+    recipe = load_recipe(train["recipe"], train["settings"])
+    assert (recipe.init, recipe.negatives, recipe.epochs, recipe.seed) == ("prior", 3, 3, 3)
+    assert (job.cluster.workers, train["lang"]) == ("2:59", "no")
+
+
+@pytest.mark.parametrize(
+    "text, message",
+    [
+        ("steps:\n- trian: {inputs: a, out: b}", "Did you mean 'train'"),
+        ("steps:\n- parse: {inputs: a, out: b, modle: c}", "Did you mean 'model'"),
+        ("steps:\n- train: {inputs: a, out: b, set: {epochs: 0}}", "epochs='0'"),
+        ("steps:\n- parse: {inputs: $a, out: b}", "variable 'a'"),
+        ("steps:\n- parse: {inputs: a}", "out is missing"),
+        ("steps:\n- parse", "steps"),
+        ("steps: []\nsteps: []", "yaml:2: 'steps' is given twice"),
+        ("steps:\n\t- x", "yaml:2"),
+        ("", "expected"),
+    ],
+)
+def test_a_mistake_in_a_job_file_is_named(tmp_path, text, message):
+    (tmp_path / "j.yaml").write_text(text)
+    with pytest.raises(UsageError, match=message):
+        load_job(str(tmp_path / "j.yaml"), {}, {})
+
+
+def test_the_kuberay_manifest_runs_a_job_that_loads():
+    spec = yaml.safe_load((ROOT / "deploy/rayjob.yaml").read_text())["spec"]
+    words = shlex.split(spec["entrypoint"])
+    values = dict(word.split("=") for word in words if "=" in word)
+    assert load_job(words[2].replace("/app", str(ROOT)), values, {}).steps
+    assert f"ray=={spec['rayClusterSpec']['rayVersion']}\n" in (ROOT / "constraints.txt").read_text()

@@ -1,0 +1,94 @@
+import json
+import os
+import pty
+import re
+import subprocess
+import sys
+
+import pytest
+
+import rayem
+from rayem.cli.main import app
+from rayem.learn.recipe import Recipe
+from tests.jobs import TINY, write_documents
+from tests.servers import ROOT
+
+ARTICLE = "Prices rose because supply fell. Buyers \x1b[31mstayed away.\n"
+
+
+def run(*arguments, status=0, python=(), **options):
+    command = [sys.executable, *python, "-m", "rayem", *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, **options)
+    assert done.returncode == status, done.stderr
+    return done
+
+
+def imported(done):
+    return set(re.findall(r"^import time:.*\| +(\w+)", done.stderr, re.M))
+
+
+def test_help_imports_nothing_heavy():
+    modules = imported(run("--help", python=["-X", "importtime"]))
+    assert "typer" in modules
+    assert not modules & {"torch", "ray", "numba", "pyarrow"}
+
+
+def test_one_article_needs_neither_ray_nor_torch():
+    done = run("parse", "-", "--annotator=rules", input=ARTICLE, python=["-X", "importtime"])
+    assert json.loads(done.stdout)["spans"] == [[0, 3], [0, 2]]
+    assert "using the training-free parser" in done.stderr
+    assert "numba" in imported(done)
+    assert not imported(done) & {"torch", "ray", "boto3"}
+
+
+def test_a_drawn_tree_holds_no_control_character():
+    drawn = run("parse", "-", "--annotator=rules", "--format=tree", input=ARTICLE).stdout
+    assert "because supply fell." in drawn
+    assert "\x1b" not in drawn
+
+
+@pytest.mark.parametrize(
+    "arguments, status, message",
+    [
+        ("parse absent\x1b.txt --baseline prior", 1, "absent\\x1b.txt: there is no such file"),
+        ("parse - --baseline RB", 2, "There is no initialiser 'RB'"),
+        ("parse - --model .", 1, "holds no model"),
+        ("prepare x --out y --workers many", 2, "such as 2:64"),
+        ("status .", 1, "is no corpus, run or trees"),
+    ],
+)
+def test_a_mistake_gets_one_line(tmp_path, arguments, status, message):
+    [line] = run(*arguments.split(), status=status, cwd=tmp_path).stderr.splitlines()
+    assert message in line
+
+
+def test_a_terminal_gets_a_bar_with_rate_and_time_left(tmp_path):
+    files, (ours, theirs) = write_documents(tmp_path / "in", 4), pty.openpty()
+    command = ["prepare", files, "--out", tmp_path / "out", "--workers=0", "--shard-mb=0.0001"]
+    env = os.environ | {"TERM": "xterm", "COLUMNS": "120"}
+    subprocess.run([sys.executable, "-m", "rayem", *command], stderr=theirs, env=env, check=True)
+    shown = b""
+    while b"written" not in shown:
+        shown += os.read(ours, 1 << 16)
+    assert re.search(r"4 of 4 shards, [\d,]+ EDUs/s, 0:00:00 left", shown.decode())
+
+
+def test_status_and_inspect(tmp_path):
+    files, out = write_documents(tmp_path / "in", 5), tmp_path / "run"
+    rayem.train(files, out, recipe="paper", settings=TINY | {"epochs": 2}, workers=0)
+    found = json.loads(run("status", out, "--json").stdout)
+    assert (found["state"], found["epochs_done"]) == ("finished", 2)
+    assert found["checkpoint"] in run("status", out).stdout
+    shown = run("inspect", files, "--model", out, "--top=4").stdout
+    scores = [float(x) for x in re.findall(r"^(\S+)  d\d  EDUs \[", shown, re.M)]
+    assert len(scores) == 4
+    assert scores == sorted(scores, reverse=True)
+
+
+def test_the_manual_names_every_flag_and_setting():
+    from typer.main import get_command
+
+    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
+    flags = {o for c in get_command(app).commands.values() for p in c.params for o in p.opts}
+    assert [flag for flag in flags if flag.startswith("--") and flag not in manual] == []
+    assert [name for name in Recipe.model_fields if f"`{name}`" not in manual] == []

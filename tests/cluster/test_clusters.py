@@ -1,0 +1,108 @@
+"""Ray as users meet it: embedded, a cluster with GPUs and the jobs API, and the autoscaler."""
+
+
+import re
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests import jobs, servers
+from tests.servers import ROOT, Cluster, Command, actors, rayem, until
+
+
+def test_an_embedded_run_stays_on_loopback_and_leaves_nothing(tmp_path, require):
+    require(shutil.which("strace"), "strace")
+    files, trace, home = jobs.write_documents(tmp_path / "in", 6), tmp_path / "trace", tmp_path / "home"
+    home.mkdir()
+    prefix = ["strace", "-f", "--seccomp-bpf", "-o", trace, "-e", "bind,connect,sendto,sendmsg,sendmmsg"]
+    if servers.can_unshare() and shutil.which("ip"):  # should Ray try to get out, it fails
+        prefix = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", *prefix]
+    with tempfile.TemporaryDirectory(dir="/tmp") as scratch:
+        env = {"HOME": str(home), "TMPDIR": scratch}
+        # strace ends only when every process that it follows has.
+        rayem("train", files, "--out", tmp_path / "run", "--workers=2", *jobs.flags(jobs.TINY), prefix=prefix, env=env)
+        assert not list(Path(scratch).glob("ray*"))
+    addresses = set(re.findall(r'(?:inet_addr\(|AF_INET6, )"([^"]+)"', trace.read_text()))
+    assert addresses
+    assert addresses <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert not list(home.glob("*ray*"))
+
+
+@pytest.fixture(scope="module")
+def cluster(store):
+    with Cluster(store.env, dashboard=True) as running:
+        running.add_node()
+        yield running
+
+
+def test_submit_follows_the_log_and_returns_the_status(cluster, bucket):
+    submit = "submit", "--address", f"http://127.0.0.1:{cluster.dashboard}", "--workers=1"
+    log = rayem(*submit, ROOT / "jobs/smoke.yaml", f"--set=out={bucket}", env=cluster.env)
+    assert "Epoch 2 of 2" in log
+    assert len(jobs.trees(f"{bucket}/trees")) == 10
+    absent = [f"--set={name}={bucket}/{name}" for name in ("input", "model", "out")]
+    log = rayem(*submit, ROOT / "jobs/bulk-parse.yaml", *absent, env=cluster.env, status=1)
+    assert "holds no model" in log
+
+
+def test_cpu_and_gpu_workers_and_a_gpu_trainer_are_placed(cluster, bucket):
+    """The GPU is one that Ray only counts, so its workers say that they use their CPU."""
+    files, gpu_node = jobs.write_documents(f"{bucket}/in", 30), cluster.add_node(gpus=1)
+    pool = "--address", cluster.address, "--workers=1", "--gpu-workers=1", "--trainer-device=cuda"
+    settings = jobs.flags(jobs.TINY | {"epochs": 10_000})
+    with Command("train", files, "--out", f"{bucket}/run", "--shard-mb=0.002", *pool, *settings, env=cluster.env | {"CUDA_VISIBLE_DEVICES": ""}) as job:
+        job.until(lambda: "Epoch 2 of" in job.log and "finds no CUDA device" in job.log)
+        placed = [len(actors(node, kind)) for node in cluster.nodes for kind in ("Worker", "Trainer")]
+    assert placed == [1, 0, 1, 1]
+    cluster.remove_node(gpu_node)
+
+
+def test_a_local_path_that_a_node_cannot_see_is_refused(cluster, tmp_path, bucket):
+    if not servers.can_unshare():
+        pytest.skip("no mount namespaces")
+    files = jobs.write_documents(tmp_path / "in", 2)
+    hide = f'mount -t tmpfs none {files} && exec "$@"'
+    node = cluster.add_node(prefix=["unshare", "-rm", "sh", "-c", hide, "sh"])
+    log = rayem("prepare", files, "--out", bucket, "--address", cluster.address, env=cluster.env, status=1)
+    assert f"cannot see {files}" in log
+    cluster.remove_node(node)
+
+
+def test_a_gpu_that_a_fixed_cluster_lacks_is_not_waited_for(cluster, bucket):
+    files = jobs.write_documents(f"{bucket}/in", 1)
+    pool = "--address", cluster.address, "--gpu-workers=1"
+    log = rayem("prepare", files, "--out", f"{bucket}/out", *pool, env=cluster.env, status=1)
+    assert "the cluster has 0 and cannot grow" in log
+
+
+def test_an_address_where_nothing_answers(tmp_path):
+    files, address = jobs.write_documents(tmp_path / "in", 1), f"127.0.0.1:{servers.free_port()}"
+    log = rayem("prepare", files, "--out", tmp_path / "out", "--address", address, status=1)
+    assert log.splitlines() == [f"Error: --address {address}: no Ray cluster answers there."]
+
+
+def test_the_autoscaler_goes_from_zero_up_and_back(tmp_path):
+    files = jobs.write_documents(tmp_path / "in", 30)
+    with servers.autoscaled(tmp_path) as cluster:
+
+        def nodes():
+            names = []
+            for process in servers.family(cluster.head):
+                with suppress(psutil.Error):
+                    names += [process.name()] * (process.status() != psutil.STATUS_ZOMBIE)
+            return names.count("raylet") - 1
+
+        assert nodes() == 0
+        arguments = "parse", files, "--shard-mb=0.001", "--address", cluster.address
+        env = {name: value for name, value in cluster.env.items() if "_ID" not in name or "AWS" in name}
+        with Command(*arguments, "--workers=0:2", "--out", tmp_path / "out", env=env) as job:
+            until(lambda: nodes() == 2)
+            job.finish()
+        assert len(jobs.trees(tmp_path / "out")) == 30
+        until(lambda: nodes() == 0)
+        log = rayem(*arguments, "--gpu-workers=1", "--out", tmp_path / "more", env=env, status=1)
+        assert "--gpu-workers needs 1 GPU, but the cluster has 0 and cannot grow" in log

@@ -1,0 +1,104 @@
+"""The executor on an embedded Ray inside this process."""
+
+import os
+
+import pytest
+
+import rayem
+from rayem.api.jobs import cluster
+from rayem.core.errors import RayemError
+from rayem.core.options import InputOptions
+from rayem.core.run_options import ClusterOptions, OutputOptions
+from rayem.pipeline.bulk import run_bulk
+from rayem.pipeline.executor import LostError
+from rayem.pipeline.reading import Reader
+from rayem.storage.location import locate
+from tests.faults import Chores, Fragile, simulated_executor
+from tests.jobs import TINY, rejected, trees, weights, write_documents
+
+
+@pytest.fixture(scope="module")
+def executor():
+    with cluster(ClusterOptions(workers="2")) as running:
+        running.expect(small=False)
+        yield running
+
+
+@pytest.fixture
+def impatient(executor):
+    """The same executor with a short timeout, once its workers and trainer have started."""
+    job, inner = executor.share(Chores()), executor._ray
+    while len({pid for _, pid in executor.map(job, Chores.nothing, [()] * 50)}) < 2:
+        pass
+    executor.get(executor.tell_trainer(job, Chores.nothing))
+    patient, inner._timeout = inner._timeout, 3
+    yield job
+    inner._timeout = patient
+
+
+@pytest.mark.parametrize("recipe", ["paper", "parser-free"])
+def test_any_number_of_workers_gives_the_same_bytes(executor, tmp_path, recipe):
+    files = write_documents(tmp_path / "in", 40, edus=60)
+    settings = {"epochs": 2, "init_epochs": 1, "batch_size": 20, "piece_size": 2}
+    for workers in ("0", "1", "2"):
+        out = tmp_path / workers
+        executor._ray.close()  # leaves the CPUs to a pool of another size
+        rayem.train(files, out, recipe=recipe, settings=settings, workers=workers, shard_mb=0.02)
+    assert weights(tmp_path / "0") == weights(tmp_path / "1") == weights(tmp_path / "2")
+
+
+def test_a_document_that_kills_its_worker_is_rejected_alone(executor, tmp_path):
+    out = locate(tmp_path / "corpus")
+    job, files = Fragile(Reader.of(InputOptions(), out), {}), write_documents(tmp_path / "in", 4)
+    summary, _ = run_bulk(job, "corpus", [str(files)], OutputOptions(max_rejected=1), executor)
+    assert (summary.documents, [row["id"] for row in rejected(out)]) == (3, ["d2"])
+    rayem.parse(out.uri, tmp_path / "trees")
+    assert [tree["id"] for tree in trees(tmp_path / "trees")] == ["d0", "d1", "d3"]
+
+
+def test_a_stalled_shard_is_done_again(executor, impatient, tmp_path):
+    [(_, result)] = executor.map(impatient, Chores.stall_once, [(tmp_path / "mark",)])
+    assert result == "done"
+
+
+def test_a_stalled_gradient_ends_its_worker_and_not_the_trainer(executor, impatient, tmp_path):
+    trainer = executor.get(executor.tell_trainer(impatient, Chores.nothing))
+    piece = executor.submit(impatient, Chores.stall_once, (tmp_path / "mark",))
+    with pytest.raises(LostError, match="a worker was silent"):
+        executor.get(executor.tell_trainer(impatient, Chores.nothing, piece))
+    assert executor.get(executor.tell_trainer(impatient, Chores.nothing)) == trainer
+
+
+def test_an_error_of_the_work_is_raised_and_not_retried(executor):
+    with pytest.raises(KeyError, match="of the work itself"):
+        list(executor.map(executor.share(Chores()), Chores.fail, [()]))
+
+
+def test_workers_have_the_users_home(executor):
+    [(_, home)] = executor.map(executor.share(Chores()), Chores.environment, [("HOME",)])
+    assert home == os.environ["HOME"]
+
+
+def test_a_parser_runs_in_ray_data(executor):
+    import ray.data
+
+    executor._ray.close()  # Ray Data needs the CPUs
+    rows = [{"key": 1, "text": "Prices rose. Supply fell."}, {"key": 2, "text": " "}]
+    dataset = ray.data.from_items(rows, override_num_blocks=1)
+    found = dataset.map_batches(rayem.load(annotator="rules")).take_all()
+    assert [(row["key"], row["spans"], row["rejected"]) for row in found] == [
+        (1, [[0, 2]], None),
+        (2, None, "the document is empty."),
+    ]
+
+
+def test_resources_that_cannot_come_are_refused(executor, tmp_path):
+    with pytest.raises(RayemError, match="--trainer-device cuda needs 1 GPU, but this machine has 0"):
+        rayem.train(write_documents(tmp_path / "in", 3), tmp_path / "run", settings=TINY, trainer_device="cuda")
+
+
+def test_a_thousand_simulated_workers_each_take_a_share():
+    calls = [(k,) for k in range(5000)]
+    done = list(simulated_executor(1000, 0.5).map(None, None, calls))
+    assert sorted(call for call, _ in done) == calls
+    assert len({worker for _, worker in done}) == 1000

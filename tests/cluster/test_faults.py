@@ -1,0 +1,159 @@
+"""Whatever dies in the middle of a job, the result is that of a job that nothing disturbed."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+import pytest
+
+import rayem
+from rayem.pipeline.status import status
+from rayem.storage.location import find, locate
+from tests import jobs, servers
+from tests.servers import Cluster, Command, actors, until
+
+TRAINING = jobs.TINY | {"epochs": 12, "batch_size": 4, "piece_size": 2}
+
+
+class Case:
+    """A job, the result that it must have, and a measure of its progress that only grows."""
+
+    def __init__(self, name, files, folder):
+        self.name, self.folder = name, folder
+        self.result = jobs.weights if name == "train" else jobs.trees
+        if name == "train":
+            rayem.prepare(files, f"{folder}/corpus", workers=0, shard_mb=0.03)
+            self.arguments = [f"{folder}/corpus", "--recipe=paper", *jobs.flags(TRAINING)]
+            self.arguments.append("--checkpoint-seconds=0.3")
+        else:
+            self.arguments = [files, "--shard-mb=0.00001"]
+        servers.rayem(name, *self.arguments, "--out", f"{folder}/calm", "--workers=0")
+        self.expected = self.result(f"{folder}/calm")
+
+    def command(self, out, *flags, **options):
+        return Command(self.name, *self.arguments, "--out", out, *flags, **options)
+
+    def progress(self, out):
+        below = "checkpoints" if self.name == "train" else "_done"
+        return [entry.name for entry in find(f"{out}/{below}")]
+
+    @contextmanager
+    def midway(self, command, out):
+        """After further progress, hold the driver still, so that a fault cannot come too late."""
+        before = self.progress(out)
+        command.until(lambda: self.progress(out) != before)
+        command.process.send_signal(signal.SIGSTOP)
+        assert not locate(f"{out}/_SUCCESS").exists()
+        yield
+        command.process.send_signal(signal.SIGCONT)
+
+
+@pytest.fixture(scope="module", params=["train", "parse"])
+def case(request, store):
+    folder = f"s3://archive/faults-{request.param}"
+    files = jobs.write_documents(f"{folder}/in", 100 if request.param == "train" else 300)
+    return Case(request.param, files, folder)
+
+
+@pytest.fixture(scope="module")
+def cluster(store):
+    with Cluster(store.env) as running:
+        running.add_node()
+        yield running
+
+
+def test_lost_and_added_machines(case, cluster, store):
+    out, first = f"{case.folder}/machines", cluster.nodes[0]
+    with case.command(out, "--address", cluster.address, "--workers=1:2", env=cluster.env) as job:
+        with case.midway(job, out):
+            assert status(out)["state"] == "running"
+            [worker] = actors(first, "Worker")
+            worker.kill()
+        job.until(lambda: actors(first, "Worker") not in ([], [worker]))
+        if case.name == "train":
+            with case.midway(job, out):
+                actors(cluster.head, "Trainer")[0].kill()
+            job.until(lambda: "Continuing" in job.log)
+        with case.midway(job, out):
+            second = cluster.add_node()
+            until(lambda: actors(second, "Worker"))
+        with case.midway(job, out):
+            cluster.remove_node(first)
+        log = job.finish()
+    assert case.result(out) == case.expected
+    assert "was lost" in log
+    until(lambda: not actors(second, "Worker") + actors(cluster.head, "Trainer"))
+
+
+def test_the_store_is_down_for_twenty_seconds(case, cluster, store):
+    if not store.minio:
+        pytest.skip("moto's server forgets its objects when it stops")
+    out = f"{case.folder}/outage"
+    with case.command(out, "--address", cluster.address, env=cluster.env) as job:
+        with case.midway(job, out):
+            store.stop()
+        time.sleep(20)
+        store.start()
+        log = job.finish()
+    assert case.result(out) == case.expected
+    stored = [locate(entry.uri).read() for entry in locate(out).walk()]
+    assert not any(servers.SECRET.encode() in data for data in [log.encode(), *stored])
+
+
+def test_killed_then_interrupted_then_run_with_other_workers(case, tmp_path):
+    out = tmp_path / "out"
+    with case.command(out, "--workers=2") as job:
+        with case.midway(job, out):
+            started = servers.family(job.process)[1:]
+            with case.command(out, "--workers=0") as rival:
+                assert "is being written by process" in rival.finish(1)
+        job.process.kill()
+        until(lambda: not any(map(alive, started)))
+    with case.command(out, "--workers=1") as job:
+        with case.midway(job, out):
+            started = servers.family(job.process)[1:]
+            os.killpg(job.process.pid, signal.SIGINT)
+        log = job.finish(1)
+    assert "Continuing" in log
+    assert log.splitlines()[-1].startswith(f"Stopped. To continue: rayem {case.name}")
+    assert "Traceback" not in log
+    until(lambda: not any(map(alive, started)), 5)
+    with case.command(out, "--workers=0") as job:
+        job.finish()
+    assert case.result(out) == case.expected
+
+
+def test_a_full_disk_then_freed(case, small_disk):
+    out, filler = small_disk / "out", small_disk / "filler"
+    with case.command(out, "--workers=0") as job:
+        with case.midway(job, out), pytest.raises(OSError, match="No space"):
+            filler.write_bytes(bytes(shutil.disk_usage(small_disk).total))
+        assert "Free some space" in job.finish(1).splitlines()[-1]
+    filler.unlink()
+    with case.command(out, "--workers=0") as job:
+        job.finish()
+    assert case.result(out) == case.expected
+
+
+@pytest.fixture
+def small_disk(tmp_path):
+    """A file system of 20 MB that only its holder process has mounted."""
+    if not servers.can_unshare():
+        pytest.skip("no mount namespaces")
+    script = f"mount -t tmpfs -o size=20m none {tmp_path} && echo && exec sleep 600"
+    with subprocess.Popen(["unshare", "-rm", "sh", "-c", script], stdout=subprocess.PIPE) as holder:
+        assert holder.stdout.readline()
+        yield Path(f"/proc/{holder.pid}/root{tmp_path}")
+        holder.kill()
+
+
+def alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False

@@ -1,0 +1,82 @@
+"""Jobs that misbehave, and workers that are only simulated."""
+
+import heapq
+import os
+import threading
+import time
+from concurrent.futures import Future
+from itertools import count
+from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import patch
+
+from rayem.pipeline.executor import Job
+from rayem.pipeline.prepare import Preparing
+
+
+class Fragile(Preparing):
+    def convert(self, documents, done):
+        if "d2" in documents["id"].to_pylist():
+            os._exit(1)
+        return documents
+
+
+class Chores(Job):
+    def stall_once(self, mark):
+        if not Path(mark).exists():
+            Path(mark).touch()
+            time.sleep(600)
+        return "done"
+
+    def fail(self):
+        raise KeyError("of the work itself")
+
+    def nothing(self, *arguments):
+        return os.getpid()
+
+    def environment(self, name):
+        return os.environ.get(name)
+
+
+class SimulatedActors:
+    """Stands for Ray's actor class. Every call takes `seconds`, on one timer thread."""
+
+    def __init__(self, seconds):
+        self.seconds = seconds
+        self._due, self._order, self._changed = [], count(), threading.Condition()
+        threading.Thread(target=self._tick, daemon=True).start()
+
+    def options(self, **needs):
+        return self
+
+    def remote(self, *arguments):
+        number = next(self._order)
+        return SimpleNamespace(
+            hello=SimpleNamespace(remote=lambda paths: self._after(0, ("cpu", []))),
+            run=SimpleNamespace(remote=lambda *call: self._after(self.seconds, number)),
+        )
+
+    def _after(self, seconds, value):
+        future = Future()
+        with self._changed:
+            heapq.heappush(self._due, (time.monotonic() + seconds, next(self._order), future, value))
+            self._changed.notify()
+        return SimpleNamespace(future=lambda: future)
+
+    def _tick(self):
+        with self._changed:
+            while True:
+                while self._due and self._due[0][0] <= time.monotonic():
+                    _, _, future, value = heapq.heappop(self._due)
+                    future.set_result(value)
+                self._changed.wait(self._due[0][0] - time.monotonic() if self._due else None)
+
+
+def simulated_executor(workers, seconds):
+    """The real executor and pool, over simulated actors. It needs no running Ray."""
+    from rayem.cluster.executor import RayExecutor
+
+    with patch("rayem.cluster.executor._require"):
+        executor = RayExecutor((workers, workers), (0, 0), 60, embedded=True)
+    executor._pool._actor = SimulatedActors(seconds)
+    return executor

@@ -1,0 +1,239 @@
+"""Real servers and commands for tests and benchmarks, on loopback. Each ends only what it began."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from rayem.cluster.session import PRIVATE
+
+ROOT = Path(__file__).parent.parent
+BIN = Path(sys.executable).parent
+SECRET = "secret-key-that-no-log-may-show"
+
+# `ray start --address` refuses to add a node to a cluster that is kept on loopback.
+NODE = """
+import signal
+from ray._private import node, parameter
+settings = parameter.RayParams(
+    gcs_address="{address}", num_cpus=int(not {gpus}), num_gpus={gpus},
+    object_store_memory=200_000_000, dashboard_agent_listen_port={port},
+)
+started = node.Node(settings, head=False)
+print("Ray runtime started")
+signal.pause()
+"""
+
+
+def free_port():
+    """Outside the ranges that Ray's workers and outgoing connections take theirs from."""
+    while True:
+        port = 20_000 + int.from_bytes(os.urandom(2)) % 12_000
+        with socket.socket() as probe, suppress(OSError):
+            probe.bind(("127.0.0.1", port))
+            return port
+
+
+def until(condition, seconds=150):
+    deadline = time.monotonic() + seconds
+    while not (found := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return found
+
+
+def listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def can_unshare():
+    """Whether a process may get mounts and a network of its own."""
+    trial = ["unshare", "-rmn", "true"]
+    return shutil.which("unshare") and not subprocess.run(trial, capture_output=True).returncode
+
+
+def family(process):
+    with suppress(psutil.Error):
+        return [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
+    return []
+
+
+def kill(process):
+    for member in family(process) if process.poll() is None else ():
+        with suppress(psutil.Error):
+            member.kill()
+    process.wait()
+
+
+def actors(process, title):
+    """The live actors below a process that we started: "Worker" or "Trainer"."""
+    found = []
+    for member in family(process):
+        with suppress(psutil.Error):
+            if " ".join(member.cmdline()).startswith(f"ray::{title}Actor"):
+                found.append(member)
+    return found
+
+
+class Command:
+    """`rayem`, in the background."""
+
+    def __init__(self, *arguments, env=None, prefix=()):
+        self._log = tempfile.TemporaryFile("a+")  # noqa: SIM115
+        self.process = subprocess.Popen(
+            [*prefix, sys.executable, "-m", "rayem", *map(str, arguments)],
+            env=os.environ | (env or {}),
+            stdout=self._log,
+            stderr=self._log,
+            start_new_session=True,
+        )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *failure):
+        kill(self.process)
+        self._log.close()
+
+    @property
+    def log(self):
+        return os.pread(self._log.fileno(), 1 << 20, 0).decode()
+
+    def until(self, condition):
+        """Wait for something that must happen while the command is at work."""
+
+        def met():
+            assert self.process.poll() is None, f"it ended too soon:\n{self.log}"
+            return condition()
+
+        return until(met)
+
+    def finish(self, status=0):
+        assert self.process.wait(300) == status, self.log
+        return self.log
+
+
+def rayem(*arguments, status=0, **options):
+    with Command(*arguments, **options) as command:
+        return command.finish(status)
+
+
+class Store:
+    """MinIO, or moto's server where there is none."""
+
+    def __init__(self, folder):
+        self.folder, self.port, self.minio = folder, free_port(), shutil.which("minio")
+        self.env = {
+            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.port}",
+            "AWS_ACCESS_KEY_ID": "rayem-tests",
+            "AWS_SECRET_ACCESS_KEY": SECRET,
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+        }
+
+    def start(self):
+        quiet = dict.fromkeys(["MINIO_UPDATE", "MINIO_BROWSER", "MINIO_CALLHOME_ENABLE"], "off")
+        keys = {"MINIO_ROOT_USER": "rayem-tests", "MINIO_ROOT_PASSWORD": SECRET}
+        command = [self.minio, "server", self.folder, "--address", f"127.0.0.1:{self.port}"]
+        if not self.minio:
+            command = [BIN / "moto_server", "-H", "127.0.0.1", "-p", str(self.port)]
+        self.process = _background(command, os.environ | quiet | keys)
+        until(lambda: listening(self.port))
+
+    def stop(self):
+        kill(self.process)
+
+
+class Cluster:
+    """A head with no CPU for work, and nodes that come and go."""
+
+    def __init__(self, env=None, *head, dashboard=False):
+        self.home = Path(tempfile.mkdtemp(prefix="ray", dir="/tmp"))
+        (self.home / "ray_bootstrap_config.yaml").write_text("{}")
+        (self.home / "token").write_text(os.urandom(16).hex())
+        port, self.dashboard = free_port(), free_port()
+        self.address = f"127.0.0.1:{port}"
+        self.env = PRIVATE | (env or {}) | {
+            "HOME": str(self.home),
+            "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
+            "RAY_TMPDIR": str(self.home),
+            "RAY_AUTH_TOKEN_PATH": str(self.home / "token"),
+            "RAY_health_check_initial_delay_ms": "0",
+            "RAY_health_check_period_ms": "1000",
+        }  # fmt: skip
+        self.nodes = []
+        self.head = self._start(
+            *(BIN / "ray", "start", "--head", "--block", f"--port={port}", "--num-cpus=0"),
+            *(f"--include-dashboard={dashboard}", f"--dashboard-port={self.dashboard}"),
+            *("--min-worker-port=0", "--max-worker-port=0", "--object-store-memory=200000000"),
+            f"--dashboard-agent-listen-port={free_port()}",
+            f"--ray-client-server-port={free_port()}",
+            *head,
+        )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *failure):
+        for process in (*self.nodes, self.head):
+            kill(process)
+        shutil.rmtree(self.home, ignore_errors=True)
+
+    def add_node(self, gpus=0, prefix=()):
+        script = NODE.format(address=self.address, gpus=gpus, port=free_port())
+        self.nodes.append(self._start(*prefix, sys.executable, "-c", script))
+        return self.nodes[-1]
+
+    def remove_node(self, node):
+        kill(node)
+        self.nodes.remove(node)
+
+    def _start(self, *command):
+        log = self.home / f"start-{free_port()}.log"
+        with log.open("w") as sink:
+            process = _background(command, os.environ | self.env | {"PYTHONUNBUFFERED": "1"}, sink)
+        until(lambda: process.poll() is not None or "Ray runtime started" in log.read_text())
+        assert process.poll() is None, log.read_text()
+        return process
+
+
+def autoscaled(folder, env=None):
+    """Ray's real autoscaler, with nodes that are processes here. It starts from none."""
+    head = "f" * 51 + "00000"
+    provider = "ray.autoscaler._private.fake_multi_node.node_provider.FakeMultiNodeProvider"
+    memory = {"object_store_memory": 200_000_000}
+    config = {
+        "cluster_name": "tests",
+        "max_workers": 2,
+        "idle_timeout_minutes": 0.05,
+        "upscaling_speed": 10,
+        "provider": {"type": "external", "module": provider, "head_node_id": head}
+        | dict.fromkeys(["use_node_id_as_ip", "disable_node_updaters"], True)
+        | dict.fromkeys(["disable_launch_config_check", "launch_multiple"], True),
+        "head_node_type": "ray.head.default",
+        "available_node_types": {
+            "ray.head.default": {"resources": {"CPU": 0}, "node_config": {}, "max_workers": 0},
+            "cpu": {"resources": {"CPU": 1} | memory, "node_config": {}, "max_workers": 2},
+        },
+    }
+    config |= {name: {} for name in ("auth", "docker", "file_mounts")}
+    lists = "initialization setup head_setup worker_setup head_start_ray worker_start_ray"
+    config |= {f"{name}_commands": [] for name in lists.split()} | {"cluster_synced_files": []}
+    (folder / "cluster.yaml").write_text(json.dumps(config))
+    switches = ["RAY_FAKE_CLUSTER", "RAY_enable_autoscaler_v2", "AUTOSCALER_UPDATE_INTERVAL_S"]
+    ids = ["RAY_CLOUD_INSTANCE_ID", "RAY_OVERRIDE_NODE_ID_FOR_TESTING"]
+    env = (env or {}) | dict.fromkeys(switches, "1") | dict.fromkeys(ids, head)
+    return Cluster(env, f"--autoscaling-config={folder / 'cluster.yaml'}")
+
+
+def _background(command, env, log=subprocess.DEVNULL):
+    return subprocess.Popen(command, env=env, stdout=log, stderr=log, start_new_session=True)

@@ -1,0 +1,46 @@
+"""The demo, from a package that is installed outside the checkout."""
+
+import shutil
+import subprocess
+import sysconfig
+import venv
+
+import pytest
+
+from tests.servers import ROOT
+
+
+def call(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.parametrize("way", ["wheel", "git"])
+def test_the_demo_runs(tmp_path, way):
+    source, home = tmp_path / "source", tmp_path / "venv"
+    shutil.copytree(ROOT / "rayem", source / "rayem", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    # The new environment borrows the dependencies, and builds with their setuptools.
+    venv.create(home, symlinks=True)
+    [packages] = home.glob("lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    python = home / "bin/python"
+    offline = "--no-deps", "--no-index", "--no-build-isolation"
+    if way == "wheel":
+        call(python, "-m", "pip", "wheel", *offline, source, cwd=tmp_path)
+        [package] = tmp_path.glob("*.whl")
+    else:
+        author = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
+        for command in (["init"], ["add", "."], [*author, "commit", "-m", "test"]):
+            call("git", *command, cwd=source)
+        package = f"git+file://{source}"
+    call(python, "-m", "pip", "install", "--ignore-installed", *offline, package, cwd=tmp_path)
+    shutil.rmtree(source)
+
+    assert str(packages) in call(python, "-c", "import rayem; print(rayem.__file__)", cwd=tmp_path)
+    shown = call(home / "bin/rayem", "demo", "--out", "kept", cwd=tmp_path)
+    assert "Span F1" in shown
+    assert "(10 documents)" in shown
+    assert (tmp_path / "kept/run/report.html").exists()
