@@ -31,10 +31,10 @@ def gflops() -> float:
 
 
 def rate(name: str, edus: int, work: Callable[[], object], repeats: int = 7) -> None:
-    """Print EDUs per CPU-second, and that over the GFLOP/s measured beside each run."""
+    """Print EDUs per CPU-second, and that over the GFLOP/s measured around each run."""
     work()
-    runs = [(edus / once(work), gflops()) for _ in range(repeats)]
-    speed, ratio = median(s for s, _ in runs), median(s / g for s, g in runs)
+    runs = [(gflops(), edus / once(work), gflops()) for _ in range(repeats)]
+    speed, ratio = median(s for _, s, _ in runs), median(2 * s / (a + b) for a, s, b in runs)
     print(f"{name:<44}{speed:>10,.0f} EDUs/s{ratio:>8,.0f} per GFLOP/s", flush=True)
 
 

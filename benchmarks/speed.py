@@ -4,14 +4,13 @@ usage: python -m benchmarks.speed GUM_CONLLU_FOLDER [SECTION...]
 The peers are not installed with rayem: pip install --no-deps torch-struct supar opt-einsum dill
 """
 
-import resource
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +26,7 @@ from rayem.storage.corpus import open_corpus
 from rayem.storage.location import locate
 
 RECIPES = ("paper", "default")
+COPIES = 4  # of the corpus in one parse job
 
 
 def load(folder: Path) -> Batch:
@@ -35,7 +35,9 @@ def load(folder: Path) -> Batch:
 
 
 def model_of(folder: Path, recipe: str) -> Path:
-    rayem.train(folder / "corpus", folder / recipe, recipe=recipe, settings={"epochs": 1}, workers=0)
+    rayem.train(
+        folder / "corpus", folder / recipe, recipe=recipe, settings={"epochs": 1}, workers=0
+    )
     return folder / recipe
 
 
@@ -49,11 +51,12 @@ def em(folder: Path) -> None:
 
 def parse(folder: Path) -> None:
     """The whole job in this process: loading the model, planning, reading, writing, recording."""
-    edus, outs = len(load(folder).opens), (folder / f"trees-{k}" for k in count())
+    corpora = [shutil.copytree(folder / "corpus", folder / f"copy-{k}") for k in range(COPIES)]
+    edus = COPIES * len(load(folder).opens)
     for name in RECIPES:
-        job = partial(rayem.parse, model=model_of(folder, name), format="parquet", workers=0)
-        work = lambda job=job: job(folder / "corpus", next(outs))  # noqa: E731
-        measure.rate(f"parse, corpus to Parquet, {name}", edus, work)
+        options = {"model": model_of(folder, name), "format": "parquet", "overwrite": True}
+        job = partial(rayem.parse, corpora, folder / "trees", workers=0, **options)
+        measure.rate(f"parse, corpus to Parquet, {name}", edus, job)
 
 
 def cky(folder: Path) -> None:
@@ -71,7 +74,9 @@ def cky(folder: Path) -> None:
         assert np.array_equal(steps.torch_struct(scores).detach().numpy(), marks)
         for spans, expected in zip(supar(scores), marks, strict=True):
             assert {(i, j - 1) for i, j in spans} == set(zip(*expected.nonzero(), strict=True))
-        ms = [measure.seconds(partial(f, scores)) / 16e-3 for f in (steps.torch_struct, supar, ours)]
+        ms = [
+            measure.seconds(partial(f, scores)) / 16e-3 for f in (steps.torch_struct, supar, ours)
+        ]
         print(
             f"CKY, n = {n}, ms a document: torch-struct {ms[0]:.1f}, SuPar {ms[1]:.1f}, "
             f"rayem {ms[2]:.3f}; {min(ms[:2]) / ms[2]:.0f} times the faster, with the same trees"
@@ -106,7 +111,9 @@ def one_article(folder: Path) -> None:
     command = [sys.executable, "-m", "rayem", "parse", article, "--annotator=rules"]
     for name, flags in (("no model", []), ("default", ["--model", model_of(folder, "default")])):
         run = partial(subprocess.run, [*command, *flags], check=True, capture_output=True)
-        print(f"One article, start to exit, {name}: {measure.seconds(run, 5, time.monotonic):.2f} s")
+        print(
+            f"One article, start to exit, {name}: {measure.seconds(run, 5, time.monotonic):.2f} s"
+        )
 
 
 SECTIONS = {section.__name__: section for section in (em, parse, cky, long_document, one_article)}

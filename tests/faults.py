@@ -59,7 +59,9 @@ class SimulatedActors:
     def _after(self, seconds, value):
         future = Future()
         with self._changed:
-            heapq.heappush(self._due, (time.monotonic() + seconds, next(self._order), future, value))
+            heapq.heappush(
+                self._due, (time.monotonic() + seconds, next(self._order), future, value)
+            )
             self._changed.notify()
         return SimpleNamespace(future=lambda: future)
 

@@ -22,7 +22,9 @@ def write_documents(folder, count, first=0, edus=12):
 
 def trees(out):
     """Every line of an output, in order."""
-    return [json.loads(line) for entry in find(out) for line in locate(entry.uri).read().splitlines()]
+    return [
+        json.loads(line) for entry in find(out) for line in locate(entry.uri).read().splitlines()
+    ]
 
 
 def rejected(out):

@@ -5,6 +5,7 @@ from importlib.resources import files
 
 from rayem.api import jobs
 from rayem.core.run_options import ClusterOptions
+from rayem.core.settings import validate
 from rayem.pipeline.evaluate import evaluate
 from rayem.report.scores import describe
 from rayem.report.terminal import draw
@@ -19,7 +20,7 @@ def demo(out: str) -> str:
     sample, folder = locate(files("rayem")) / "sample", locate(out)
     corpus, run, trees = (str(folder / name) for name in ("corpus", "run", "trees"))
     gold = str(sample / "dev-trees.jsonl")
-    with jobs.cluster(ClusterOptions(workers="2")):
+    with jobs.cluster(validate(ClusterOptions, {"workers": 2})):
         log.info("1. Preparing the sample articles, on an embedded Ray.")
         jobs.prepare(str(sample / "train.jsonl"), corpus, annotator="rules")
         log.info("2. Training on them, with no trees.")

@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from rayem.core.text import counted
+
 
 def convert(
     trees: Annotated[str, typer.Argument(help="A file, folder or glob of trees.")],
@@ -17,4 +19,4 @@ def convert(
     from rayem.pipeline import convert as job
 
     count = job.convert(trees, format, out, overwrite=overwrite)
-    typer.echo(f"Wrote {count:,} tree{'s' * (count != 1)} to {out}", err=True)
+    typer.echo(f"Wrote {counted(count, 'tree')} to {out}", err=True)

@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from rayem.core.text import counted
+
 
 def view(
     trees: Annotated[str, typer.Argument(help="A file, folder or glob of trees.")],
@@ -28,7 +30,7 @@ def view(
 
     if out is not None and format != "tree":
         count = job.view(trees, out, gold=gold, ids=id or (), first=first)
-        typer.echo(f"Wrote {count:,} tree{'s' * (count != 1)} to {out}", err=True)
+        typer.echo(f"Wrote {counted(count, 'tree')} to {out}", err=True)
     elif out is None and gold is None and format != "html":
         print("\n\n".join(map(draw, job.choose(trees, id or (), first)[0])))
     else:

@@ -16,6 +16,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from rayem.cluster.actor import unseen
 from rayem.core.errors import RayemError
+from rayem.core.text import counted
 
 JOINING = 20.0  # seconds given to the nodes of a cluster without an autoscaler
 
@@ -42,7 +43,7 @@ class Need:
         if not fixed and now - self._hopeless_since < JOINING:
             return None
         where = f"this machine has {have}" if fixed else f"the cluster has {have} and cannot grow"
-        return f"{self.flag} needs {self.amount} {self.resource}{'s' * (self.amount > 1)}, but {where}."
+        return f"{self.flag} needs {counted(self.amount, self.resource)}, but {where}."
 
 
 def _can_grow() -> bool:

@@ -43,7 +43,7 @@ class Strings:
         kept = np.flatnonzero(used)
         renumbered = np.empty(len(used), np.int32)
         renumbered[kept] = np.arange(len(kept))
-        return Strings(renumbered[codes], [self.values[code] for code in kept.tolist()])
+        return Strings(renumbered[codes], list(map(self.values.__getitem__, kept.tolist())))
 
     @staticmethod
     def join(parts: Sequence[Strings]) -> Strings:

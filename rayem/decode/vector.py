@@ -1,50 +1,154 @@
-"""CKY's inner maximum, in vector instructions.
+"""A vector of 16 floats as a numba type, for the inner loops that LLVM does not vectorise itself.
 
-A chart is laid out as `chart[width, start]`. The spans of one width do not depend on one another,
-and for any split their children lie side by side in memory, so a vector holds neighbouring spans.
-LLVM does not find this loop by itself: it is written out, and compiles for any instruction set.
+It has `+ - * /`, also with a number on one side, and compiles for any instruction set. Nothing here
+checks bounds: an array needs contiguous rows, with room for a whole vector wherever one is read.
 """
 
+import operator
+from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
-from numba import types
+from llvmlite import binding, ir
+from numba import config, types
 from numba.core import cgutils
-from numba.extending import intrinsic
+from numba.extending import intrinsic, models, overload, register_model
 
-LANES = 16  # a chart needs this many spare columns
+LANES = 16
+# AVX-512 has registers for 32 such vectors, and other instruction sets for 8.
+MANY_REGISTERS = "+avx512f" in (config.CPU_FEATURES or binding.get_host_cpu_features().flatten())
 
-
-def _add_best_split(typing: Any, chart: Any, width: Any, start: Any) -> Any:
-    """For the LANES spans from `start` on, with `i` each one's start:
-
-    chart[width, i] += max(chart[k, i] + chart[width - k, i + k] for k in range(1, width))
-    """
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        kind = signature.args[0]
-        array = context.make_array(kind)(context, builder, arguments[0])
-        width, start = arguments[1:]
-        vector = ir.VectorType(ir.FloatType(), LANES)
-
-        def at(row: Any, column: Any) -> Any:
-            cell = cgutils.get_item_pointer(context, builder, kind, array, [row, column])
-            return builder.bitcast(cell, vector.as_pointer())
-
-        def load(row: Any, column: Any) -> Any:
-            return builder.load(at(row, column), align=4)
-
-        best = cgutils.alloca_once_value(builder, ir.Constant(vector, [float("-inf")] * LANES))
-        with cgutils.for_range(builder, width, start=width.type(1)) as loop:
-            k = loop.index
-            split = builder.fadd(load(k, start), load(builder.sub(width, k), builder.add(start, k)))
-            so_far = builder.load(best)
-            better = builder.fcmp_ordered(">", split, so_far)
-            builder.store(builder.select(better, split, so_far), best)
-        total = builder.fadd(load(width, start), builder.load(best))
-        builder.store(total, at(width, start), align=4)
-
-    return types.void(chart, types.intp, types.intp), generate
+_LLVM, _VOID = ir.VectorType(ir.FloatType(), LANES), ir.VoidType()
 
 
-add_best_split = intrinsic(_add_best_split)
+class _Vector(types.Type):
+    pass
+
+
+VECTOR = _Vector("vector")
+register_model(_Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, _LLVM))
+
+
+def _cell(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
+    array = context.make_array(kinds[0])(context, builder, values[0])
+    return cgutils.get_item_pointer(context, builder, kinds[0], array, values[1:3])
+
+
+def _in_every_lane(builder: Any, number: Any) -> Any:
+    empty = ir.VectorType(number.type, LANES)(ir.Undefined)
+    first = builder.insert_element(empty, number, cgutils.int32_t(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, LANES)(None))
+
+
+def _spread(context: Any, builder: Any, kind: Any, value: Any) -> Any:
+    if kind is VECTOR:
+        return value
+    return _in_every_lane(builder, context.cast(builder, value, kind, types.float32))
+
+
+@intrinsic
+def load(typing: Any, array: Any, row: Any, column: Any) -> Any:
+    """array[row, column : column + LANES]"""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        cell = _cell(context, builder, signature.args, values)
+        return builder.load(builder.bitcast(cell, _LLVM.as_pointer()), align=4)
+
+    return VECTOR(array, types.intp, types.intp), generate
+
+
+@intrinsic
+def store(typing: Any, array: Any, row: Any, column: Any, vector: Any) -> Any:
+    """array[row, column : column + LANES] = vector"""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        cell = _cell(context, builder, signature.args, values)
+        builder.store(values[3], builder.bitcast(cell, _LLVM.as_pointer()), align=4)
+
+    return types.void(array, types.intp, types.intp, VECTOR), generate
+
+
+def _part(context: Any, builder: Any, name: str, kinds: Any, values: Any) -> Any:
+    """LLVM's masked load or store, of the lanes under `values[3]`."""
+    places = ir.VectorType(cgutils.int32_t, LANES)
+    mask = builder.icmp_signed(
+        "<",
+        places(list(range(LANES))),
+        _in_every_lane(builder, builder.trunc(values[3], places.element)),
+    )
+    place = [builder.bitcast(_cell(context, builder, kinds, values), _LLVM.as_pointer())]
+    place += [cgutils.int32_t(4), mask]
+    result, given = (
+        (_LLVM, [*place, _LLVM(None)]) if name == "load" else (_VOID, [values[4], *place])
+    )
+    kind = ir.FunctionType(result, [value.type for value in given])
+    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.masked.{name}.v16f32.p0")
+    return builder.call(function, given)
+
+
+@intrinsic
+def load_part(typing: Any, array: Any, row: Any, column: Any, count: Any) -> Any:
+    """Like `load`, but reads at most `count` values. The other lanes are zero."""
+    return VECTOR(array, *[types.intp] * 3), lambda c, b, s, v: _part(c, b, "load", s.args, v)
+
+
+@intrinsic
+def store_part(typing: Any, array: Any, row: Any, column: Any, count: Any, vector: Any) -> Any:
+    """Like `store`, but writes at most `count` values."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        _part(context, builder, "store", signature.args, values)
+
+    return types.void(array, *[types.intp] * 3, VECTOR), generate
+
+
+@intrinsic
+def repeat(typing: Any, array: Any, row: Any, column: Any) -> Any:
+    """array[row, column] in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        number = builder.load(_cell(context, builder, signature.args, values))
+        return _spread(context, builder, types.float32, number)
+
+    return VECTOR(array, types.intp, types.intp), generate
+
+
+@intrinsic
+def registers(typing: Any, number: Any) -> Any:
+    """32 vectors, each full of that number. Loops of constant length keep them in registers."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vectors = cgutils.alloca_once(builder, ir.ArrayType(_LLVM, 32))
+        for k in range(32):
+            vector = _spread(context, builder, signature.args[0], values[0])
+            builder.store(vector, cgutils.gep_inbounds(builder, vectors, 0, k))
+        return cgutils.gep_inbounds(builder, vectors, 0, 0)
+
+    return types.CPointer(VECTOR)(number), generate
+
+
+def _define(function: Callable[..., Any], build: Callable[[Any, Any, Any], Any]) -> None:
+    @intrinsic
+    def apply(typing: Any, a: Any, b: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            pairs = zip(signature.args, values, strict=True)
+            return build(builder, *(_spread(context, builder, *pair) for pair in pairs))
+
+        return VECTOR(a, b), generate
+
+    overload(function)(lambda a, b: (lambda a, b: apply(a, b)) if VECTOR in (a, b) else None)
+
+
+def maximum(a: Any, b: Any) -> Any:
+    """Lane by lane, in compiled code only. A NaN in `b` is kept."""
+
+
+def minimum(a: Any, b: Any) -> Any:
+    """Likewise."""
+
+
+_define(maximum, lambda code, a, b: code.select(code.fcmp_ordered(">", a, b), a, b))
+_define(minimum, lambda code, a, b: code.select(code.fcmp_ordered("<", a, b), a, b))
+_define(operator.add, lambda code, a, b: code.fadd(a, b, flags=["contract"]))
+_define(operator.sub, lambda code, a, b: code.fsub(a, b, flags=["contract"]))
+_define(operator.mul, lambda code, a, b: code.fmul(a, b, flags=["contract"]))
+_define(operator.truediv, lambda code, a, b: code.fdiv(a, b))

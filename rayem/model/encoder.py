@@ -8,10 +8,11 @@ from torch import Tensor, nn
 
 from rayem.core.batch import Ints
 from rayem.model.features import EduVectors
-from rayem.model.lanes import Grid, grids
+from rayem.model.lanes import grid, runs
+from rayem.model.products import product
+from rayem.model.recurrence import lstm, schedule
 
-# Per kind of device: the cells of a grid, and the cost of a step in cells (see `lanes.grids`).
-GRIDS = {"cpu": (2500, 0.6), "cuda": (400_000, 1000.0)}
+RUN_EDUS = {"cpu": 4000, "cuda": 400_000}  # that are encoded together
 SHUT = -1e4  # holds every gate at exactly zero
 
 # The reset column is joined on at each call, so cuDNN cannot keep the weights in one block.
@@ -32,32 +33,36 @@ class Encoder(nn.Module):
     def forward(self, vectors: EduVectors, document_edus: Ints) -> Tensor:
         """g, as [EDUs + documents, mlp_width]: position k of document d is row k + d."""
         device = self.outside.device
-        forward, backward = self.linear.weight.chunk(2, 1)
-        weights = self._with_reset()
-        parts = []
-        for grid in grids(document_edus, *GRIDS[device.type]):
-            f, b = self._states(vectors, grid, weights).chunk(2, 1)
-            g = (f[: -grid.lanes] @ forward.T).addmm_(b[grid.lanes :], backward.T, alpha=-1)
-            parts.append(g.index_select(0, torch.as_tensor(grid.boundaries, device=device)))
+        encode = self._compiled if device.type == "cpu" else self._on_a_grid
+        parts = [encode(vectors, edges) for edges in runs(document_edus, RUN_EDUS[device.type])]
         g = torch.cat(parts) if len(parts) > 1 else parts[0]
+        forward, backward = self.linear.weight.chunk(2, 1)
         edges = torch.as_tensor(document_edus + np.arange(len(document_edus)), device=device)
         g.index_put_((edges[:-1],), forward @ self.outside[0], accumulate=True)
         return g.index_put_((edges[1:] - 1,), -(backward @ self.outside[1]), accumulate=True)
 
-    def _with_reset(self) -> list[Tensor]:
-        """The LSTM's weights for one more input, which is 1 in empty cells and zeroes the state."""
-        return [
+    def _compiled(self, vectors: EduVectors, edges: Ints) -> Tensor:
+        """For a CPU. Each document's last boundary has no EDU after it, and repeats an input."""
+        rows = np.insert(np.arange(edges[0], edges[-1]), edges[1:] - edges[0], edges[0])
+        inputs, steps = vectors(torch.from_numpy(rows)), schedule(np.diff(edges))
+        f, b = (
+            product(lstm(inputs, steps, reverse, *self.lstm.all_weights[reverse]), weight.T)
+            for reverse, weight in enumerate(self.linear.weight.chunk(2, 1))
+        )
+        return f.sub_(b)
+
+    def _on_a_grid(self, vectors: EduVectors, edges: Ints) -> Tensor:
+        """For a GPU. One more input, which is 1 in empty cells, zeroes the LSTM's state."""
+        lanes, *places = grid(edges)
+        edus, boundaries = (torch.as_tensor(place, device=self.outside.device) for place in places)
+        cells = torch.cat([vectors(edus.clamp(min=0)), (edus < 0)[:, None].float()], 1)
+        weights = [
             nn.functional.pad(weight, (0, 1), value=SHUT) if "weight_ih" in name else weight
             for name, weight in self.lstm.named_parameters()
         ]
-
-    def _states(self, vectors: EduVectors, grid: Grid, weights: list[Tensor]) -> Tensor:
-        """[cells, 2 * lstm_width], zero in empty cells."""
-        edus = torch.as_tensor(grid.edus, device=self.outside.device)
-        cells = torch.cat([vectors(edus.clamp(min=0)), (edus < 0)[:, None].float()], 1)
-        zeros = cells.new_zeros(2, grid.lanes, self.lstm.hidden_size)
+        zeros = cells.new_zeros(2, lanes, self.lstm.hidden_size)
         states, _, _ = torch.lstm(
-            cells.unflatten(0, (-1, grid.lanes)),
+            cells.unflatten(0, (-1, lanes)),
             (zeros, zeros),
             weights,
             has_biases=True,
@@ -67,4 +72,7 @@ class Encoder(nn.Module):
             bidirectional=True,
             batch_first=False,
         )
-        return states.flatten(0, 1)
+        f, b = states.flatten(0, 1).chunk(2, 1)
+        forward, backward = self.linear.weight.chunk(2, 1)
+        g = (f[:-lanes] @ forward.T).addmm_(b[lanes:], backward.T, alpha=-1)
+        return g.index_select(0, boundaries)

@@ -8,6 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from rayem.core.batch import Batch, Ints, Strings
+from rayem.model.lookups import relu_of_sum
+from rayem.model.products import product
 from rayem.model.settings import ModelSettings
 from rayem.model.vectors import WordVectors
 from rayem.priors.heads import edu_heads
@@ -39,7 +41,7 @@ class SevenFeatures(nn.Module):
         self.vectors = vectors
         self.tags = nn.Embedding(len(labels.tags) + 1, settings.label_width)
         self.relations = nn.Embedding(len(labels.relations) + 1, settings.label_width)
-        self.dropout = nn.Dropout(settings.label_dropout)
+        self.dropout = settings.label_dropout
         self.linear = nn.Linear(3 * vectors.width + 4 * settings.label_width, settings.edu_width)
 
     def forward(self, batch: Batch) -> EduVectors:
@@ -54,22 +56,23 @@ class SevenFeatures(nn.Module):
         )
 
         # The layer is linear, so a word is projected once for each of the three places it takes.
-        words = batch.words.take(tokens.ravel())
-        vectors = self.vectors(words.values)
-        projections, rows, base = [], [], 0
-        for codes, weight in zip(words.codes.reshape(3, -1), word_weights, strict=True):
-            used = np.bincount(codes) > 0
-            projections.append(vectors.index_select(0, tensor(np.flatnonzero(used))) @ weight.T)
-            rows.append(np.cumsum(used)[codes] + (base - 1))
-            base += len(projections[-1])
-        projected, word_rows = torch.cat(projections), tensor(np.stack(rows, 1))
+        places = [batch.words.take(place) for place in tokens]
+        rows = tensor(np.stack([words.codes for words in places], 1))
+        projected = [
+            self.vectors.projected(words.values, weight)
+            for words, weight in zip(places, word_weights, strict=True)
+        ]
 
         def edu_vectors(edus: Tensor) -> Tensor:
             labels = torch.cat(
                 [self.tags(tags[edus]).flatten(1), self.relations(relations[edus])], 1
             )
-            total = nn.functional.linear(self.dropout(labels), label_weight, self.linear.bias)
-            total += nn.functional.embedding_bag(word_rows[edus], projected, mode="sum")
-            return total.relu_()
+            total = product(dropout(labels, self.dropout * self.training), label_weight.T)
+            return relu_of_sum(total, self.linear.bias, rows[edus], projected)
 
         return edu_vectors
+
+
+def dropout(x: Tensor, share: float) -> Tensor:
+    """Torch's own draws its mask several times more slowly on a CPU."""
+    return x * (torch.rand_like(x) > share) / (1 - share) if share else x

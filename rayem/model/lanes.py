@@ -1,8 +1,7 @@
 """Documents laid end to end in the lanes of a [steps, lanes] grid, with next to no padding.
 
 An empty cell before and after each document resets the LSTM (see `encoder.py`), so a lane holds
-several documents. Padding each to the longest wastes work, and packed sequences make the
-backward pass slower.
+several documents.
 """
 
 from collections.abc import Iterator
@@ -23,28 +22,20 @@ class Grid(NamedTuple):
     boundaries: Ints  # [EDUs + documents] the cell of each boundary, in the documents' order
 
 
-def grids(document_edus: Ints, budget: int, step_cost: float) -> Iterator[Grid]:
-    """Consecutive documents in grids of about `budget` cells.
-
-    `step_cost` is what one step costs beside its cells, in cells. It sets the number of lanes.
-    """
+def runs(document_edus: Ints, budget: int) -> Iterator[Ints]:
+    """Consecutive documents of about `budget` EDUs in all, as parts of `document_edus`."""
     total = int(document_edus[-1])
     marks = np.linspace(0, total, max(1, round(total / budget)) + 1)
-    edges = np.unique(np.searchsorted(document_edus, marks))
-    for first, end in pairwise(edges.tolist()):
-        yield _grid(document_edus[first:end], np.diff(document_edus[first : end + 1]), step_cost)
+    for first, end in pairwise(np.unique(np.searchsorted(document_edus, marks)).tolist()):
+        yield document_edus[first : end + 1]
 
 
-def _grid(starts: Ints, lengths: Ints, step_cost: float) -> Grid:
+def grid(edges: Ints) -> Grid:
+    """Steps are what a GPU waits for, so there are about as few as the longest document allows."""
+    lengths = np.diff(edges)
     cells = lengths + 1
-    full = int(cells.sum() // cells.max())  # more lanes than this cannot all be filled
-    counts = [full + 1] if step_cost > full else range(max(1, full - 3), full + 2)
-    options = []
-    for count in sorted({min(count, len(cells)) for count in counts}):
-        lane, step = deal(cells, count)
-        steps = int((step + cells).max()) + 1
-        options.append((steps * (count + step_cost), count, steps, lane, step))
-    _, lanes, steps, lane, step = min(options, key=lambda option: option[0])
-    edus = np.full(steps * lanes, -1)
-    edus[ranges(step + 1, lengths) * lanes + np.repeat(lane, lengths)] = ranges(starts, lengths)
+    lanes = min(int(cells.sum() // cells.max()) + 1, len(cells))
+    lane, step = deal(cells, lanes)
+    edus = np.full((int((step + cells).max()) + 1) * lanes, -1)
+    edus[ranges(step + 1, lengths) * lanes + np.repeat(lane, lengths)] = np.arange(*edges[[0, -1]])
     return Grid(lanes, edus, ranges(step, cells) * lanes + np.repeat(lane, cells))

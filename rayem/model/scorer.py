@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 import torch
 from numba import njit
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from rayem.core.batch import Floats, Ints
 
-Draws = NDArray[np.uint16]  # [spans, hidden]; a unit is dropped where its draw is under the bar
+POOL = 1 << 14
 
 
 class SpanScorer(nn.Module):
@@ -27,9 +26,7 @@ class SpanScorer(nn.Module):
         share = self.dropout if self.training else 0.0
         if g.is_cuda:
             return self.plain(g, i, j, share)
-        weight = self.weight / (1 - share)
-        dropped = draws(len(i), len(weight)), np.uint16(share * 2**16)
-        return _Fused.apply(g, self.bias, weight, i, j, *dropped)
+        return _Fused.apply(g, self.bias, self.weight, i, j, *masks(len(i), g.shape[1], share))
 
     def plain(self, g: Tensor, i: Ints, j: Ints, dropout: float) -> Tensor:
         start, end = (torch.as_tensor(rows, device=g.device) for rows in (i, j))
@@ -37,11 +34,14 @@ class SpanScorer(nn.Module):
         return nn.functional.dropout(hidden, dropout) @ self.weight
 
 
-def draws(spans: int, width: int) -> Draws:
-    """Seeded from torch's generator, which is itself far too slow for a draw per hidden unit."""
-    bits = np.random.SFC64(int(torch.randint(2**62, ())))
-    words = bits.random_raw(-(-spans * width // 4))
-    return words.view(np.uint16)[: spans * width].reshape(spans, width)
+def masks(spans: int, width: int, share: float) -> tuple[Floats, Ints]:
+    """A pool of fresh dropout factors, and where in it each span's `width` of them begin.
+
+    A draw for every unit of every span would cost more than the scores.
+    """
+    rng = np.random.default_rng(int(torch.randint(2**62, ())))
+    pool = (rng.random(POOL + width, np.float32) >= share) * np.float32(1 / (1 - share))
+    return pool, rng.integers(POOL, size=spans)
 
 
 class _Fused(torch.autograd.Function):
@@ -60,32 +60,31 @@ class _Fused(torch.autograd.Function):
 
 @njit(cache=True, fastmath={"reassoc", "contract", "nsz"})
 def _forward(
-    g: Floats, bias: Floats, weight: Floats, i: Ints, j: Ints, draws: Draws, bar: int
+    g: Floats, bias: Floats, weight: Floats, i: Ints, j: Ints, pool: Floats, at: Ints
 ) -> Floats:
     zero = np.float32(0)
     scores = np.empty(len(i), np.float32)
     for s in range(len(i)):
-        total, start, end = zero, i[s], j[s]
-        for h in range(len(weight)):
-            hidden = max(g[end, h] - g[start, h] + bias[h], zero)
-            total += weight[h] * (hidden if draws[s, h] >= bar else zero)
+        total, start, end, first = zero, i[s], j[s], np.uint64(at[s])
+        for h in range(np.uint64(len(weight))):
+            total += weight[h] * max(g[end, h] - g[start, h] + bias[h], zero) * pool[first + h]
         scores[s] = total
     return scores
 
 
 @njit(cache=True, fastmath={"contract", "nsz"})
 def _backward(
-    g: Floats, bias: Floats, weight: Floats, i: Ints, j: Ints, draws: Draws, bar: int, outer: Floats
+    g: Floats, bias: Floats, weight: Floats, i: Ints, j: Ints, pool: Floats, at: Ints, outer: Floats
 ) -> tuple[Floats, Floats, Floats]:
     zero = np.float32(0)
     as_start, as_end, d_weight = np.zeros_like(g), np.zeros_like(g), np.zeros_like(weight)
     for s in range(len(i)):
-        start, end, scale = i[s], j[s], outer[s]
+        start, end, scale, first = i[s], j[s], outer[s], np.uint64(at[s])
         if scale == 0:  # only in negatives that are beaten by their margin
             continue
-        for h in range(len(weight)):
-            hidden = g[end, h] - g[start, h] + bias[h]
-            passed = scale if (hidden > 0) & (draws[s, h] >= bar) else zero
+        for h in range(np.uint64(len(weight))):
+            hidden, factor = g[end, h] - g[start, h] + bias[h], scale * pool[first + h]
+            passed = factor if hidden > 0 else zero
             d_weight[h] += passed * hidden
             as_start[start, h] += passed
             as_end[end, h] += passed

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from rayem.core.batch import SENTENCE, Batch, Ints, offsets
-from rayem.model.features import Labels, indices
+from rayem.model.features import Labels, dropout, indices
 from rayem.model.spelling import WORD, spell
 
 ROWS = 1 << 14
@@ -85,14 +85,9 @@ class Segmenter(nn.Module):
         for layer, step in zip(self.layers, DILATIONS, strict=True):
             steps = np.array([-step, 0, step])
             seen = np.where(room >= abs(steps), np.arange(n)[:, None] + steps, n)  # row n is zeros
-            source = nn.functional.pad(self._drop(x), (0, 0, 0, 1))
+            source = nn.functional.pad(dropout(x, DROPOUT * self.training), (0, 0, 0, 1))
             x = x + layer(source.index_select(0, self._tensor(seen.ravel())).view(n, -1)).relu_()
         return x
-
-    def _drop(self, x: Tensor) -> Tensor:
-        if not self.training:
-            return x
-        return x * (torch.rand_like(x) > DROPOUT) / (1 - DROPOUT)
 
     def _tensor(self, array: Ints) -> Tensor:
         return torch.as_tensor(array, dtype=torch.int64, device=self.table.device)

@@ -53,7 +53,7 @@ class Topics(nn.Module):
 def sentence_vectors(gaps: Gaps, table: Tensor, rows: Ints) -> Tensor:
     """The sum of each sentence's rows of the table, at length 1."""
     tokens, starts = (
-        torch.as_tensor(array, dtype=torch.int64, device=table.device)
+        torch.as_tensor(array.astype(np.int64), device=table.device)
         for array in (rows, gaps.sentence_tokens[:-1])
     )
     return nn.functional.normalize(nn.functional.embedding_bag(tokens, table, starts, mode="sum"))

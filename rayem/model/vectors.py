@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 from collections.abc import Sequence
+from functools import lru_cache
 from hashlib import blake2b
 from typing import Any, BinaryIO
 
@@ -14,6 +15,7 @@ from torch import Tensor, nn
 
 from rayem.core.batch import Floats, Ints, offsets
 from rayem.core.errors import RayemError
+from rayem.model.products import product
 
 SPREAD = 0.4  # the standard deviation of GloVe's values, to which other tables are scaled
 HASHED_ROWS, HASHES = 2048, 4
@@ -23,6 +25,11 @@ _TABLES = ("word_embeddings.weight", "embed_tokens.weight", "wte.weight", "share
 
 def normalise(word: str) -> str:
     return word.lower().translate(_DIGITS)
+
+
+@lru_cache(maxsize=1 << 16)
+def _digest(word: str) -> bytes:
+    return blake2b(normalise(word).encode(errors="replace"), digest_size=2 * HASHES).digest()
 
 
 class WordVectors(nn.Module):
@@ -42,17 +49,27 @@ class WordVectors(nn.Module):
             self._tokenizer = Tokenizer.from_str(lexicon["tokenizer"]).compile()
 
     def forward(self, words: Sequence[str]) -> Tensor:
-        rows, counts = self._bags([normalise(word) for word in words])
-        device = self.table.device
-        starts = torch.as_tensor(offsets(counts)[:-1], device=device)
-        return nn.functional.embedding_bag(torch.as_tensor(rows, device=device), self.table, starts)
+        return self._means(words, self.table)
 
-    def _bags(self, words: list[str]) -> tuple[Ints, Ints]:
+    def projected(self, words: Sequence[str], weight: Tensor) -> Tensor:
+        """The words' vectors times `weight.T`. The table is multiplied instead if it is shorter."""
+        if len(words) > len(self.table):
+            return self._means(words, product(self.table, weight.T))
+        return product(self(words), weight.T)
+
+    def _means(self, words: Sequence[str], table: Tensor) -> Tensor:
+        rows, counts = self._bags(words)
+        starts = torch.as_tensor(offsets(counts)[:-1], device=table.device)
+        return nn.functional.embedding_bag(
+            torch.as_tensor(rows, device=table.device), table, starts
+        )
+
+    def _bags(self, words: Sequence[str]) -> tuple[Ints, Ints]:
         """The rows of all the words, and how many each has. A word with none is all zeros."""
         if self.lexicon["kind"] == "hashed":
-            digests = [blake2b(word.encode(), digest_size=2 * HASHES).digest() for word in words]
-            hashes = np.frombuffer(b"".join(digests), "<u2").astype(np.int64)
+            hashes = np.frombuffer(b"".join(map(_digest, words)), "<u2").astype(np.int64)
             return hashes % len(self.table), np.full(len(words), HASHES)
+        words = list(map(normalise, words))
         if self.lexicon["kind"] == "pieces":
             bags = [e.ids for e in self._tokenizer.encode_batch(words, add_special_tokens=False)]
         else:

@@ -11,6 +11,7 @@ from rayem.annotate import preparer
 from rayem.core.errors import RayemError, UsageError
 from rayem.core.options import InputOptions
 from rayem.core.run_options import OutputOptions
+from rayem.core.text import counted
 from rayem.pipeline import isolate, selection
 from rayem.pipeline.executor import Arguments, Executor, LostError, Method, Shared
 from rayem.pipeline.inputs import STDIN, InputFile, checksum, files_of, list_inputs
@@ -219,7 +220,7 @@ def _account(ledger: Ledger, output: Output, how: OutputOptions) -> None:
     for line in islice(ledger.lines("rejected"), MOST_SHOWN):
         log.warning("Rejected %(source)s: %(reason)s", json.loads(line))
     log.info(
-        f"{summary.documents:,} documents ({summary.edus:,} EDUs) written, "
+        f"{counted(summary.documents, 'document')} ({counted(summary.edus, 'EDU')}) written, "
         f"{summary.rejected:,} rejected, {summary.skipped:,} skipped on request."
     )
     tried = summary.documents + summary.rejected

@@ -9,7 +9,10 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
+
+from threadpoolctl import ThreadpoolController
 
 Arguments = tuple[Any, ...]
 Method = Callable[..., Any]
@@ -103,13 +106,17 @@ def results(finished: Iterable[tuple[Arguments, Any]]) -> Iterator[tuple[Argumen
 
 
 def _on_one_thread(worker: Worker, job: Shared, method: Method, arguments: Arguments) -> Any:
-    """As an actor would: the last bits of torch's results depend on its number of threads."""
+    """As an actor would: the last bits of a product depend on the number of threads."""
     torch = sys.modules.get("torch")
     if torch is None:
         return worker.run(job, method, *arguments)
     threads = torch.get_num_threads()
     torch.set_num_threads(1)
     try:
-        return worker.run(job, method, *arguments)
+        with _thread_pools().limit(limits=1, user_api="blas"):
+            return worker.run(job, method, *arguments)
     finally:
         torch.set_num_threads(threads)
+
+
+_thread_pools = cache(ThreadpoolController)

@@ -84,7 +84,7 @@ def checksum(file: InputFile) -> str | None:
     if file.uri.startswith("s3://") or file.corpus:
         return None
     with locate(file.uri).open() as stream:
-        return file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        return file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def _text(path: str) -> str:

@@ -67,7 +67,7 @@ class TableParser:
     def identity(self) -> str:
         if self.files is None:
             return self.baseline
-        return sha256(b"".join(self.files.values())).hexdigest()[:16]
+        return sha256(self.files["model.json"]).hexdigest()[:16]  # it holds the weights' checksum
 
     @property
     def segmenter(self) -> Segmenter | None:
@@ -128,7 +128,7 @@ def tree_table(documents: pa.Table, batch: Batch, forest: Forest) -> pa.Table:
     edges = batch.document_edus
     base = np.repeat(edges[:-1], np.diff(edges) - 1)
     bounds = np.stack([start - base, end - base], 1).astype(np.int32).ravel()
-    spans = pa.ListArray.from_arrays(np.arange(0, len(bounds) + 1, 2, np.int32), bounds)
+    spans = pa.ListArray.from_arrays(np.arange(0, len(bounds) + 1, 2, dtype=np.int32), bounds)
     nodes = (edges - np.arange(len(edges))).astype(np.int32)
     letters = pa.array(NUCLEARITY).take(nuclearity(batch, forest)[split] if len(split) else split)
 

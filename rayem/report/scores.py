@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from rayem.core.text import printable
+from rayem.core.text import counted, printable
 
 _NAMES = {
     "span": "Span",
@@ -19,7 +19,7 @@ _HEADER = f"{'F1':>6} {'precision':>10} {'recall':>7} {'matched':>9} {'predicted
 def describe(result: dict[str, Any], per_document: bool = False) -> str:
     """The object that `pipeline.evaluate` returns, for people."""
     span, runs = result["span"], result.get("runs", [])
-    facts = [f"{result['documents']:,} document{'s' * (result['documents'] != 1)}"]
+    facts = [counted(result["documents"], "document")]
     facts += [f"counts summed over {len(runs)} runs"] * bool(runs)
     facts += ["gold binarised"] * result["binarized"]
     facts += ["spans matched by characters"] * result["by_characters"]

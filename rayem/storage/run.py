@@ -33,7 +33,7 @@ class Run:
 
     def last_checkpoint(self) -> tuple[tuple[Arrays, Any] | None, list[str]]:
         """The latest sound checkpoint, and what was wrong with any later ones, which it drops."""
-        troubles = []
+        troubles: list[str] = []
         for file in reversed(self.checkpoints()):
             try:
                 return load_arrays(file), troubles

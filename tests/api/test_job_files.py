@@ -40,14 +40,20 @@ def test_smoke(tmp_path):
 def test_the_sweep_gives_a_table(tmp_path):
     train, test = write_documents(tmp_path / "train", 6), write_documents(tmp_path / "test", 4, 9)
     rayem.parse(test, tmp_path / "gold", baseline="X_X_RB")
-    results = run("paper-sweep", train=train, test=test, gold=tmp_path / "gold", out=tmp_path / "out", **QUICK)
+    results = run(
+        "paper-sweep", train=train, test=test, gold=tmp_path / "gold", out=tmp_path / "out", **QUICK
+    )
     rows = [line.split() for line in table(results).splitlines()]
     assert ["X_X_RB", "1", "100.0"] in rows
     assert [row[3] for row in rows if "EM" in row] == ["3"] * 9
 
 
 def test_the_paper_on_files_in_the_layout_of_rst_dt(tmp_path):
-    rows = [json.loads(line) for name in ("train", "dev") for line in (SAMPLE / f"{name}.jsonl").read_text().splitlines()]
+    rows = [
+        json.loads(line)
+        for name in ("train", "dev")
+        for line in (SAMPLE / f"{name}.jsonl").read_text().splitlines()
+    ]
     texts = [row["text"] for row in rows]
     for k, tree in enumerate(rayem.load(annotator="rules").parse_many(texts)):
         file = tmp_path / ("TEST" if k < 2 else "TRAINING") / f"wsj_{k:04}.out"
@@ -70,7 +76,9 @@ def test_the_cloud_jobs_on_a_bucket(bucket, name, extra):
 
 def test_settings_rank_defaults_recipe_job_file_set(tmp_path):
     (tmp_path / "r.yaml").write_text("base: default\nseed: 1\nepochs: 2\nnegatives: 3\n")
-    step = f"{{inputs: a, out: b, lang: no, recipe: {tmp_path}/r.yaml, set: {{seed: 2, epochs: 3}}}}"
+    step = (
+        f"{{inputs: a, out: b, lang: no, recipe: {tmp_path}/r.yaml, set: {{seed: 2, epochs: 3}}}}"
+    )
     text = f"\ufeffcluster:\r\n  workers: 2:59  \r\nsteps:\r\n- train: {step}\r\n"
     (tmp_path / "j.yaml").write_bytes(text.encode())
     job = load_job(str(tmp_path / "j.yaml"), {"seed": "3"}, {})
@@ -105,4 +113,6 @@ def test_the_kuberay_manifest_runs_a_job_that_loads():
     words = shlex.split(spec["entrypoint"])
     values = dict(word.split("=") for word in words if "=" in word)
     assert load_job(words[2].replace("/app", str(ROOT)), values, {}).steps
-    assert f"ray=={spec['rayClusterSpec']['rayVersion']}\n" in (ROOT / "constraints.txt").read_text()
+    assert (
+        f"ray=={spec['rayClusterSpec']['rayVersion']}\n" in (ROOT / "constraints.txt").read_text()
+    )

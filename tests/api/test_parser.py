@@ -7,11 +7,22 @@ from rayem.formats.trees import FORMATS
 from tests.jobs import TINY, write_documents
 from tests.servers import ROOT
 
-TEXT = "Mill closes\n\nPrices rose because supply fell. Buyers stayed away.\n\nThe mill said nothing."
+TEXT = (
+    "Mill closes\n\nPrices rose because supply fell. Buyers stayed away.\n\nThe mill said nothing."
+)
 
 
 def test_the_public_names():
-    assert dir(rayem) == ["Parser", "RayemError", "Tree", "load", "parse", "prepare", "read_trees", "train"]
+    assert dir(rayem) == [
+        "Parser",
+        "RayemError",
+        "Tree",
+        "load",
+        "parse",
+        "prepare",
+        "read_trees",
+        "train",
+    ]
     assert all(getattr(rayem, name).__doc__ for name in rayem.__all__)
 
 
@@ -39,7 +50,13 @@ def test_a_tree_is_saved_in_any_format(tmp_path, format):
 
 def test_a_model_brings_its_annotator_and_warns_of_another(tmp_path, caplog):
     run = tmp_path / "run"
-    rayem.train(ROOT / "rayem/sample/dev.jsonl", run, settings=TINY | {"epochs": 1}, annotator="rules", workers=0)
+    rayem.train(
+        ROOT / "rayem/sample/dev.jsonl",
+        run,
+        settings=TINY | {"epochs": 1},
+        annotator="rules",
+        workers=0,
+    )
     assert len(rayem.load(run).parse(TEXT).edus) == 5
     (tmp_path / "a.txt").write_text(TEXT)
     assert rayem.parse(tmp_path / "a.txt", tmp_path / "own", model=run)["edus"] == 5
@@ -51,6 +68,14 @@ def test_a_model_brings_its_annotator_and_warns_of_another(tmp_path, caplog):
 def test_a_spacy_document_keeps_its_own_analysis():
     spacy = pytest.importorskip("spacy")
     words, heads = ["Prices", "rose", "as", "supply", "fell"], [1, 1, 4, 4, 1]
-    labels = {"deps": ["nsubj", "ROOT", "mark", "nsubj", "advcl"], "pos": ["NOUN", "VERB", "SCONJ", "NOUN", "VERB"]}
-    tree = rayem.load().parse(spacy.tokens.Doc(spacy.blank("en").vocab, words, heads=heads, **labels))
-    assert ([edu.text for edu in tree.edus], tree.nuclearity) == (["Prices rose", "as supply fell"], ["NS"])
+    labels = {
+        "deps": ["nsubj", "ROOT", "mark", "nsubj", "advcl"],
+        "pos": ["NOUN", "VERB", "SCONJ", "NOUN", "VERB"],
+    }
+    tree = rayem.load().parse(
+        spacy.tokens.Doc(spacy.blank("en").vocab, words, heads=heads, **labels)
+    )
+    assert ([edu.text for edu in tree.edus], tree.nuclearity) == (
+        ["Prices rose", "as supply fell"],
+        ["NS"],
+    )

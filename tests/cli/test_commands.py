@@ -13,7 +13,7 @@ from rayem.learn.recipe import Recipe
 from tests.jobs import TINY, write_documents
 from tests.servers import ROOT
 
-ARTICLE = "Prices rose because supply fell. Buyers \x1b[31mstayed away.\n"
+ARTICLE = "Prices rose because supply fell. Buyers stayed \x1baway.\n"
 
 
 def run(*arguments, status=0, python=(), **options):

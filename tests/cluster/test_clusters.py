@@ -1,6 +1,5 @@
 """Ray as users meet it: embedded, a cluster with GPUs and the jobs API, and the autoscaler."""
 
-
 import re
 import shutil
 import tempfile
@@ -16,15 +15,36 @@ from tests.servers import ROOT, Cluster, Command, actors, rayem, until
 
 def test_an_embedded_run_stays_on_loopback_and_leaves_nothing(tmp_path, require):
     require(shutil.which("strace"), "strace")
-    files, trace, home = jobs.write_documents(tmp_path / "in", 6), tmp_path / "trace", tmp_path / "home"
+    files, trace, home = (
+        jobs.write_documents(tmp_path / "in", 6),
+        tmp_path / "trace",
+        tmp_path / "home",
+    )
     home.mkdir()
-    prefix = ["strace", "-f", "--seccomp-bpf", "-o", trace, "-e", "bind,connect,sendto,sendmsg,sendmmsg"]
+    prefix = [
+        "strace",
+        "-f",
+        "--seccomp-bpf",
+        "-o",
+        trace,
+        "-e",
+        "bind,connect,sendto,sendmsg,sendmmsg",
+    ]
     if servers.can_unshare() and shutil.which("ip"):  # should Ray try to get out, it fails
         prefix = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh", *prefix]
     with tempfile.TemporaryDirectory(dir="/tmp") as scratch:
         env = {"HOME": str(home), "TMPDIR": scratch}
         # strace ends only when every process that it follows has.
-        rayem("train", files, "--out", tmp_path / "run", "--workers=2", *jobs.flags(jobs.TINY), prefix=prefix, env=env)
+        rayem(
+            "train",
+            files,
+            "--out",
+            tmp_path / "run",
+            "--workers=2",
+            *jobs.flags(jobs.TINY),
+            prefix=prefix,
+            env=env,
+        )
         assert not list(Path(scratch).glob("ray*"))
     addresses = set(re.findall(r'(?:inet_addr\(|AF_INET6, )"([^"]+)"', trace.read_text()))
     assert addresses
@@ -54,9 +74,20 @@ def test_cpu_and_gpu_workers_and_a_gpu_trainer_are_placed(cluster, bucket):
     files, gpu_node = jobs.write_documents(f"{bucket}/in", 30), cluster.add_node(gpus=1)
     pool = "--address", cluster.address, "--workers=1", "--gpu-workers=1", "--trainer-device=cuda"
     settings = jobs.flags(jobs.TINY | {"epochs": 10_000})
-    with Command("train", files, "--out", f"{bucket}/run", "--shard-mb=0.002", *pool, *settings, env=cluster.env | {"CUDA_VISIBLE_DEVICES": ""}) as job:
+    with Command(
+        "train",
+        files,
+        "--out",
+        f"{bucket}/run",
+        "--shard-mb=0.002",
+        *pool,
+        *settings,
+        env=cluster.env | {"CUDA_VISIBLE_DEVICES": ""},
+    ) as job:
         job.until(lambda: "Epoch 2 of" in job.log and "finds no CUDA device" in job.log)
-        placed = [len(actors(node, kind)) for node in cluster.nodes for kind in ("Worker", "Trainer")]
+        placed = [
+            len(actors(node, kind)) for node in cluster.nodes for kind in ("Worker", "Trainer")
+        ]
     assert placed == [1, 0, 1, 1]
     cluster.remove_node(gpu_node)
 
@@ -67,7 +98,9 @@ def test_a_local_path_that_a_node_cannot_see_is_refused(cluster, tmp_path, bucke
     files = jobs.write_documents(tmp_path / "in", 2)
     hide = f'mount -t tmpfs none {files} && exec "$@"'
     node = cluster.add_node(prefix=["unshare", "-rm", "sh", "-c", hide, "sh"])
-    log = rayem("prepare", files, "--out", bucket, "--address", cluster.address, env=cluster.env, status=1)
+    log = rayem(
+        "prepare", files, "--out", bucket, "--address", cluster.address, env=cluster.env, status=1
+    )
     assert f"cannot see {files}" in log
     cluster.remove_node(node)
 
@@ -98,7 +131,9 @@ def test_the_autoscaler_goes_from_zero_up_and_back(tmp_path):
 
         assert nodes() == 0
         arguments = "parse", files, "--shard-mb=0.001", "--address", cluster.address
-        env = {name: value for name, value in cluster.env.items() if "_ID" not in name or "AWS" in name}
+        env = {
+            name: value for name, value in cluster.env.items() if "_ID" not in name or "AWS" in name
+        }
         with Command(*arguments, "--workers=0:2", "--out", tmp_path / "out", env=env) as job:
             until(lambda: nodes() == 2)
             job.finish()

@@ -93,8 +93,15 @@ def test_a_parser_runs_in_ray_data(executor):
 
 
 def test_resources_that_cannot_come_are_refused(executor, tmp_path):
-    with pytest.raises(RayemError, match="--trainer-device cuda needs 1 GPU, but this machine has 0"):
-        rayem.train(write_documents(tmp_path / "in", 3), tmp_path / "run", settings=TINY, trainer_device="cuda")
+    with pytest.raises(
+        RayemError, match="--trainer-device cuda needs 1 GPU, but this machine has 0"
+    ):
+        rayem.train(
+            write_documents(tmp_path / "in", 3),
+            tmp_path / "run",
+            settings=TINY,
+            trainer_device="cuda",
+        )
 
 
 def test_a_thousand_simulated_workers_each_take_a_share():

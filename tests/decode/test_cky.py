@@ -19,7 +19,7 @@ def test_best_tree_is_the_first_best_of_all_trees(n, seed, levels):
     assert to_spans(cky.best_tree(scores)) == list(best)
 
 
-@pytest.mark.parametrize("n", [16, 17, 18, 33, 70])
+@pytest.mark.parametrize("n", [15, 16, 17, 18, 19, 20, 35, 83, 170])
 def test_charts_wider_than_a_vector_reach_the_best_score(n):
     scores = np.random.default_rng(n).integers(-50, 50, (n + 1, n + 1)).astype(np.float32)
     c = {(i, i + 1): 0 for i in range(n)}

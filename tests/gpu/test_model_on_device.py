@@ -49,7 +49,9 @@ def test_running_out_of_memory_splits_the_batch(device, monkeypatch):
 
     monkeypatch.setattr(model, "read", cramped)
     assert np.array_equal(model.parse(batch), trees)
-    assert (margin.gradient(model, batch, trees, recipe, [0]) - gradient).norm() < 0.01 * gradient.norm()
+    assert (
+        margin.gradient(model, batch, trees, recipe, [0]) - gradient
+    ).norm() < 0.01 * gradient.norm()
     with pytest.raises(torch.OutOfMemoryError):
         model.parse(synthetic.batch([57]))
 

@@ -14,17 +14,28 @@ from rayem.learn.negatives import random_trees
 from rayem.learn.recipe import resolve
 from rayem.learn.start import cut_long, restrict
 from rayem.learn.update import Optimiser, fold
-from rayem.model import encoder, scorer
+from rayem.model import encoder, features, lookups, products, scorer
 from tests import literal, synthetic
 from tests.models import small_model
 
-cases = given(st.lists(st.integers(1, 9), min_size=1, max_size=6), st.integers(0, 1000))
+cases = given(st.lists(st.integers(1, 9), min_size=1, max_size=8), st.integers(0, 1000))
+
+
+@pytest.fixture(scope="class", params=["intel", "amd", "gpu"])
+def path(request):
+    """The code that each kind of processor takes, all of it run on this one."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(products, "BY_NUMPY", request.param == "amd")
+        if request.param == "gpu":
+            patch.setattr(encoder.Encoder, "_compiled", encoder.Encoder._on_a_grid)
+            patch.setattr(features, "relu_of_sum", lookups.plain)
+        yield
 
 
 @cases
-@settings(max_examples=15)
-def test_loss_and_gradients_equal_the_papers_equations(sizes, seed):
-    model, recipe = small_model(seed=seed, negatives=4)
+@settings(max_examples=10)
+def test_loss_and_gradients_equal_the_papers_equations(path, sizes, seed):
+    model, recipe = small_model(seed=seed, negatives=4, lstm_width=19)
     documents, batch = synthetic.documents([*sizes, 5], seed), synthetic.batch([*sizes, 5], seed)
     rng = np.random.default_rng(seed)
     positive = from_heights(rng.random(len(batch.opens)), batch.opens)
@@ -42,11 +53,11 @@ def test_loss_and_gradients_equal_the_papers_equations(sizes, seed):
     torch.testing.assert_close(*gradients, atol=1e-3, rtol=1e-3)
 
 
-@pytest.mark.parametrize("grid", [(12, 0.6), (2500, 0.6), encoder.GRIDS["cuda"]])
-def test_span_scores_equal_the_papers_whatever_the_lanes(grid, monkeypatch):
-    monkeypatch.setitem(encoder.GRIDS, "cpu", grid)
-    sizes = [3, 14, 1, 2, 6, 2, 4]
-    model, batch = small_model()[0].eval(), synthetic.batch(sizes)
+@pytest.mark.parametrize("run", [12, 2000])
+def test_span_scores_equal_the_papers_whatever_the_lanes(path, run, monkeypatch):
+    monkeypatch.setitem(encoder.RUN_EDUS, "cpu", run)
+    sizes = [3, 14, 1, 2, 6, 2, 4, 1, 5]
+    model, batch = small_model(lstm_width=19)[0].eval(), synthetic.batch(sizes)
     g = model.read(batch).g
     for d, document in enumerate(synthetic.documents(sizes)):
         i, j = np.triu_indices(sizes[d] + 1, 1)
@@ -62,10 +73,13 @@ def test_fused_dropout_equals_a_mask():
     torch.manual_seed(0)
     fast = spans(g, i, j)
     torch.manual_seed(0)
-    kept = torch.tensor(scorer.draws(len(i), 40) >= int(0.4 * 2**16))
+    pool, at = scorer.masks(len(i), 40, 0.4)
+    kept = torch.tensor(pool[at[:, None] + np.arange(40)] > 0)
     slow = ((g[j] - g[i] + spans.bias).relu() * kept / 0.6) @ spans.weight
     assert kept.float().mean() == pytest.approx(0.6, abs=0.02)
-    both = [(s, *torch.autograd.grad(s.square().sum(), [g, *spans.parameters()])) for s in (fast, slow)]
+    both = [
+        (s, *torch.autograd.grad(s.square().sum(), [g, *spans.parameters()])) for s in (fast, slow)
+    ]
     torch.testing.assert_close(*both, atol=1e-3, rtol=1e-3)
 
 
@@ -74,7 +88,9 @@ def test_the_hard_negative_is_the_best_under_the_margin_with_paragraphs_off():
     for seed in range(8):
         [document], batch = synthetic.documents([7], seed), synthetic.batch([7], seed)
         positive = model.parse(batch)
-        [hard, *others] = margin.negatives(model, model.read(batch), positive, recipe, np.random.default_rng(0))
+        [hard, *others] = margin.negatives(
+            model, model.read(batch), positive, recipe, np.random.default_rng(0)
+        )
         score, own = literal.span_scorer(model, document), to_spans(positive)
         values = {
             (i, j): score(i, j).item() + 10 / (j - i) + ((i, j) not in own)

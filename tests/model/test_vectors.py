@@ -44,7 +44,9 @@ def hub_folder(tmp_path):
     pieces |= {"max_input_chars_per_word": 100, "vocab": {"[UNK]": 0, "w": 1, "##b": 2, "##c": 3}}
     tokenizer = {"version": "1.0", "added_tokens": [], "model": pieces}
     tokenizer |= dict.fromkeys(["normalizer", "post_processor", "decoder"])
-    (tmp_path / "tokenizer.json").write_text(json.dumps(tokenizer | {"pre_tokenizer": {"type": "BertPreTokenizer"}}))
+    (tmp_path / "tokenizer.json").write_text(
+        json.dumps(tokenizer | {"pre_tokenizer": {"type": "BertPreTokenizer"}})
+    )
     table = torch.arange(12.0).view(4, 3)
     save_file({"embeddings.word_embeddings.weight": table}, tmp_path / "model.safetensors")
     return tmp_path
@@ -52,7 +54,9 @@ def hub_folder(tmp_path):
 
 def test_a_word_is_the_mean_of_its_pieces(hub_folder):
     found = vectors.from_hub(str(hub_folder))
-    torch.testing.assert_close(found(["Wbc", "w"]), torch.stack([found.table[1:].mean(0), found.table[1]]))
+    torch.testing.assert_close(
+        found(["Wbc", "w"]), torch.stack([found.table[1:].mean(0), found.table[1]])
+    )
 
 
 def test_a_saved_model_needs_nothing_else(hub_folder):

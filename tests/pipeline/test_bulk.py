@@ -180,19 +180,27 @@ def test_own_edus_are_found_by_id_or_beside_the_text(tmp_path):
     }.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
-    parse(tmp_path / "in", tmp_path / "x", annotator="rules", edus=tmp_path / "edus", max_rejected=1)
+    parse(
+        tmp_path / "in", tmp_path / "x", annotator="rules", edus=tmp_path / "edus", max_rejected=1
+    )
     assert [row["id"] for row in rejected(tmp_path / "x")] == ["b"]
     (tmp_path / "edus/a.out.edus").rename(tmp_path / "in/a.out.edus")
     assert parse(tmp_path / "in", tmp_path / "y", annotator="rules")["documents"] == 2
     for out in "xy":
-        assert [edu["text"] for edu in trees(tmp_path / out)[0]["edus"]] == ["Prices", "rose in May."]
+        assert [edu["text"] for edu in trees(tmp_path / out)[0]["edus"]] == [
+            "Prices",
+            "rose in May.",
+        ]
 
 
 def test_parquet_can_leave_the_text_out(tmp_path):
     file, out = articles(tmp_path / "a.jsonl", news([7])), tmp_path / "out"
     parse(file, out, annotator="rules", format="parquet", text=False)
     [row] = pq.read_table(out).to_pylist()
-    assert [(e["text"], e["start"], e["end"]) for e in row["edus"]] == [(None, 0, 14), (None, 15, 27)]
+    assert [(e["text"], e["start"], e["end"]) for e in row["edus"]] == [
+        (None, 0, 14),
+        (None, 15, 27),
+    ]
 
 
 def test_an_id_cannot_write_outside_the_output(tmp_path):

@@ -66,7 +66,9 @@ def test_a_run_that_was_cut_short_ends_with_the_same_bytes(train, tmp_path, monk
     assert status(tmp_path / "run")["state"] == "stopped"
     resumed = train("run", settings, recipe, gradients="workers")
     assert weights(tmp_path / "run") == weights(tmp_path / "whole")
-    assert [line["loss"] for line in resumed["epochs"]] == [line["loss"] for line in whole["epochs"]]
+    assert [line["loss"] for line in resumed["epochs"]] == [
+        line["loss"] for line in whole["epochs"]
+    ]
     assert count(tmp_path / "run", "checkpoints") == 3
     assert len(list((tmp_path / "run/trees").iterdir())) == 2
 

@@ -17,7 +17,9 @@ def test_files_are_written_listed_read_and_deleted(folder):
     names = sorted(["a b.txt", "a/é ü+%20?#.txt", "a.b/[1].txt", "中文"])
     for name in names:
         (folder / name).write(name.encode())
-    assert [(e.name, locate(e.uri).read()) for e in folder.walk()] == [(n, n.encode()) for n in names]
+    assert [(e.name, locate(e.uri).read()) for e in folder.walk()] == [
+        (n, n.encode()) for n in names
+    ]
     assert not (folder / "a").exists()
     (folder / "a").clear()
     assert len(list(folder.walk())) == 3
