@@ -43,3 +43,8 @@ def machine() -> str:
     lines = info.read_text().splitlines() if info.exists() else []
     names = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
     return f"{names[0] if names else platform.processor()}, {gflops():.0f} GFLOP/s a core"
+
+
+def peak_megabytes(pid: int | str = "self") -> float:
+    """The most that a process has had resident. Linux only."""
+    return int(Path(f"/proc/{pid}/status").read_text().split("VmHWM:")[1].split()[0]) / 1024

@@ -101,8 +101,7 @@ def _long(folder: Path) -> None:
             f"One document of {len(opens):,} EDUs in {(opens >= PARAGRAPH).sum():,} paragraphs, "
             f"{name}: {joined:.2f} s, {joined / apart:.2f} times the usual time per EDU"
         )
-    status = Path("/proc/self/status").read_text()
-    print(f"Peak memory: {int(status.split('VmHWM:')[1].split()[0]) / 2**20:.2f} GiB")
+    print(f"Peak memory: {measure.peak_megabytes() / 1024:.2f} GiB")
 
 
 def one_article(folder: Path) -> None:

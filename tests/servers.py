@@ -156,11 +156,11 @@ class Store:
 class Cluster:
     """A head with no CPU for work, and nodes that come and go."""
 
-    def __init__(self, env=None, *head, dashboard=False):
+    def __init__(self, env=None, *head, dashboard=False, port=None):
         self.home = Path(tempfile.mkdtemp(prefix="ray", dir="/tmp"))
         (self.home / "ray_bootstrap_config.yaml").write_text("{}")
         (self.home / "token").write_text(os.urandom(16).hex())
-        port, self.dashboard = free_port(), free_port()
+        port, self.dashboard = port or free_port(), free_port()
         self.address = f"127.0.0.1:{port}"
         self.env = PRIVATE | (env or {}) | {
             "HOME": str(self.home),
@@ -208,7 +208,7 @@ class Cluster:
 
 def autoscaled(folder, env=None):
     """Ray's real autoscaler, with nodes that are processes here. It starts from none."""
-    head = "f" * 51 + "00000"
+    head, port = "f" * 51 + "00000", free_port()
     provider = "ray.autoscaler._private.fake_multi_node.node_provider.FakeMultiNodeProvider"
     memory = {"object_store_memory": 200_000_000}
     config = {
@@ -217,6 +217,7 @@ def autoscaled(folder, env=None):
         "idle_timeout_minutes": 0.05,
         "upscaling_speed": 10,
         "provider": {"type": "external", "module": provider, "head_node_id": head}
+        | {"gcs_address": f"127.0.0.1:{port}"}
         | dict.fromkeys(["use_node_id_as_ip", "disable_node_updaters"], True)
         | dict.fromkeys(["disable_launch_config_check", "launch_multiple"], True),
         "head_node_type": "ray.head.default",
@@ -232,7 +233,7 @@ def autoscaled(folder, env=None):
     switches = ["RAY_FAKE_CLUSTER", "RAY_enable_autoscaler_v2", "AUTOSCALER_UPDATE_INTERVAL_S"]
     ids = ["RAY_CLOUD_INSTANCE_ID", "RAY_OVERRIDE_NODE_ID_FOR_TESTING"]
     env = (env or {}) | dict.fromkeys(switches, "1") | dict.fromkeys(ids, head)
-    return Cluster(env, f"--autoscaling-config={folder / 'cluster.yaml'}")
+    return Cluster(env, f"--autoscaling-config={folder / 'cluster.yaml'}", port=port)
 
 
 def _background(command, env, log=subprocess.DEVNULL):

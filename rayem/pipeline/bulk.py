@@ -93,9 +93,8 @@ class _Bulk:
         if waiting := list(islice(self._waiting(), 2)):
             self.output.reopen()
             if before:
-                log.info(
-                    "Continuing %s: %d shards are done, %d files new.", self.out, before, added
-                )
+                done, new = counted(before, "finished shard"), counted(added, "new file")
+                log.info("Continuing %s: %s, %s.", self.out, done, new)
             if any(self._needs_annotator(shard) for shard in self._waiting()):
                 preparer.check(self.options)
             small = len(waiting) == 1 and waiting[0].kind != "large"
@@ -103,7 +102,7 @@ class _Bulk:
             self._split()
             self._work()
         else:
-            log.info("%s is up to date: all of its %d shards are done.", self.out, before)
+            log.info("%s is up to date: %s.", self.out, counted(before, "finished shard"))
         self.output.manifest["progress"] = self.ledger.progress(len(self.ledger.finished))
 
     def _places(self, inputs: Sequence[str]) -> list[str]:

@@ -1,0 +1,112 @@
+"""The costs that no worker can share, and the cluster sizes at which they bind.
+
+usage: python -m benchmarks.limits GUM_CONLLU_FOLDER
+"""
+
+import logging
+import sys
+import tempfile
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+
+import rayem
+from benchmarks import measure, speed, steps
+from rayem.api.jobs import cluster
+from rayem.core.batch import Batch, Floats
+from rayem.core.run_options import ClusterOptions
+from rayem.learn.recipe import Recipe
+from rayem.learn.update import FAN_IN, Optimiser
+from rayem.pipeline.executor import Executor, Job
+from tests import jobs
+from tests.faults import simulated_executor
+
+PIECES = PIECE_SIZE = 64  # as in jobs/news-train.yaml
+
+
+class Hollow(Job):
+    """Moves, adds and applies gradients of the true size, and computes none."""
+
+    def __init__(self, size: int, recipe: Recipe) -> None:
+        self.optimiser = Optimiser(torch.zeros(size), recipe)
+
+    def gradient(self) -> Floats:
+        return np.ones(len(self.optimiser.weights) + 1, np.float32)
+
+    def update(self, *gradients: Floats) -> Floats:
+        total = gradients[0].copy()
+        for gradient in gradients[1:]:
+            total += gradient
+        self.optimiser.step(torch.from_numpy(total), 1)
+        return self.optimiser.weights.numpy()
+
+
+def driver_seconds(folder: Path, name: str, *arguments: object, **options: object) -> float:
+    job = partial(getattr(rayem, name), *arguments, folder / name, overwrite=True, **options)
+    return measure.once(job)
+
+
+def per_shard(folder: Path) -> None:
+    """The driver's CPU time for 1,000 more shards of a real job: planning, Ray and the account."""
+    few, many = (jobs.write_documents(folder / f"in-{n}", n, edus=2) for n in (200, 1200))
+    _, short, long = (driver_seconds(folder, "parse", f, shard_mb=1e-6) for f in (few, few, many))
+    each = (long - short) / 1000
+    print(f"The driver: {each * 1e3:.2f} ms a shard, or {1 / each:,.0f} shards a second")
+
+
+def per_piece(folder: Path) -> None:
+    """The same for 3,840 more gradient pieces, with their sums and updates."""
+    files = jobs.write_documents(folder / "pieces", 320, edus=2)
+    small = jobs.TINY | {"batch_size": PIECES, "piece_size": 1}
+    _, short, long = (
+        driver_seconds(folder, "train", files, recipe="paper", settings=small | {"epochs": epochs})
+        for epochs in (1, 1, 13)
+    )
+    print(f"The driver: {(long - short) / (12 * 320) * 1e3:.2f} ms a gradient piece")
+
+
+def per_update(executor: Executor, batch: Batch) -> None:
+    for name in speed.RECIPES:
+        model, recipe = steps.untrained(name, batch, batch_size=PIECE_SIZE, piece_size=PIECE_SIZE)
+        work = measure.seconds(steps.m_steps(model, recipe, batch.take(np.arange(PIECE_SIZE))))
+        job = executor.share(Hollow(len(model.weights()), recipe))
+        sums = [executor.submit(job, Hollow.gradient, ()) for _ in range(FAN_IN)]
+
+        def update(job: object = job, sums: list = sums) -> None:
+            executor.get(executor.tell_trainer(job, Hollow.update, *sums))
+
+        serial = measure.seconds(update, 21, time.monotonic)
+        print(
+            f"{name}: a gradient has {model.weights().nbytes / 1e6:.1f} MB. A worker takes "
+            f"{work * 1e3:.0f} ms for a piece of {PIECE_SIZE} documents, and the trainer "
+            f"{serial * 1e3:.1f} ms for {FAN_IN} sums and an update"
+        )
+
+
+def simulated() -> None:
+    """The real executor and pool, over workers that only wait."""
+    workers, rounds, seconds = 1000, 10, 1.0
+    executor = simulated_executor(workers, seconds)
+    calls = [()] * (workers * rounds)
+    took = measure.once(lambda: list(executor.map(None, None, calls)), time.monotonic)
+    print(f"{workers:,} simulated workers, shards of 1 s: {rounds * seconds / took:.0%} busy")
+
+
+def main(gum: str) -> None:
+    logging.getLogger("rayem").setLevel(logging.ERROR)
+    torch.set_num_threads(1)
+    print(measure.machine(), flush=True)
+    with tempfile.TemporaryDirectory() as name, cluster(ClusterOptions(workers="2")) as executor:
+        folder = Path(name)
+        rayem.prepare(gum, folder / "corpus")
+        per_shard(folder)
+        per_piece(folder)
+        per_update(executor, speed.load(folder))
+        simulated()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
