@@ -18,7 +18,9 @@ from rayem.core.options import InputOptions
 from rayem.core.run_options import ClusterOptions, OutputOptions, TrainOptions
 from rayem.core.settings import divide, unknown, validate
 from rayem.core.text import printable
+from rayem.formats.trees import check_format
 from rayem.pipeline.evaluate import evaluate
+from rayem.priors.registry import PRIOR, check_name
 from rayem.storage.location import locate
 from rayem.storage.settings_file import read_settings
 
@@ -168,6 +170,9 @@ def _step(
     if name == "train":
         arguments["settings"] = arguments.pop("set", {}) | dict(settings)
         jobs.load_recipe(parts[0].recipe, arguments["settings"])
+    elif name == "parse":
+        check_format(parts[0].format)
+        check_name(parts[0].baseline or PRIOR)
     return name, arguments
 
 

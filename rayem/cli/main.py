@@ -57,6 +57,7 @@ def _root(
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     log = logging.getLogger("rayem")
     log.handlers, log.propagate = [_Lines()], False
     log.setLevel(logging.INFO)

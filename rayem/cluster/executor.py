@@ -197,7 +197,7 @@ def _failure(error: BaseException | None) -> LostError | None:
     """A loss of a process or of its results. An error of the work itself is raised."""
     while isinstance(error, RayTaskError):
         remote, error = error, error.cause
-        error.add_note(remote.traceback_str)
+        error.add_note(str(remote))  # the traceback in the worker
     if error is None or isinstance(error, LostError):
         return error
     if isinstance(error, RayError):

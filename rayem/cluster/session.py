@@ -6,10 +6,11 @@ import secrets
 import signal
 import site
 import socket
+import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 
 import psutil
@@ -37,7 +38,7 @@ def embedded(cpus: int) -> Iterator[None]:
         scratch = {"HOME": home, "RAY_TMPDIR": home, "PYTHONUSERBASE": site.getuserbase()}
         scratch |= {"RAY_AUTH_TOKEN_PATH": f"{home}/token"}
         others = set(psutil.Process().children())
-        with _environment(PRIVATE), _keeping_signals():
+        with _environment(PRIVATE), _as_a_guest():
             import ray
             from ray._private import ray_constants
             from ray._raylet import AuthenticationTokenLoader
@@ -69,7 +70,7 @@ def connected(address: str) -> Iterator[None]:
     import ray
 
     _check_reachable(address)
-    with _keeping_signals():
+    with _as_a_guest():
         try:
             ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
         except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
@@ -106,11 +107,15 @@ def _shut_down(daemons: set[psutil.Process]) -> None:
 
 
 @contextmanager
-def _keeping_signals() -> Iterator[None]:
-    """`ray.init` takes over SIGTERM."""
+def _as_a_guest() -> Iterator[None]:
+    """Ray takes over SIGTERM, and tells of lost workers on standard output, where trees may go.
+
+    It also logs each call that a loss has made fail, though the executor deals with those.
+    """
     handler = signal.getsignal(signal.SIGTERM)
     try:
-        yield
+        with redirect_stdout(sys.stderr), _environment({"RAY_IGNORE_UNHANDLED_ERRORS": "1"}):
+            yield
     finally:
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, handler)

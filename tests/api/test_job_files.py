@@ -95,6 +95,8 @@ def test_settings_rank_defaults_recipe_job_file_set(tmp_path):
         ("steps:\n- parse: {inputs: a, out: b, modle: c}", "Did you mean 'model'"),
         ("steps:\n- train: {inputs: a, out: b, set: {epochs: 0}}", "epochs='0'"),
         ("steps:\n- parse: {inputs: $a, out: b}", "variable 'a'"),
+        ("steps:\n- parse: {inputs: a, out: b, format: Parquet.}", "no format 'Parquet.'"),
+        ("steps:\n- parse: {inputs: a, out: b, baseline: RB}", "no initialiser 'RB'"),
         ("steps:\n- parse: {inputs: a}", "out is missing"),
         ("steps:\n- parse", "steps"),
         ("steps: []\nsteps: []", "yaml:2: 'steps' is given twice"),

@@ -49,6 +49,7 @@ def test_lost_and_added_machines(case, cluster, store):
         log = job.finish()
     assert case.result(out) == case.expected
     assert "was lost" in log
+    assert "Traceback" not in log
     until(lambda: not actors(second, "Worker") + actors(cluster.head, "Trainer"))
 
 
@@ -72,10 +73,14 @@ def test_killed_then_interrupted_then_run_with_other_workers(case, tmp_path):
     with case.command(out, "--workers=2") as job:
         with case.midway(job, out):
             started = servers.family(job.process)[1:]
+            # Ray's two idle agents take a minute to end, trying to report the raylet's death.
+            agents = [each for each in started if "Agent" in " ".join(each.cmdline())]
             with case.command(out, "--workers=0") as rival:
                 assert "is being written by process" in rival.finish(1)
         job.process.kill()
-        until(lambda: not any(map(alive, started)))
+        until(lambda: not any(map(alive, set(started) - set(agents))), 30)
+        for agent in filter(alive, agents):
+            agent.kill()
     with case.command(out, "--workers=1") as job:
         with case.midway(job, out):
             started = servers.family(job.process)[1:]

@@ -3,6 +3,8 @@ import pytest
 from rayem.core.errors import RayemError
 from rayem.formats.trees import FORMATS
 from rayem.pipeline.convert import convert
+from rayem.pipeline.evaluate import evaluate
+from rayem.pipeline.view import view
 from rayem.storage.location import locate
 from rayem.storage.output import read_manifest
 from rayem.storage.trees import load_trees
@@ -40,3 +42,12 @@ def test_nothing_is_replaced_unasked(tmp_path):
     (tmp_path / "mine.jsonl").touch()
     with pytest.raises(RayemError, match="did not write"):
         convert(TREES, "dis", out, overwrite=True)
+
+
+def test_trees_in_a_bucket_are_converted_scored_and_shown(bucket):
+    folder, page = f"{bucket}/größe 1", f"{bucket}/trees.html"
+    assert convert(TREES, "rs3", folder) == 10
+    assert convert(folder, "parquet", f"{bucket}/table") == 10
+    assert evaluate([f"{bucket}/table"], folder)["span"]["f1"] == 100
+    assert view(f"{bucket}/table", page, gold=folder) == 10
+    assert b"Aldermoor" in locate(page).read()
