@@ -99,8 +99,9 @@ def large_batches(study: Study) -> None:
     """A cluster's batches, on GUM train and all the news."""
     table("Large batches", "spaCy syntax", "No syntax")
     banks = study.dev("gum", "spacy"), study.dev("gum", "rules")
-    models = study.models("gum-spacy+news-1", batch_size=640, piece_size=64)
-    row("`default`, 640 documents an update", *(scores(models, bank) for bank in banks))
+    for size in (640, 4096):
+        models = study.models("gum-spacy+news-1", batch_size=size, piece_size=64)
+        row(f"{size:,} documents an update", *(scores(models, bank) for bank in banks))
 
 
 def prior_ablations(study: Study) -> None:

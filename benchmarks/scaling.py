@@ -21,7 +21,7 @@ from rayem.core.run_options import ClusterOptions
 from tests import servers
 
 RECIPES = ("paper", "default")
-COPIES = 16  # of GUM train in the bulk parse
+TRAINED, PARSED = 4, 24  # copies of GUM train
 ROUNDS = 3
 
 
@@ -34,11 +34,11 @@ def copies(gum: Path, folder: Path, count: int) -> Path:
 def workers(gum: Path, folder: Path) -> None:
     """Wall time on a Ray that has started. The two pools take turns, for a machine drifts."""
     small, large = folder / "small", folder / "large"
-    rayem.prepare(gum, small)
-    rayem.prepare(copies(gum, folder, COPIES), large)
+    rayem.prepare(copies(gum, folder, TRAINED), small)
+    rayem.prepare(copies(gum, folder, PARSED), large)
 
     def epoch(recipe: str, **settings: int) -> float:
-        settings |= {"epochs": 5, "init_epochs": 0}
+        settings |= {"epochs": 3, "init_epochs": 0}
         run = rayem.train(small, folder / recipe, recipe=recipe, settings=settings, overwrite=True)
         return median(line["seconds"] for line in run["epochs"][1:])
 

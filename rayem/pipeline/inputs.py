@@ -22,7 +22,7 @@ class InputFile(NamedTuple):
     uri: str
     name: str  # the path below the input folder, which decides the format and the id
     source: str  # the path as the user would write it
-    size: int
+    size: int  # in bytes; for a corpus shard, in EDUs
     stamp: str  # see `Entry.stamp`; for a corpus shard, its checksum
     corpus: bool = False
 

@@ -24,10 +24,11 @@ PAGE_SHARDS = 50
 # Roughly how many bytes of plain text one byte of a file stands for.
 TEXT_PER_BYTE = {"conllu": 1 / 8, "tok": 1 / 4, "tree": 1 / 3, "parquet": 2.0}
 _UNPACKING = 3
+_TEXT_PER_EDU = 64
 
 
 class Shard(NamedTuple):
-    """files: small files. large: one file, to be split into parts. corpus: a corpus's shard."""
+    """files: small files. large: one file, to be split into parts. corpus: a corpus's shards."""
 
     name: str
     kind: Literal["files", "large", "part", "corpus"]
@@ -45,22 +46,25 @@ def group(
     names = (f"{number:06}" for number in count(first))
     small: list[Input] = []
     load = 0.0
+
+    def gathered() -> Shard:
+        return Shard(next(names), "corpus" if small[0].file.corpus else "files", small)
+
     for item in inputs:
         file = item.file
-        size = weight(file.name, file.size, options)
-        large = size > shard_bytes and holds_many(file.name, options)
-        if small and (
-            large or file.corpus or load + size > shard_bytes or len(small) == MOST_FILES
-        ):
-            yield Shard(next(names), "files", small)
+        size = file.size * _TEXT_PER_EDU if file.corpus else weight(file.name, file.size, options)
+        large = size > shard_bytes and not file.corpus and holds_many(file.name, options)
+        full = load + size > shard_bytes or len(small) == MOST_FILES
+        if small and (full or file.corpus != small[0].file.corpus):
+            yield gathered()
             small, load = [], 0.0
-        if file.corpus or large:
-            yield Shard(next(names), "corpus" if file.corpus else "large", [item])
+        if large:
+            yield Shard(next(names), "large", [item])
         else:
             small.append(item)
             load += size
     if small:
-        yield Shard(next(names), "files", small)
+        yield gathered()
 
 
 class Plan:

@@ -128,7 +128,8 @@ class ShardJob(Job, ABC):
         return Preparer(self.reader.options, gpu=self.device == "cuda", segment=self.segmenter())
 
     def _stored(self, shard: Shard) -> pa.Table:
-        return CorpusShard(shard.inputs[0].file.uri, shard.inputs[0].file.stamp).read()
+        files = (given.file for given in shard.inputs)
+        return pa.concat_tables([CorpusShard(file.uri, file.stamp).read() for file in files])
 
     def _documents(self, shard: Shard, choice: Choice, done: Done) -> pa.Table:
         skip = set(choice.skip)

@@ -57,6 +57,17 @@ def test_a_corpus_parses_like_its_files(paths, tmp_path):
     assert status(out).items() >= {"state": "finished", "documents": 20, "rejected": 0}.items()
 
 
+def test_a_corpus_of_small_shards_is_taken_in_larger_ones(paths, tmp_path):
+    files, out = paths
+    assert prepare(files, tmp_path / "small")["documents"] == 20
+    assert prepare(tmp_path / "small", tmp_path / "large", shard_mb=1)["documents"] == 20
+    parse(files, out)
+    for corpus in ("small", "large"):
+        parse(tmp_path / corpus, tmp_path / f"{corpus}-trees", shard_mb=1)
+        assert count(tmp_path / f"{corpus}-trees", "_done") == 1
+        assert trees(tmp_path / f"{corpus}-trees") == trees(out)
+
+
 def test_new_files_cost_only_their_own_work(paths, worked, caplog):
     files, out = paths
     parse(files, out)
