@@ -11,6 +11,7 @@ import time
 from collections import Counter
 from contextlib import suppress
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from statistics import median
 
@@ -83,7 +84,7 @@ def watched(*arguments: object) -> tuple[float, Counter[str]]:
 def tenfold(gum: Path, folder: Path) -> None:
     """Whole commands with two workers, Ray's start included."""
     results = []
-    for count in (4, 40):
+    for count in (1, 10, 100):
         corpus, run, trees = (folder / f"{name}-{count}" for name in ("corpus", "run", "trees"))
         commands = {
             "prepare": [copies(gum, folder, count), "--out", corpus],
@@ -91,14 +92,10 @@ def tenfold(gum: Path, folder: Path) -> None:
             "parse": [corpus, "--out", trees, "--model", run],
         }
         results.append({name: watched(name, *a, "--workers=2") for name, a in commands.items()})
-    for name in results[0]:
-        (short, few), (long, many) = (result[name] for result in results)
-        growth = (
-            f"{k} {few[k]:.0f} to {many[k]:.0f} MB ({many[k] / few[k] - 1:+.0%})" for k in few
-        )
-        print(
-            f"{name}: {short:.0f} to {long:.0f} s ({long / short:.1f} times); {', '.join(growth)}"
-        )
+    for name in commands:
+        for (short, few), (long, many) in pairwise(result[name] for result in results):
+            growth = ", ".join(f"{k} {many[k]:.0f} MB ({many[k] / few[k] - 1:+.0%})" for k in few)
+            print(f"{name}: {short:.0f} to {long:.0f} s ({long / short:.1f} times); {growth}")
 
 
 SECTIONS = {section.__name__: section for section in (workers, tenfold)}

@@ -23,6 +23,8 @@ PRIVATE = {
     "RAY_USAGE_STATS_ENABLED": "0",
     "RAY_USAGE_STATS_REPORT_URL": "http://127.0.0.1:9/",
 }
+# By default a raylet frees objects once a second, and so holds a second's worth of gradients.
+FRUGAL = {"RAY_free_objects_period_milliseconds": "0"}
 CONNECT_SECONDS = 5
 
 
@@ -36,7 +38,7 @@ def embedded(cpus: int) -> Iterator[None]:
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
         Path(home, "token").write_text(secrets.token_hex(32))
         scratch = {"HOME": home, "RAY_TMPDIR": home, "PYTHONUSERBASE": site.getuserbase()}
-        scratch |= {"RAY_AUTH_TOKEN_PATH": f"{home}/token"}
+        scratch |= {"RAY_AUTH_TOKEN_PATH": f"{home}/token"} | FRUGAL
         others = set(psutil.Process().children())
         with _environment(PRIVATE), _as_a_guest():
             import ray
