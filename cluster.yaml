@@ -65,7 +65,8 @@ setup_commands:
   - sudo apt-get -o DPkg::Lock::Timeout=300 install -y python3-venv python3-dev gcc
   - python3 -m venv ~/venv
   - ~/venv/bin/pip install -c ~/rayem/constraints.txt ~/rayem
-  - grep -q venv/bin ~/.bashrc || echo 'export PATH=~/venv/bin:$PATH' >> ~/.bashrc
+  # Freeing objects at once keeps old gradients out of the workers' memory.
+  - grep -q venv/bin ~/.bashrc || echo 'export PATH=~/venv/bin:$PATH RAY_free_objects_period_milliseconds=0' >> ~/.bashrc
 head_setup_commands: []
 
 # The dashboard stays on the head's loopback: reach it with `ray dashboard cluster.yaml`.

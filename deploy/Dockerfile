@@ -1,6 +1,7 @@
 # The image that deploy/rayjob.yaml runs. From the project's root:
 #   docker build -f deploy/Dockerfile -t rayem:0.1.0 .
 FROM python:3.11
+ENV RAY_free_objects_period_milliseconds=0
 WORKDIR /app
 COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY rayem rayem
