@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from rayem.annotate import preparer
 from rayem.core.errors import UsageError
+from rayem.core.text import counted
 from rayem.pipeline.bulk import check_inputs
 from rayem.pipeline.executor import Executor
 from rayem.pipeline.inputs import STDIN, Input, list_inputs
@@ -25,9 +26,11 @@ class Estimate:
     timed_documents: int
 
     def __str__(self) -> str:
+        hours = f"{self.cpu_hours:,.2f}" if self.cpu_hours >= 0.01 else "under 0.01"
         return (
-            f"About {self.documents:,} documents and {self.edus:,} EDUs in {self.files:,} files: "
-            f"{self.cpu_hours:.3g} CPU-hours, estimated from {self.timed_documents:,} documents."
+            f"About {counted(self.documents, 'document')} and {counted(self.edus, 'EDU')} in "
+            f"{counted(self.files, 'file')}: {hours} CPU-hours, estimated from "
+            f"{counted(self.timed_documents, 'document')}."
         )
 
 
