@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shutil
 import socket
 import subprocess
@@ -18,6 +19,8 @@ from rayem.cluster.session import PRIVATE
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
 SECRET = "secret-key-that-no-log-may-show"
+# Outside the ranges that Ray's workers and outgoing connections take theirs from.
+PORTS = iter(random.SystemRandom().sample(range(20_000, 32_000), 12_000))
 
 # `ray start --address` refuses to add a node to a cluster that is kept on loopback.
 NODE = """
@@ -34,9 +37,9 @@ signal.pause()
 
 
 def free_port():
-    """Outside the ranges that Ray's workers and outgoing connections take theirs from."""
+    """Never the same one twice, since a caller may bind it much later."""
     while True:
-        port = 20_000 + int.from_bytes(os.urandom(2)) % 12_000
+        port = next(PORTS)
         with socket.socket() as probe, suppress(OSError):
             probe.bind(("127.0.0.1", port))
             return port
