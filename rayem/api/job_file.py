@@ -122,7 +122,7 @@ def submit_job(
     where: str,
     address: str,
     overrides: Mapping[str, Any],
-    cluster: Mapping[str, str],
+    cluster: Mapping[str, Any],
     overwrite: bool,
 ) -> int:
     """Check the file here, run it on the cluster, and return its exit status."""

@@ -14,11 +14,12 @@ def submit(
     settings: Settings = None,
     workers: Annotated[str | None, typer.Option(help="CPU workers: N or MIN:MAX.")] = None,
     gpu_workers: Annotated[str | None, typer.Option(help="GPU workers: N or MIN:MAX.")] = None,
+    workers_per_gpu: Annotated[int | None, typer.Option(help="GPU workers on one card.")] = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Start every step over.")] = False,
 ) -> None:
     """Run a job file on a cluster, follow its log, and exit with its status."""
     from rayem.api.job_file import submit_job
 
-    pools = {"workers": workers, "gpu_workers": gpu_workers}
+    pools = {"workers": workers, "gpu_workers": gpu_workers, "workers_per_gpu": workers_per_gpu}
     given = {name: value for name, value in pools.items() if value is not None}
     raise typer.Exit(submit_job(job, address, assignments(settings or ()), given, overwrite))

@@ -15,7 +15,7 @@ from ray.exceptions import GetTimeoutError, RayError, RayTaskError
 
 from rayem.cluster import capacity
 from rayem.cluster.actor import TrainerActor
-from rayem.cluster.pool import WORKER_GPU_SHARE, Member, Pool
+from rayem.cluster.pool import TRAINER_GPU_SHARE, Member, Pool
 from rayem.core.errors import RayemError
 from rayem.pipeline.executor import Arguments, Executor, Handle, Job, LostError, Method, Shared
 
@@ -36,14 +36,20 @@ class _Call:
 
 class RayExecutor(Executor):
     def __init__(
-        self, cpus: tuple[int, int], gpus: tuple[int, int], timeout: float, *, embedded: bool
+        self,
+        cpus: tuple[int, int],
+        gpus: tuple[int, int],
+        timeout: float,
+        *,
+        embedded: bool,
+        per_gpu: int = 1,
     ) -> None:
         self.most_workers = cpus[1] + gpus[1]
         self._timeout, self._embedded = timeout, embedded
         # An embedded Ray's daemons have a scratch home. Workers need the user's keys and caches.
         names = (*PASSED_ON, "HOME") if embedded else PASSED_ON
         self._environment = {name: os.environ[name] for name in names if name in os.environ}
-        self._pool = Pool(cpus, gpus, self._environment)
+        self._pool = Pool(cpus, gpus, per_gpu, self._environment)
         if embedded:
             _require(*self._pool.needs, fixed=True)
             self._pool.needs = []
@@ -156,7 +162,7 @@ class RayExecutor(Executor):
         """It reserves no CPU, so two workers and a trainer fit two cores."""
         if self._trainer_actor is None:
             gpu = self._trainer_device == "cuda"
-            needs = {"num_gpus": 1 - WORKER_GPU_SHARE} if gpu else {"resources": {HEAD: 0.001}}
+            needs = {"num_gpus": TRAINER_GPU_SHARE} if gpu else {"resources": {HEAD: 0.001}}
             actor = ray.remote(num_cpus=0, **needs)(TrainerActor)
             self._trainer_actor = actor.remote(gpu, self._environment)
         return self._trainer_actor

@@ -56,6 +56,12 @@ class OnDemand:
         present = int(ray.cluster_resources().get("CPU", 0))
         least, most = bounds(options.workers or ("0" if gpus[1] else f"1:{max(present, 1)}"))
         most = min(most, present) if embedded else most
-        executor = RayExecutor((least, most), gpus, options.task_timeout, embedded=embedded)
+        executor = RayExecutor(
+            (least, most),
+            gpus,
+            options.task_timeout,
+            embedded=embedded,
+            per_gpu=options.workers_per_gpu,
+        )
         self._exits.callback(executor.close)
         return executor

@@ -6,6 +6,7 @@ driver's cost for each does not grow with the pool.
 """
 
 import logging
+import math
 import queue
 import time
 from collections.abc import Mapping, Sequence
@@ -19,8 +20,7 @@ from rayem.cluster.actor import WorkerActor
 from rayem.cluster.capacity import Need, refuse_unseen
 from rayem.core.errors import RayemError
 
-# A trainer takes the rest of a card, so it can share one with a worker. Two workers never do.
-WORKER_GPU_SHARE = 0.75
+TRAINER_GPU_SHARE = 0.01  # of a card, which its workers leave free
 MOST_FAILED_STARTS = 20  # in a row, beyond the size of the pool
 CHECK_EVERY = 2.0  # seconds
 WAIT_NOTICE, WAIT_LIMIT = 20.0, 1800.0  # seconds without any worker
@@ -34,14 +34,24 @@ class Member:
     gpu: bool
 
 
+def gpu_share(workers: int) -> float:
+    """The part of a card that lets so many workers on it, and no more. Ray keeps four decimals."""
+    return math.floor((1 - TRAINER_GPU_SHARE) / workers * 10_000) / 10_000
+
+
 class Pool:
     def __init__(
-        self, cpus: tuple[int, int], gpus: tuple[int, int], environment: Mapping[str, str]
+        self,
+        cpus: tuple[int, int],
+        gpus: tuple[int, int],
+        per_gpu: int,
+        environment: Mapping[str, str],
     ) -> None:
         self.ready: list[Member] = []  # in the order of their coming
         self.paths: Sequence[str] = ()  # that every worker must see
         self._limits = {False: cpus, True: gpus}
         self._members: dict[bool, set[Member]] = {False: set(), True: set()}
+        self._gpu_share = gpu_share(per_gpu)
         self._environment = environment
         self._actor = ray.remote(WorkerActor)
         self._answers: queue.SimpleQueue[tuple[Member, Any, Future[Any]]] = queue.SimpleQueue()
@@ -49,7 +59,7 @@ class Pool:
         self._ever_ready, self._checked = False, time.monotonic()
         self.needs = [
             Need("CPU", cpus[0] or int(not gpus[1]), "--workers"),
-            Need("GPU", gpus[0] or int(not cpus[1]), "--gpu-workers"),
+            Need("GPU", math.ceil(gpus[0] / per_gpu) or int(not cpus[1]), "--gpu-workers"),
         ]
         self._waited = 0.0  # seconds, since a worker was last ready
 
@@ -58,7 +68,7 @@ class Pool:
         for gpu in (True, False):
             least, most = self._limits[gpu]
             while len(self._members[gpu]) < max(least, min(most, wanted)):
-                needs = {"num_cpus": 0, "num_gpus": WORKER_GPU_SHARE} if gpu else {"num_cpus": 1}
+                needs = {"num_cpus": 0, "num_gpus": self._gpu_share} if gpu else {"num_cpus": 1}
                 member = Member(self._actor.options(**needs).remote(gpu, self._environment), gpu)
                 self._members[gpu].add(member)
                 self.watch(member, None, member.actor.hello.remote(self.paths))

@@ -25,7 +25,8 @@ class ClusterOptions(BaseModel):
     workers: str | None = Field(
         None, description="CPU workers: N or MIN:MAX. 0 works in this process. Default: all cores."
     )
-    gpu_workers: str = Field("0", description="Workers with a GPU each: N or MIN:MAX.")
+    gpu_workers: str = Field("0", description="Workers on GPUs: N or MIN:MAX.")
+    workers_per_gpu: int = Field(1, ge=1, le=32, description="GPU workers that share one card.")
     address: str | None = Field(None, description="A Ray cluster to use. Default: an embedded one.")
     task_timeout: float = Field(
         1800, gt=0, description="Seconds after which a silent worker is replaced."

@@ -72,7 +72,8 @@ def test_submit_follows_the_log_and_returns_the_status(cluster, bucket):
 def test_cpu_and_gpu_workers_and_a_gpu_trainer_are_placed(cluster, bucket):
     """The GPU is one that Ray only counts, so its workers say that they use their CPU."""
     files, gpu_node = jobs.write_documents(f"{bucket}/in", 30), cluster.add_node(gpus=1)
-    pool = "--address", cluster.address, "--workers=1", "--gpu-workers=1", "--trainer-device=cuda"
+    pool = "--address", cluster.address, "--workers=1", "--trainer-device=cuda"
+    pool += "--gpu-workers=2:3", "--workers-per-gpu=2"
     settings = jobs.flags(jobs.TINY | {"epochs": 10_000})
     with Command(
         "train",
@@ -84,11 +85,11 @@ def test_cpu_and_gpu_workers_and_a_gpu_trainer_are_placed(cluster, bucket):
         *settings,
         env=cluster.env | {"CUDA_VISIBLE_DEVICES": ""},
     ) as job:
-        job.until(lambda: "Epoch 2 of" in job.log and "finds no CUDA device" in job.log)
+        job.until(lambda: "Epoch 2 of" in job.log and job.log.count("finds no CUDA device") == 2)
         placed = [
             len(actors(node, kind)) for node in cluster.nodes for kind in ("Worker", "Trainer")
         ]
-    assert placed == [1, 0, 1, 1]
+    assert placed == [1, 0, 2, 1]
     cluster.remove_node(gpu_node)
 
 
@@ -107,9 +108,9 @@ def test_a_local_path_that_a_node_cannot_see_is_refused(cluster, tmp_path, bucke
 
 def test_a_gpu_that_a_fixed_cluster_lacks_is_not_waited_for(cluster, bucket):
     files = jobs.write_documents(f"{bucket}/in", 1)
-    pool = "--address", cluster.address, "--gpu-workers=1"
+    pool = "--address", cluster.address, "--gpu-workers=9", "--workers-per-gpu=4"
     log = rayem("prepare", files, "--out", f"{bucket}/out", *pool, env=cluster.env, status=1)
-    assert "the cluster has 0 and cannot grow" in log
+    assert "needs 3 GPUs, but the cluster has 0 and cannot grow" in log
 
 
 def test_an_address_where_nothing_answers(tmp_path):
