@@ -24,14 +24,14 @@ from benchmarks import measure
 from benchmarks.study import SEEDS, Study
 from benchmarks.treebanks import Treebank
 from rayem.decode.heights import from_heights
-from rayem.model.network import Model
-from rayem.pipeline.evaluate import evaluate
-from rayem.priors import lexicon, weights
-from rayem.priors.gaps import Gaps
-from rayem.priors.headings import gap_levels
-from rayem.priors.nuclearity import nuclearity
-from rayem.priors.prior import prior_heights, prior_trees
-from rayem.priors.registry import initial_trees
+from rayem.jobs.evaluate import evaluate
+from rayem.models.paper.network import Model
+from rayem.models.prior import lexicon, weights
+from rayem.models.prior.gaps import Gaps
+from rayem.models.prior.headings import gap_levels
+from rayem.models.prior.nuclearity import nuclearity
+from rayem.models.prior.prior import prior_heights, prior_trees
+from rayem.models.prior.registry import initial_trees
 
 PRETRAINED = "hf:sentence-transformers/all-MiniLM-L6-v2"
 MOST_AN_EPOCH = 1400  # documents; keeps the runs on all the news affordable

@@ -16,8 +16,8 @@ from benchmarks import measure, steps
 from rayem.core.table import to_batch, to_table
 from rayem.decode import kernels
 from rayem.formats.tree_table import write_table
-from rayem.model.network import Model
-from rayem.pipeline.parser import tree_table
+from rayem.jobs.parser import tree_table
+from rayem.models.paper.network import Model
 from rayem.storage.corpus import shard_bytes
 from tests import synthetic
 

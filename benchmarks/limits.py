@@ -18,9 +18,9 @@ from benchmarks import measure, speed, steps
 from rayem.api.jobs import cluster
 from rayem.core.batch import Batch, Floats
 from rayem.core.run_options import ClusterOptions
-from rayem.learn.recipe import Recipe
-from rayem.learn.update import FAN_IN, Optimiser
-from rayem.pipeline.executor import Executor, Job
+from rayem.jobs.executor import Executor, Job
+from rayem.models.paper.recipe import Recipe
+from rayem.train.optimiser import FAN_IN, Optimiser
 from tests import jobs
 from tests.faults import simulated_executor
 

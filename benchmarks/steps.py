@@ -7,13 +7,13 @@ import torch
 
 from rayem.core.balance import deal
 from rayem.core.batch import Batch
-from rayem.learn.margin import gradient
-from rayem.learn.recipe import Recipe, resolve
-from rayem.learn.start import new_model
-from rayem.learn.update import Optimiser
-from rayem.model.features import Labels
-from rayem.model.network import Model
-from rayem.model.vectors import hashed
+from rayem.models.paper.features import Labels
+from rayem.models.paper.margin import gradient
+from rayem.models.paper.network import Model
+from rayem.models.paper.recipe import Recipe, resolve
+from rayem.models.paper.vectors import hashed
+from rayem.train.optimiser import Optimiser
+from rayem.train.start import new_model
 
 
 def untrained(name: str, batch: Batch, **settings: object) -> tuple[Model, Recipe]:

@@ -8,8 +8,8 @@ from typing import Any
 import rayem
 from benchmarks.treebanks import Treebank, load
 from rayem.core.options import InputOptions
-from rayem.model.files import from_files
-from rayem.model.network import Model
+from rayem.models.paper.files import from_files
+from rayem.models.paper.network import Model
 from rayem.storage.corpus import open_corpus
 from rayem.storage.location import locate
 from rayem.storage.run import read_model

@@ -16,8 +16,8 @@ from rayem.core.metric import binarize
 from rayem.core.options import InputOptions
 from rayem.core.table import to_batch, to_table
 from rayem.core.tree import Tree
-from rayem.formats.records import read_records
-from rayem.model.guide import without_layout
+from rayem.inputs.records import read_records
+from rayem.models.paper.guided.guide import without_layout
 from rayem.storage.trees import index_trees, load_trees
 
 GOLD_FOLDERS = {"gum": "dis-binary", "gcdt": "dis"}

@@ -1,9 +1,9 @@
 """Fits the prior's weights to the gold trees of GUM train and GCDT train, and prints them.
 
     python -m benchmarks.tune_prior DATA --spacy-model en_core_web_sm > weights.py
-    mv weights.py rayem/priors/
+    mv weights.py rayem/models/prior/
 
-The weights maximise the chance of the gold splits, under the model of `rayem/priors/splits.py`.
+The weights maximise the chance of the gold splits, under the model of `models/prior/splits.py`.
 No dev document is read.
 """
 
@@ -18,11 +18,11 @@ from benchmarks.treebanks import Treebank, load
 from rayem.core.batch import DOCUMENT, Floats, Ints, ranges
 from rayem.core.forest import Forest, nodes
 from rayem.core.options import InputOptions
-from rayem.priors import prior, weights
-from rayem.priors.cues import Cues, clause_cues, sentence_cues, syntax_cues
-from rayem.priors.gaps import Gaps
-from rayem.priors.headings import BODY, CLAUSE, gap_levels
-from rayem.priors.nuclearity import arc_votes, clause_votes, sentence_votes
+from rayem.models.prior import prior, weights
+from rayem.models.prior.cues import Cues, clause_cues, sentence_cues, syntax_cues
+from rayem.models.prior.gaps import Gaps
+from rayem.models.prior.headings import BODY, CLAUSE, gap_levels
+from rayem.models.prior.nuclearity import arc_votes, clause_votes, sentence_votes
 
 SLOPES = {CLAUSE: (0.9, 0.1), BODY: (0.8, 0.2)}  # rounded from a fit that left them free
 PENALTY = 2.0  # on the squared weights

@@ -10,8 +10,8 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
-from rayem.pipeline.executor import Job
-from rayem.pipeline.prepare import Preparing
+from rayem.jobs.executor import Job
+from rayem.jobs.prepare import Preparing
 
 
 class Fragile(Preparing):

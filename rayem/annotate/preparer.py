@@ -15,8 +15,8 @@ from rayem.core.document import Document, Edu, Record
 from rayem.core.errors import BadDocumentError, Rejection
 from rayem.core.options import InputOptions
 from rayem.core.tokens import Tokens
-from rayem.formats import conllu
 from rayem.formats.names import format_of
+from rayem.inputs import conllu
 
 # Given many sentences' words, the positions in each that open an EDU.
 Segmenter = Callable[[Sequence[Sequence[str]]], list[list[int]]]
@@ -52,6 +52,7 @@ class _Draft:
     tokens: Tokens
     raw: RawText | None = None
     given: list[align.Span] | None = None  # the user's own EDUs, in `tokens.text`
+    segmented_here: bool = False  # its EDUs are by rule or by a model, and not from the input
 
 
 class Preparer:
@@ -163,7 +164,9 @@ class Preparer:
         annotator.tag([draft.tokens for draft in drafts])
 
     def _segment(self, drafts: list[_Draft]) -> None:
-        uncut = [d.tokens for d in drafts if d.given is None and not d.tokens.edus]
+        for draft in drafts:
+            draft.segmented_here = draft.given is None and not draft.tokens.edus
+        uncut = [draft.tokens for draft in drafts if draft.segmented_here]
         if self._segmenter and uncut:
             spans = [(tokens, *span) for tokens in uncut for span in tokens.sentence_spans()]
             found = self._segmenter([tokens.words[start:end] for tokens, start, end in spans])
@@ -191,7 +194,9 @@ class Preparer:
             edus = [Edu(text.strip()) for text in record.edus or []]
         else:
             edus = list(map(Edu, conllu.edu_texts(tokens)))
-        return assemble.document(record, tokens, edus, self._options, note)
+        document = assemble.document(record, tokens, edus, self._options, note)
+        document.given_edus = not draft.segmented_here
+        return document
 
 
 def _choice(options: InputOptions) -> tuple[str, str | None, str]:

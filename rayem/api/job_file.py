@@ -19,8 +19,8 @@ from rayem.core.run_options import ClusterOptions, OutputOptions, TrainOptions
 from rayem.core.settings import divide, unknown, validate
 from rayem.core.text import printable
 from rayem.formats.trees import check_format
-from rayem.pipeline.evaluate import evaluate
-from rayem.priors.registry import PRIOR, check_name
+from rayem.jobs.evaluate import evaluate
+from rayem.models.prior.registry import PRIOR, check_name
 from rayem.storage.location import locate
 from rayem.storage.settings_file import read_settings
 

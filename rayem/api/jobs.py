@@ -11,15 +11,15 @@ from rayem.cluster.on_demand import OnDemand
 from rayem.core.options import InputOptions
 from rayem.core.run_options import ClusterOptions, OutputOptions, TrainOptions
 from rayem.core.settings import divide, unknown
-from rayem.pipeline import parse as parsing
-from rayem.pipeline import prepare as preparing
-from rayem.pipeline.estimate import estimate
-from rayem.pipeline.executor import Executor
-from rayem.pipeline.parser import TableParser
+from rayem.jobs import parse as parsing
+from rayem.jobs import prepare as preparing
+from rayem.jobs.estimate import estimate
+from rayem.jobs.executor import Executor
+from rayem.jobs.parser import TableParser
 from rayem.storage.location import locate
 
 if TYPE_CHECKING:
-    from rayem.learn.recipe import Recipe
+    from rayem.models.paper.recipe import Recipe
 
 Path = str | os.PathLike[str]
 Inputs = Path | Sequence[Path]
@@ -33,11 +33,11 @@ def prepare(inputs: Inputs, out: Path, *, dry_run: bool = False, **options: Any)
     Returns the counts of `documents`, `edus`, `rejected` and `skipped`. With `dry_run` nothing is
     written, and the result is an estimate that has `cpu_hours`.
     """
-    reading, how, where = divide(options, InputOptions, OutputOptions, ClusterOptions)
+    reading, writing, where = divide(options, InputOptions, OutputOptions, ClusterOptions)
     if dry_run:
         return asdict(estimate(preparing.preparing(locate(out), reading), _paths(inputs)))
     with cluster(where) as executor:
-        return asdict(preparing.prepare(_paths(inputs), locate(out), reading, how, executor))
+        return asdict(preparing.prepare(_paths(inputs), locate(out), reading, writing, executor))
 
 
 def train(
@@ -52,7 +52,7 @@ def train(
 
     Returns `epochs`, with a line of figures for each, and `best_epoch` if there is a dev set.
     """
-    from rayem.pipeline.training.train import train as run
+    from rayem.train.setup import train as run
 
     *chosen, where = divide(options, TrainOptions, InputOptions, OutputOptions, ClusterOptions)
     resolved = load_recipe(os.fspath(recipe), settings or {})
@@ -78,18 +78,18 @@ def parse(
 
     Returns what `prepare` does. `text=False` leaves the EDUs' text out of Parquet.
     """
-    reading, how, where = divide(options, InputOptions, OutputOptions, ClusterOptions)
+    reading, writing, where = divide(options, InputOptions, OutputOptions, ClusterOptions)
     parser = TableParser.of(None if model is None else os.fspath(model), baseline)
     job = parsing.parsing(_paths(inputs), locate(out), parser, format, text, reading)
     if dry_run:
         return asdict(estimate(job, _paths(inputs)))
     with cluster(where) as executor:
-        return asdict(parsing.parse(job, _paths(inputs), how, executor))
+        return asdict(parsing.parse(job, _paths(inputs), writing, executor))
 
 
 def load_recipe(name: str, overrides: Mapping[str, Any]) -> "Recipe":
     """A recipe by name, or a YAML file of settings that may name one as its `base`."""
-    from rayem.learn.recipe import RECIPES, resolve
+    from rayem.models.paper.recipe import RECIPES, resolve
     from rayem.storage.settings_file import read_settings
 
     settings = {}

@@ -16,9 +16,9 @@ from rayem.core.errors import BadDocumentError, Rejection, UsageError
 from rayem.core.options import InputOptions
 from rayem.core.settings import divide
 from rayem.core.table import to_table
-from rayem.formats.records import edu_record
 from rayem.formats.tree_table import to_trees
-from rayem.pipeline.parser import TableParser
+from rayem.inputs.records import edu_record
+from rayem.jobs.parser import TableParser
 
 DOCUMENTS_AT_ONCE = 256
 TREE_COLUMNS = ("edus", "sentences", "paragraphs", "spans", "nuclearity")

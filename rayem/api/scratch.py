@@ -11,14 +11,14 @@ from rayem.core.options import InputOptions
 from rayem.core.settings import divide
 from rayem.core.tree import Tree
 from rayem.formats.trees import check_format, read_trees, write_trees
-from rayem.pipeline.bulk import RejectedError
-from rayem.pipeline.parse import has_raw_text
-from rayem.pipeline.parser import TableParser
+from rayem.jobs.parse import has_raw_text
+from rayem.jobs.parser import TableParser
+from rayem.jobs.shards.driver import RejectedError
 from rayem.storage.corpus import open_corpus
 from rayem.storage.location import Location, find, locate
 
 if TYPE_CHECKING:
-    from rayem.pipeline.inspect import ScoredSpan
+    from rayem.jobs.inspect import ScoredSpan
 
 DRAWING = "tree"
 
@@ -56,7 +56,7 @@ def print_trees(inputs: Sequence[str], sink: BinaryIO, format: str, **options: A
 def inspect(
     inputs: Sequence[str], model: str, top: int, max_span: int, **options: Any
 ) -> list["ScoredSpan"]:
-    from rayem.pipeline.inspect import top_spans
+    from rayem.jobs.inspect import top_spans
 
     parser = TableParser.of(model, None)
     [reading] = divide(options, InputOptions)

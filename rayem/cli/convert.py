@@ -16,7 +16,7 @@ def convert(
     ] = False,
 ) -> None:
     """Rewrite trees in another format."""
-    from rayem.pipeline import convert as job
+    from rayem.jobs import convert as job
 
     count = job.convert(trees, format, out, overwrite=overwrite)
     typer.echo(f"Wrote {counted(count, 'tree')} to {out}", err=True)

@@ -29,7 +29,7 @@ def evaluate(
     """Score trees against gold trees."""
     import json
 
-    from rayem.pipeline import evaluate as job
+    from rayem.jobs import evaluate as job
     from rayem.report.scores import describe
 
     result = job.evaluate(

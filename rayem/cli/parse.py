@@ -30,7 +30,7 @@ def parse(
 ) -> None:
     """Give every document its discourse tree."""
     from rayem.api import jobs, scratch
-    from rayem.pipeline.estimate import Estimate
+    from rayem.jobs.estimate import Estimate
 
     if model is None and baseline is None:
         typer.echo("No --model: using the training-free parser (--baseline prior).", err=True)

@@ -18,7 +18,7 @@ def prepare(
 ) -> None:
     """Annotate documents once, into a corpus to train on or parse."""
     from rayem.api import jobs
-    from rayem.pipeline.estimate import Estimate
+    from rayem.jobs.estimate import Estimate
 
     result = jobs.prepare(inputs, out, dry_run=dry_run, **options)
     if dry_run:

@@ -11,7 +11,7 @@ def status(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Show how far a job has come, from its output alone."""
-    from rayem.pipeline import status as job
+    from rayem.jobs import status as job
 
     found = job.status(output)
     print(json.dumps(found) if as_json else job.describe(found))

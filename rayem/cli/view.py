@@ -25,7 +25,7 @@ def view(
 ) -> None:
     """Show trees beside their text, in a web page or on the terminal."""
     from rayem.core.errors import UsageError
-    from rayem.pipeline import view as job
+    from rayem.jobs import view as job
     from rayem.report.terminal import draw
 
     if out is not None and format != "tree":

@@ -17,7 +17,7 @@ from rayem.cluster import capacity
 from rayem.cluster.actor import TrainerActor
 from rayem.cluster.pool import TRAINER_GPU_SHARE, Member, Pool
 from rayem.core.errors import RayemError
-from rayem.pipeline.executor import Arguments, Executor, Handle, Job, LostError, Method, Shared
+from rayem.jobs.executor import Arguments, Executor, Handle, Job, LostError, Method, Shared
 
 POLL = 0.25  # seconds
 HEAD = "node:__internal_head__"  # a resource that Ray gives the head node alone

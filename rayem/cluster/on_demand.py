@@ -8,7 +8,7 @@ from typing import Any
 
 from rayem.cluster import session
 from rayem.core.run_options import ClusterOptions, bounds
-from rayem.pipeline.executor import Executor
+from rayem.jobs.executor import Executor
 
 
 class OnDemand:

@@ -49,3 +49,4 @@ class Document:
     paragraphs: list[int]  # those of `sentences` that open a paragraph, from 0
     headings: list[int]  # per paragraph: 0 for body text, else its rank, 1 being the highest
     columns: dict[str, Any] = field(default_factory=dict)
+    given_edus: bool = True  # the EDUs came with the input, so no teacher may cut it anew

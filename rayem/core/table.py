@@ -20,6 +20,7 @@ SCHEMA = pa.schema(
     + [(name, pa.list_(pa.dictionary(pa.int32(), pa.string()))) for name in LABELS]
     + [(name, pa.list_(pa.int32())) for name in _INDICES]
     + [("columns", pa.string())]  # kept columns, as one JSON object
+    + [("given_edus", pa.bool_())]
 )
 
 

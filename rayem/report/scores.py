@@ -17,7 +17,7 @@ _HEADER = f"{'F1':>6} {'precision':>10} {'recall':>7} {'matched':>9} {'predicted
 
 
 def describe(result: dict[str, Any], per_document: bool = False) -> str:
-    """The object that `pipeline.evaluate` returns, for people."""
+    """The object that `jobs.evaluate` returns, for people."""
     span, runs = result["span"], result.get("runs", [])
     facts = [counted(result["documents"], "document")]
     facts += [f"counts summed over {len(runs)} runs"] * bool(runs)

@@ -31,7 +31,10 @@ class CorpusShard:
         if sha256(data).hexdigest() != self.sha256:
             raise RayemError(f"{self.uri} is damaged: its checksum differs. {cure}.")
         columns = [name for name in SCHEMA.names if text or name != "edus"]
-        return pq.ParquetFile(pa.BufferReader(data)).read(columns, use_threads=False)
+        table = pq.ParquetFile(pa.BufferReader(data)).read(columns, use_threads=False)
+        if "given_edus" not in table.column_names:  # format 1 did not say, so its EDUs are kept
+            table = table.append_column("given_edus", pa.repeat(True, len(table)))
+        return table
 
 
 @dataclass(frozen=True)

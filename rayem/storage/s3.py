@@ -17,7 +17,7 @@ from botocore import exceptions
 from botocore.config import Config
 
 from rayem.core.errors import RayemError
-from rayem.storage import patience
+from rayem.storage import retry
 from rayem.storage.location import Entry, Location
 
 BLOCK = 8 << 20  # a stream's requests; a smaller object is fetched whole
@@ -148,8 +148,8 @@ class S3Location(Location):
 
     def attempt(self, request: Callable[[Any], Result]) -> Result:
         """Make a request with a client, again and again while its failure may pass."""
-        patient = patience.assured() or self.bucket in _answered
-        pauses = patience.pauses(patient)
+        patient = retry.assured() or self.bucket in _answered
+        pauses = retry.pauses(patient)
         while True:
             try:
                 result = request(_client(patient))
@@ -161,7 +161,7 @@ class S3Location(Location):
             if pause is None:
                 host = urlsplit(_client(patient).meta.endpoint_url).netloc.rpartition("@")[2]
                 raise RayemError(f"{self}: {host} {trouble}. Check AWS_ENDPOINT_URL and the store.")
-            if pause >= patience.LONGEST_PAUSE / 2:
+            if pause >= retry.LONGEST_PAUSE / 2:
                 log.warning("%s: the store %s. Trying again.", self, trouble)
             time.sleep(pause)
 

@@ -8,7 +8,7 @@ from rayem.annotate.align import locate
 from rayem.annotate.preparer import Preparer
 from rayem.core.document import Record
 from rayem.core.options import InputOptions
-from rayem.formats.records import edu_record, read_edus
+from rayem.inputs.records import edu_record, read_edus
 from tests.synthetic import conllu, document
 
 

@@ -11,8 +11,8 @@ from rayem.core.errors import UsageError
 from rayem.formats.trees import write_trees
 from rayem.storage.location import locate
 from rayem.storage.settings_file import read_settings
-from tests.jobs import TINY, write_documents
 from tests.servers import ROOT
+from tests.tiny_jobs import TINY, write_documents
 
 SAMPLE = ROOT / "rayem/sample"
 QUICK = TINY | {"epochs": 1}

@@ -4,8 +4,8 @@ import pytest
 
 import rayem
 from rayem.formats.trees import FORMATS
-from tests.jobs import TINY, write_documents
 from tests.servers import ROOT
+from tests.tiny_jobs import TINY, write_documents
 
 TEXT = (
     "Mill closes\n\nPrices rose because supply fell. Buyers stayed away.\n\nThe mill said nothing."

@@ -9,9 +9,9 @@ import pytest
 
 import rayem
 from rayem.cli.main import app
-from rayem.learn.recipe import Recipe
-from tests.jobs import TINY, write_documents
+from rayem.models.paper.recipe import Recipe
 from tests.servers import ROOT
+from tests.tiny_jobs import TINY, write_documents
 
 ARTICLE = "Prices rose because supply fell. Buyers stayed \x1baway.\n"
 

@@ -9,12 +9,12 @@ from rayem.api.jobs import cluster
 from rayem.core.errors import RayemError
 from rayem.core.options import InputOptions
 from rayem.core.run_options import ClusterOptions, OutputOptions
-from rayem.pipeline.bulk import run_bulk
-from rayem.pipeline.executor import LostError
-from rayem.pipeline.reading import Reader
+from rayem.jobs.executor import LostError
+from rayem.jobs.shards.driver import run_shards
+from rayem.jobs.shards.reading import Reader
 from rayem.storage.location import locate
 from tests.faults import Chores, Fragile, simulated_executor
-from tests.jobs import TINY, rejected, trees, weights, write_documents
+from tests.tiny_jobs import TINY, rejected, trees, weights, write_documents
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def test_any_number_of_workers_gives_the_same_bytes(executor, tmp_path, recipe):
 def test_a_document_that_kills_its_worker_is_rejected_alone(executor, tmp_path):
     out = locate(tmp_path / "corpus")
     job, files = Fragile(Reader.of(InputOptions(), out), {}), write_documents(tmp_path / "in", 4)
-    summary, _ = run_bulk(job, "corpus", [str(files)], OutputOptions(max_rejected=1), executor)
+    summary, _ = run_shards(job, "corpus", [str(files)], OutputOptions(max_rejected=1), executor)
     assert (summary.documents, [row["id"] for row in rejected(out)]) == (3, ["d2"])
     rayem.parse(out.uri, tmp_path / "trees")
     assert [tree["id"] for tree in trees(tmp_path / "trees")] == ["d0", "d1", "d3"]

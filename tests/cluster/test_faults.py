@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from rayem.pipeline.status import status
+from rayem.jobs.status import status
 from rayem.storage.location import locate
 from tests import servers
 from tests.cases import Case

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 import torch
 
-from rayem.learn import margin
-from rayem.learn.recipe import RECIPES
+from rayem.models.paper import margin
+from rayem.models.paper.recipe import RECIPES
 from tests import synthetic
-from tests.models import small_model
+from tests.tiny_models import small_model
 
 SIZES = [1, 30, 7, 2, 55, 18]
 

@@ -15,8 +15,8 @@ import boto3
 import rayem
 from rayem.storage.location import locate
 from rayem.storage.output import FORMAT
-from tests.jobs import TINY, write_documents
 from tests.servers import Store
+from tests.tiny_jobs import TINY, write_documents
 
 SMALL = TINY | {"epochs": 1, "topic_width": 1, "segmenter_width": 1, "weight_decay": 0}
 RECIPES = {"paper": "jsonl", "parser-free": "parquet"}  # and the format of each one's trees

@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 import rayem
-from rayem.model import files
-from rayem.pipeline.status import status
+from rayem.jobs.status import status
+from rayem.models.paper import files
 from rayem.storage import output
 from rayem.storage.location import locate
-from tests.jobs import write_documents
 from tests.stored.make import RECIPES
+from tests.tiny_jobs import write_documents
 
 
 @pytest.fixture(scope="module", params=range(1, max(output.FORMAT, files.FORMAT) + 1))

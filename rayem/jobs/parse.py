@@ -1,0 +1,113 @@
+"""parse: from files or a corpus to trees, in one pass over each shard."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+import pyarrow as pa
+
+from rayem.annotate.preparer import Segmenter, needs_annotator
+from rayem.core.errors import BadDocumentError, UsageError
+from rayem.core.options import InputOptions
+from rayem.core.run_options import OutputOptions
+from rayem.core.table import EDU_TYPE, to_batch
+from rayem.formats.tree_table import to_trees, write_table
+from rayem.formats.trees import PER_DOCUMENT, check_format, file_name, write_trees
+from rayem.jobs.executor import Executor
+from rayem.jobs.parser import TableParser
+from rayem.jobs.shards.driver import run_shards
+from rayem.jobs.shards.listing import STDIN, files_of
+from rayem.jobs.shards.log import Summary
+from rayem.jobs.shards.reading import Reader
+from rayem.jobs.shards.worker import Done, ShardJob, rejection
+from rayem.storage.location import Location
+
+
+@dataclass
+class Parsing(ShardJob):
+    title = "Parsing"
+    parser: TableParser
+    format: str
+    text: bool
+
+    @cached_property
+    def _parser(self) -> TableParser:
+        return self.parser if self.device == "cpu" else replace(self.parser, device=self.device)
+
+    def segmenter(self) -> Segmenter | None:
+        return self._parser.segmenter
+
+    def convert(self, documents: pa.Table, done: Done) -> pa.Table:
+        batch, most = to_batch(documents), self.reader.options.max_chart_units
+        wide = f"this model would need a chart of over {most:,} units. Raise --max-chart-units."
+        refused = dict.fromkeys(self._parser.too_wide(batch, most).tolist(), wide)
+        for row, id in enumerate(
+            documents["id"].to_pylist() if self.format in PER_DOCUMENT else ()
+        ):
+            try:
+                file_name(id, self.format)
+            except BadDocumentError as error:
+                refused[row] = str(error)
+        if not refused:
+            return self._parser(documents, batch)
+        done.rejected += [rejection(documents, row, reason) for row, reason in refused.items()]
+        return self._parser(documents.take(np.delete(np.arange(len(documents)), list(refused))))
+
+    def save(self, name: str, result: pa.Table, done: Done) -> None:
+        out = self.reader.out
+        if self.format in PER_DOCUMENT:
+            for tree in to_trees(result):
+                # Never over another document's tree. The driver refuses the repeated id.
+                (out / file_name(tree.id, self.format)).swap(None, write_trees([tree], self.format))
+                done.sources.append((tree.id, tree.source))
+        else:
+            data = write_table(result if self.text else _without_text(result), self.format)
+            self.write(out / f"trees-{name}.{self.format}", data, done)
+
+
+def parsing(
+    inputs: Sequence[str],
+    out: Location,
+    parser: TableParser,
+    format: str,
+    text: bool,
+    options: InputOptions,
+) -> Parsing:
+    check_format(format)
+    if not text and format != "parquet":
+        raise UsageError("--no-text is for --format parquet.")
+    raw = parser.files is not None and has_raw_text(inputs, options)
+    reader = Reader.of(parser.defaults(options, raw=raw), out)
+    settings = reader.options.model_dump() | {
+        "model": parser.identity,
+        "format": format,
+        "text": text,
+    }
+    return Parsing(reader, settings, parser, format, text)
+
+
+def has_raw_text(inputs: Sequence[str], options: InputOptions) -> bool:
+    """CoNLL-U keeps its own syntax, so only raw text falls back on a model's annotator."""
+    files = (file for where in inputs if where != STDIN for file in files_of(where))
+    names = chain([STDIN] * (STDIN in inputs), (file.name for file in files if not file.corpus))
+    return any(needs_annotator(name, options) for name in names)
+
+
+def parse(
+    job: Parsing, inputs: Sequence[str], writing: OutputOptions, executor: Executor
+) -> Summary:
+    summary, provenance = run_shards(job, "trees", inputs, writing, executor)
+    job.parser.warn_if_foreign(provenance)
+    return summary
+
+
+def _without_text(trees: pa.Table) -> pa.Table:
+    edus = trees["edus"].combine_chunks()
+    _, *others = edus.values.flatten()
+    bare = pa.StructArray.from_arrays(
+        [pa.nulls(len(edus.values), pa.string()), *others], fields=list(EDU_TYPE)
+    )
+    column = pa.ListArray.from_arrays(edus.offsets, bare)
+    return trees.set_column(trees.schema.get_field_index("edus"), "edus", column)

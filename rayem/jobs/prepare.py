@@ -1,0 +1,40 @@
+"""prepare: from files to a corpus."""
+
+from collections.abc import Sequence
+
+import pyarrow as pa
+
+from rayem.core.options import InputOptions
+from rayem.core.run_options import OutputOptions
+from rayem.jobs.executor import Executor
+from rayem.jobs.shards.driver import run_shards
+from rayem.jobs.shards.log import Summary
+from rayem.jobs.shards.reading import Reader
+from rayem.jobs.shards.worker import Done, ShardJob
+from rayem.storage.corpus import shard_bytes
+from rayem.storage.location import Location
+
+
+class Preparing(ShardJob):
+    title = "Preparing"
+
+    def convert(self, documents: pa.Table, done: Done) -> pa.Table:
+        return documents
+
+    def save(self, name: str, result: pa.Table, done: Done) -> None:
+        self.write(self.reader.out / f"shard-{name}.parquet", shard_bytes(result), done)
+
+
+def preparing(out: Location, options: InputOptions) -> Preparing:
+    reader = Reader.of(options, out)
+    return Preparing(reader, reader.options.model_dump())
+
+
+def prepare(
+    inputs: Sequence[str],
+    out: Location,
+    options: InputOptions,
+    writing: OutputOptions,
+    executor: Executor,
+) -> Summary:
+    return run_shards(preparing(out, options), "corpus", inputs, writing, executor)[0]

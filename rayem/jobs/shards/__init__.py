@@ -1,0 +1,1 @@
+"""Planning, doing and recording the work of prepare and parse, shard by shard."""

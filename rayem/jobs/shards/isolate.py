@@ -1,0 +1,49 @@
+"""Finishing a shard that keeps losing its worker, by finding the documents that are to blame."""
+
+import logging
+
+from rayem.core.errors import RayemError
+from rayem.jobs.executor import Executor, LostError, Shared, results
+from rayem.jobs.shards.plan import Shard
+from rayem.jobs.shards.worker import Choice, Done, ShardJob
+
+ROUNDS = 3
+CONVICTION = 3  # workers that a document must kill by itself, since spot machines die too
+
+log = logging.getLogger(__name__)
+
+
+def finish(executor: Executor, job: Shared, shard: Shard, choice: Choice) -> Done:
+    log.warning("Shard %s lost its worker twice. Looking for a document to blame.", shard.name)
+    killers: list[int] = []
+    for _ in range(ROUNDS):
+        try:
+            [(_, count)] = results(executor.map(job, ShardJob.count, [(shard,)]))
+            killers += _killers(executor, job, shard, [*choice.skip, *killers], count)
+            call = (shard, choice._replace(killers=killers))
+            [(_, done)] = results(executor.map(job, ShardJob.run, [call]))
+            return done
+        except LostError:
+            continue
+    raise RayemError(
+        f"Shard {shard.name} (from {shard.inputs[0].file.source}) loses its worker, and no one "
+        "document is to blame. Give workers more memory, or raise --task-timeout."
+    )
+
+
+def _killers(
+    executor: Executor, job: Shared, shard: Shard, skip: list[int], count: int
+) -> list[int]:
+    suspects, found = [(0, count)], []
+    while suspects:
+        halves = [(a, b) for i, j in suspects for a, b in ((i, (i + j) // 2), ((i + j) // 2, j))]
+        calls = [(shard, skip, first, end, count) for first, end in halves if first < end]
+        lost = [
+            call
+            for call, result in executor.map(job, ShardJob.probe, calls, attempts=1)
+            if isinstance(result, LostError)
+        ]
+        found += [call for call in lost if call[3] - call[2] == 1]
+        suspects = [(call[2], call[3]) for call in lost if call[3] - call[2] > 1]
+    retried = executor.map(job, ShardJob.probe, found, attempts=CONVICTION - 1)
+    return sorted(call[2] for call, result in retried if isinstance(result, LostError))

@@ -1,1 +1,0 @@
-"""Viterbi EM on one batch, and the recipes that configure it."""

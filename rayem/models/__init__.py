@@ -1,0 +1,1 @@
+"""The parsers: their common interface, their files, and a package for each family."""

@@ -1,1 +1,0 @@
-"""The jobs, written against an executor that need not be Ray."""

@@ -1,0 +1,98 @@
+"""Which documents an epoch takes, and in what batches. Only the recipe decides it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from rayem.core.balance import deal
+from rayem.core.batch import Ints
+from rayem.models.paper.recipe import Recipe
+
+# Keep the streams of random numbers apart.
+_SHARDS, _ROWS, _WINDOW, GRADIENT = range(1, 5)
+DEALT_TOGETHER = 4  # pieces
+
+
+class Slice(NamedTuple):
+    """The documents from `first` to `end` in a shard's seeded order for one lap of the corpus."""
+
+    shard: int
+    lap: int
+    first: int
+    end: int
+
+    @property
+    def name(self) -> str:
+        return f"{self.shard:06}-{self.first:06}.safetensors"
+
+    def rows(self, documents: int, seed: int) -> Ints:
+        order = np.random.default_rng([seed, _ROWS, self.lap, self.shard]).permutation(documents)
+        return np.sort(order[self.first : self.end])
+
+
+Piece = list[tuple[Slice, list[int]]]  # documents, by their places in slices
+
+
+def slices(sizes: Sequence[int], epoch: int, recipe: Recipe) -> list[Slice]:
+    """The next `epoch_size` documents of an endless series of laps. Epochs count from 1."""
+    total = sum(sizes)
+    size = min(recipe.epoch_size or total, total)
+    first, end = (epoch - 1) * size, epoch * size
+    chosen = []
+    for lap in range(first // total, (end - 1) // total + 1):
+        at = lap * total
+        order = np.random.default_rng([recipe.seed, _SHARDS, lap]).permutation(len(sizes))
+        for shard in order.tolist():
+            low, high = max(first - at, 0), min(end - at, sizes[shard])
+            if low < high:
+                chosen.append(Slice(shard, lap, low, high))
+            at += sizes[shard]
+    return chosen
+
+
+def _windows(parts: Sequence[Slice], recipe: Recipe) -> Iterator[tuple[Sequence[Slice], int]]:
+    """The slices that are shuffled together, and how many batches they make."""
+    for k in range(0, len(parts), recipe.shuffle_shards):
+        window = parts[k : k + recipe.shuffle_shards]
+        yield window, -(-sum(part.end - part.first for part in window) // recipe.batch_size)
+
+
+def count_batches(parts: Sequence[Slice], recipe: Recipe) -> int:
+    return sum(count for _, count in _windows(parts, recipe))
+
+
+def batches(
+    parts: Sequence[Slice], lengths: Callable[[Slice], Ints], epoch: int, recipe: Recipe, skip: int
+) -> Iterator[list[Piece]]:
+    """The epoch's batches after the first `skip`, each cut into pieces of about equal cost."""
+    for number, (window, count) in enumerate(_windows(parts, recipe)):
+        if skip < count:
+            costs = [lengths(part) for part in window]
+            cost = np.concatenate(costs)
+            owner = np.repeat(np.arange(len(window)), [len(each) for each in costs])
+            row = np.concatenate([np.arange(len(each)) for each in costs])
+            rng = np.random.default_rng([recipe.seed, _WINDOW, epoch, number])
+            order = rng.permutation(len(cost))
+            for k in range(skip, count):
+                batch = np.sort(order[k * recipe.batch_size : (k + 1) * recipe.batch_size])
+                yield [
+                    _piece(window, owner[members], row[members])
+                    for members in _cut(batch, cost, recipe.piece_size)
+                ]
+        skip = max(skip - count, 0)
+
+
+def _cut(batch: Ints, cost: Ints, size: int) -> Iterator[Ints]:
+    """Only neighbours are dealt together, so each piece of a large batch needs few shards."""
+    for k in range(0, len(batch), DEALT_TOGETHER * size):
+        members = batch[k : k + DEALT_TOGETHER * size]
+        pieces = -(-len(members) // size)
+        dealt, _ = deal(cost[members], pieces)
+        yield from (members[dealt == piece] for piece in range(pieces))
+
+
+def _piece(window: Sequence[Slice], owners: Ints, rows: Ints) -> Piece:
+    pairs = groupby(zip(owners.tolist(), rows.tolist(), strict=True), key=lambda pair: pair[0])
+    return [(window[owner], [row for _, row in group]) for owner, group in pairs]

@@ -1,0 +1,97 @@
+import json
+
+import pytest
+import typer
+from typer.testing import CliRunner
+
+from rayem.cli import evaluate as command
+from rayem.core.errors import RayemError
+from rayem.formats.trees import write_trees
+from rayem.jobs.evaluate import evaluate
+from tests.trees import tree
+
+RIGHT, LEFT = "(NS a (NS b c))", "(NS (NS a b) c)"
+
+
+@pytest.fixture
+def save(tmp_path):
+    def save(name, **shapes):
+        some = [
+            tree(shape, id, sentences=[0, 1] if " " in shape else [0])
+            for id, shape in shapes.items()
+        ]
+        (tmp_path / f"{name}.jsonl").write_bytes(write_trees(some, "jsonl"))
+        return str(tmp_path / f"{name}.jsonl")
+
+    return save
+
+
+def test_one_run_is_micro_averaged_by_id(save):
+    result = evaluate(
+        [save("ours", y="(NS a b)", x=LEFT, z="a")], save("gold", x=RIGHT, y="(SN a b)", z="a")
+    )
+    assert (result["documents"], result["notes"]) == (3, [])
+    assert [result["span"][name] for name in ("matched", "predicted", "gold")] == [2, 3, 3]
+    assert (result["rst_parseval"]["matched"], result["nuclearity"]["matched"]) == (8, 1)
+    assert result["levels"]["sentence"]["gold"] == 1
+    assert [(d["id"], d["matched"]) for d in result["per_document"]] == [
+        ("x", 1),
+        ("y", 1),
+        ("z", 0),
+    ]
+
+
+def test_several_runs_against_another_system(save):
+    gold, half = save("gold", x=RIGHT, y=RIGHT), save("half", x=RIGHT, y=LEFT)
+    result = evaluate([gold, half], gold, against=[save("poor", x=LEFT, y=LEFT)])
+    assert [run["span"]["f1"] for run in result["runs"]] == [100, 75]
+    assert (result["span"]["mean"], result["span"]["stdev"]) == pytest.approx((87.5, 17.678), 1e-3)
+    assert result["span"]["interval"] == [75, 100]
+    assert result["against"]["difference"] == 37.5
+    assert result["against"]["p"] == pytest.approx(0.5, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("shapes", "message"),
+    [
+        ({"x": RIGHT}, "has no tree for 'y'"),
+        ({"x": RIGHT, "y": RIGHT, "z": RIGHT}, "no gold tree for 'z'"),
+        ({"x": RIGHT, "y": "(NS a b_c)"}, "'y' has 2 EDUs"),
+    ],
+)
+def test_the_test_set_never_shrinks(save, shapes, message):
+    with pytest.raises(RayemError, match=message):
+        evaluate([save("ours", **shapes)], save("gold", x=RIGHT, y=RIGHT))
+
+
+def test_a_measure_that_one_document_lacks_is_left_out(save):
+    result = evaluate([save("ours", x=RIGHT, y="(X a b c)")], save("gold", x=RIGHT, y=RIGHT))
+    assert "nuclearity" not in result
+
+
+def test_notes(save, tmp_path):
+    gold = save("gold", x="(NS a_b c)")
+    assert "cut elsewhere, in 'x'" in evaluate([save("ours", x="(NS a b_c)")], gold)["notes"][0]
+    assert "not quite the gold text" in evaluate([save("ours", x="(NS d e)")], gold)["notes"][0]
+    (tmp_path / "x.rs3").write_text(
+        '<rst><segment id="1">a b</segment><segment id="2">c</segment></rst>'
+    )
+    assert "joined under one node in 'x'" in evaluate([gold], str(tmp_path / "x.rs3"))["notes"][0]
+
+
+def test_the_command(save):
+    app = typer.Typer()
+    app.command()(command.evaluate)
+    ours, gold = save("ours", **{"\x1b[2J": RIGHT}), save("gold", **{"\x1b[2J": "(NNN a b c)"})
+
+    def run(*arguments):
+        return CliRunner().invoke(app, arguments, catch_exceptions=False, color=True).stdout
+
+    assert json.loads(run(ours, gold, "--json"))["span"]["gold"] == 1
+    assert (
+        json.loads(run(ours, gold, "--json", "--binarize", "--by-characters"))["span"]["f1"] == 100
+    )
+    text = run(ours, ours, gold, "--against", gold, "--per-document")
+    assert text.splitlines()[1].split() == ["Span", "66.7", "50.0", "100.0", "2", "4", "2"]
+    assert "(100.0): -33.3" in text
+    assert "\\x1b[2J" in text and "\x1b" not in text
