@@ -21,7 +21,7 @@ from rayem.core.run_options import ClusterOptions
 from rayem.jobs.executor import Executor, Job
 from rayem.models.paper.recipe import Recipe
 from rayem.train.optimiser import FAN_IN, Optimiser
-from tests import jobs
+from tests import tiny_jobs as jobs
 from tests.faults import simulated_executor
 
 PIECES = PIECE_SIZE = 64  # as in jobs/news-train.yaml

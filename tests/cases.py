@@ -5,7 +5,8 @@ from contextlib import contextmanager
 
 import rayem
 from rayem.storage.location import find, locate
-from tests import jobs, servers
+from tests import servers
+from tests import tiny_jobs as jobs
 from tests.servers import Command
 
 TRAINING = jobs.TINY | {"epochs": 12, "batch_size": 4, "piece_size": 2}

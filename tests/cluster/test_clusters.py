@@ -9,7 +9,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests import jobs, servers
+from tests import servers
+from tests import tiny_jobs as jobs
 from tests.servers import ROOT, Cluster, Command, actors, rayem, until
 
 
