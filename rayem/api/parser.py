@@ -21,7 +21,7 @@ from rayem.inputs.records import edu_record
 from rayem.jobs.parser import TableParser
 
 DOCUMENTS_AT_ONCE = 256
-TREE_COLUMNS = ("edus", "sentences", "paragraphs", "spans", "nuclearity")
+TREE_COLUMNS = ("edus", "sentences", "paragraphs", "spans", "nuclearity", "relations")
 
 
 def load(
@@ -71,7 +71,7 @@ class Parser:
         trees = self._parser(to_table(documents))
         numbers = iter(range(len(documents)))
         rows = [None if isinstance(item, Rejection) else next(numbers) for item in prepared]
-        for name in TREE_COLUMNS:
+        for name in (name for name in TREE_COLUMNS if name in trees.column_names):
             table = table.append_column(name, trees[name].take(pa.array(rows, pa.int64())))
         reasons = [item.reason if isinstance(item, Rejection) else None for item in prepared]
         return table.append_column("rejected", pa.array(reasons, pa.string()))

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import unicodedata
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Collection, Hashable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, pairwise
 
 from rayem.core.errors import RayemError
 from rayem.core.overlap import carry, shared_blocks
+from rayem.core.relations import node_class
 from rayem.core.tree import Span, Tree
 
 LEVELS = ("sentence", "paragraph", "document")
@@ -67,10 +69,11 @@ def all_counts(predicted: Tree, gold: Tree, by_characters: bool = False) -> dict
     spans, truth = _placed(predicted, ours), _placed(gold, theirs)
     counts = {"span": Counts.of(spans, truth)}
     counts["rst_parseval"] = counts["span"] + Counts.of([*pairwise(ours)], [*pairwise(theirs)])
-    if (predicted.nuclearity or not spans) and (gold.nuclearity or not truth):
-        counts["nuclearity"] = Counts.of(
-            list(zip(spans, map(_pattern, predicted.nuclearity or []), strict=True)),
-            list(zip(truth, map(_pattern, gold.nuclearity or []), strict=True)),
+    our_labels, their_labels = node_labels(predicted), node_labels(gold)
+    for name in (name for name in our_labels if name in their_labels):
+        counts[name] = Counts.of(
+            list(zip(spans, our_labels[name], strict=True)),
+            list(zip(truth, their_labels[name], strict=True)),
         )
     if by_characters:
         counts["segmentation"] = Counts.of(ours[:-1], theirs[:-1])
@@ -89,6 +92,28 @@ def all_counts(predicted: Tree, gold: Tree, by_characters: bool = False) -> dict
             )
             counts[level] = Counts.of(mine, right)
     return counts
+
+
+def node_labels(tree: Tree) -> dict[str, list[str]]:
+    """For each labelled measure that the tree allows, what it compares at each span."""
+    labels = {}
+    if tree.nuclearity or not tree.spans:
+        labels["nuclearity"] = [_pattern(roles) for roles in tree.nuclearity or []]
+    if tree.relations or not tree.spans:
+        labels["relation"] = [node_class(names) for names in tree.relations or []]
+    if len(labels) == 2:
+        labels["full"] = [" ".join(pair) for pair in zip(*labels.values(), strict=True)]
+    return labels
+
+
+def class_counts(predicted: Tree, gold: Tree, by_characters: bool = False) -> dict[str, Counts]:
+    """The relation measure, divided by class. Both trees must have relations."""
+    spans: defaultdict[str, tuple[list[Span], list[Span]]] = defaultdict(lambda: ([], []))
+    places = edges(predicted, gold, by_characters)
+    for side, tree in enumerate((predicted, gold)):
+        for span, names in zip(_placed(tree, places[side]), tree.relations or [], strict=True):
+            spans[node_class(names)][side].append(span)
+    return {name: Counts.of(*sides) for name, sides in spans.items()}
 
 
 def edges(predicted: Tree, gold: Tree, by_characters: bool) -> tuple[list[int], list[int]]:

@@ -41,7 +41,7 @@ class Node:
     _prose: Prose = field(repr=False)
     depth: int = 0
     role: str | None = None  # N or S within its parent; None at the root, or if unknown
-    relation: str | None = None  # to its parent; rayem predicts none
+    relation: str | None = None  # to its parent; `span` for the nucleus beside a satellite
     children: list[Node] = field(default_factory=list, repr=False)
 
     @property

@@ -15,8 +15,8 @@ from rayem.formats.branches import (
     Branch,
     Builder,
     MalformedError,
-    decode,
     escape,
+    lines,
     reserved,
     unescape,
 )
@@ -25,6 +25,8 @@ _TOKEN = re.compile(r"\([^\s()]*|\)|[^\s()]+")
 # One space between two words parts the leaves. NLTK reads a backslash and a bracket as a word.
 _TEXT = reserved(r"[^\S ]|(?<=\s) |-(?=[LR]RB)|\\\Z")
 _NAME = reserved(r"[\s(),\\]")
+# As in ParseTree('Joint[N][N]', ['a', 'b']), whose text would otherwise pass for one EDU.
+_HILDA = re.compile(r"""\[?ParseTree\Z|\((?:u?['"]|[\w-]+\[[NS]]\[[NS]])""")
 _BRACKET = re.compile("-([LR])RB-")
 
 
@@ -40,8 +42,14 @@ def read(stream: BinaryIO, id: str, source: str) -> Iterator[Tree]:
     builder, count = Builder(), 0
     stack: list[_Open] = []
     texts: list[str] = []
-    for line, content in enumerate(decode(stream.read()).split("\n"), 1):
+    for line, content in lines(stream):
         for token in _TOKEN.findall(content):
+            if _HILDA.match(token) and (token[0] == "(" or not stack):
+                raise MalformedError(
+                    "it is in the notation of the HILDA and Feng-Hirst parsers, which rayem does "
+                    "not read; convert it to .rs3 or .dis first",
+                    line,
+                )
             if token[0] == "(":
                 stack.append(_Open(token[1:], line))
             elif not stack:

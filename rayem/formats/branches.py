@@ -2,9 +2,9 @@
 
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from rayem.core.document import Edu
 from rayem.core.nodes import Node, nuclei
@@ -14,6 +14,7 @@ from rayem.core.tree import Tree
 PLACEHOLDER = "unlabeled"  # stands where a format demands a relation and the tree has none
 
 _REFERENCE = re.compile(r"&#([0-9]{1,5});")
+_UNDECODED = re.compile("[\udc80-\udcff]")
 
 
 class MalformedError(ValueError):
@@ -104,3 +105,12 @@ def decode(data: bytes) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise MalformedError("it is not UTF-8; save it as UTF-8", line) from None
+
+
+def lines(stream: BinaryIO) -> Iterator[tuple[int, str]]:
+    """A file's lines with their numbers, read one at a time."""
+    text = io.TextIOWrapper(stream, "utf-8-sig", errors="surrogateescape")
+    for number, line in enumerate(text, 1):
+        if _UNDECODED.search(line):
+            raise MalformedError("it is not UTF-8; save it as UTF-8", number)
+        yield number, line

@@ -3,6 +3,7 @@
 A satellite hangs on its nucleus, and a `span` group above the nucleus stands for the two.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import Any, BinaryIO
@@ -25,6 +26,8 @@ from rayem.formats.branches import (
 Element = Any
 
 _TEXT = reserved("[\ufffe\uffff]", allowed="\t\n")
+# rstWeb has written "R&D" unescaped. lxml's own recovery would drop the "&D".
+_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:]]>|\Z))|&(?!#?[\w.:-]+;)", re.DOTALL)
 
 
 def read(stream: BinaryIO, id: str, source: str) -> Iterator[Tree]:
@@ -57,6 +60,8 @@ def read(stream: BinaryIO, id: str, source: str) -> Iterator[Tree]:
 
 def _parse(data: bytes) -> Element:
     parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True)
+    if b"\0" not in data:  # UTF-16 has zero bytes, and cannot be repaired byte by byte
+        data = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", data)
     try:
         document = etree.fromstring(data.lstrip(), parser)
     except etree.XMLSyntaxError as error:
@@ -121,8 +126,13 @@ def write(tree: Tree) -> str:
         child.attrib.update({"parent": parent.get("id"), "relname": name})
         return parent
 
+    nodes = list(tree.walk())
+    multinuclear = {"span", PLACEHOLDER}
+    for node in nodes:
+        if len(names := [name for _, role, name in labels(node) if role == "N"]) > 1:
+            multinuclear.update(names)
     made: dict[Node, Element] = {}
-    for node in reversed(list(tree.walk())):
+    for node in reversed(nodes):
         if not node.children:
             made[node] = segments[node.start]
             continue
@@ -135,10 +145,7 @@ def write(tree: Tree) -> str:
                 attach(member, top, name, "multinuc")
         if satellites:
             # On a multinuclear group, a satellite with a multinuclear name would pass for a member.
-            if top.get("type") == "multinuc" and any(
-                name == "span" or (escape(name, _TEXT), "multinuc") in declared
-                for _, name in satellites
-            ):
+            if top.get("type") == "multinuc" and any(n in multinuclear for _, n in satellites):
                 top = attach(top, group("span"), "span")
             for satellite, name in satellites:
                 attach(satellite, top, name, "rst")

@@ -1,7 +1,12 @@
-"""Scoring finished trees against gold ones."""
+"""Scoring finished trees against gold ones.
+
+One pair of trees is in memory at a time. Only a document's id and span counts are kept.
+"""
 
 import statistics
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import asdict
 from typing import Any
 
@@ -14,12 +19,31 @@ from rayem.core.metric import LEVELS, Counts
 from rayem.core.statistics import f1, interval, paired_p
 from rayem.core.text import name_some
 from rayem.core.tree import Tree
-from rayem.storage.trees import index_trees, load_trees
+from rayem.storage.tree_index import TreeIndex
+from rayem.storage.trees import load_trees, repeated_id
 
-MEASURES = ("span", "rst_parseval", "nuclearity", "segmentation")
+MEASURES = ("span", "rst_parseval", "nuclearity", "relation", "full", "segmentation")
 
-Scores = dict[str, Counts]  # of one document, by measure
-Run = list[Scores]  # in the order of the gold trees
+
+class Run:
+    """The counts of one set of predicted trees."""
+
+    def __init__(self) -> None:
+        self.spans: dict[str, Counts] = {}  # by document
+        self.totals: defaultdict[str, Counts] = defaultdict(Counts)  # by measure
+        self.documents: Counter[str] = Counter()  # how many allowed each measure
+        self.classes: defaultdict[str, Counts] = defaultdict(Counts)  # by class of relation
+
+    def add(self, predicted: Tree, gold: Tree, by_characters: bool) -> dict[str, Counts]:
+        counts = metric.all_counts(predicted, gold, by_characters)
+        self.spans[gold.id] = counts["span"]
+        self.documents.update(counts.keys())
+        for name, found in counts.items():
+            self.totals[name] += found
+        if "relation" in counts:
+            for name, found in metric.class_counts(predicted, gold, by_characters).items():
+                self.classes[name] += found
+        return counts
 
 
 def evaluate(
@@ -38,23 +62,27 @@ def evaluate(
     if not trees:
         raise UsageError("Name the trees to score, and then the gold trees.")
     notes: list[str] = []
-    truth = _load(gold, notes)
-    if binarize:
-        truth = {id: metric.binarize(tree) for id, tree in truth.items()}
-    runs, rivals = (
-        [_score(where, truth, by_characters, notes) for where in side] for side in (trees, against)
-    )
+    edus: dict[str, int] = {}
+    with closing(TreeIndex()) as truth:
+        for tree in _load(gold, notes):
+            truth.add(metric.binarize(tree) if binarize else tree)
+            edus[tree.id] = len(tree.edus)
+        runs, rivals = (
+            [_score(where, truth, by_characters, notes) for where in side]
+            for side in (trees, against)
+        )
 
-    result: dict[str, Any] = {"documents": len(truth)}
-    result |= _summed([scores for run in runs for scores in run])
-    result["span"]["interval"] = interval(_tally(runs))
+    result: dict[str, Any] = {"documents": len(edus)} | _summed(runs)
+    ours = _tally(runs, edus)
+    result["span"]["interval"] = interval(ours)
     if len(runs) > 1:
-        result["runs"] = [{"trees": str(w)} | _summed(r) for w, r in zip(trees, runs, strict=True)]
+        each = zip(trees, runs, strict=True)
+        result["runs"] = [{"trees": str(where)} | _summed([run]) for where, run in each]
         for name in (name for name in MEASURES if name in result):
             values = [run[name]["f1"] for run in result["runs"]]
             result[name] |= {"mean": statistics.mean(values), "stdev": statistics.stdev(values)}
     if rivals:
-        ours, theirs = _tally(runs), _tally(rivals)
+        theirs = _tally(rivals, edus)
         result["against"] = {
             "trees": list(map(str, against)),
             "f1": float(f1(theirs.sum(0))),
@@ -63,23 +91,38 @@ def evaluate(
             "p": paired_p(ours, theirs),
         }
     result["per_document"] = [
-        {"id": id, "edus": len(tree.edus)} | _fields(sum((r[k]["span"] for r in runs), Counts()))
-        for k, (id, tree) in enumerate(truth.items())
+        {"id": id, "edus": count} | _fields(run.spans[id] for run in runs)
+        for id, count in edus.items()
     ]
     return result | {"binarized": binarize, "by_characters": by_characters, "notes": notes}
 
 
-def _load(where: str, notes: list[str]) -> dict[str, Tree]:
-    trees = index_trees(load_trees(where))
-    if joined := [id for id, tree in trees.items() if tree.joined]:
+def _load(where: str, notes: list[str]) -> Iterator[Tree]:
+    joined = []
+    for tree in load_trees(where):
+        joined += [tree.id] * tree.joined
+        yield tree
+    if joined:
         notes.append(f"{where}: several roots were joined under one node in {name_some(joined)}.")
-    return trees
 
 
-def _score(where: str, truth: dict[str, Tree], by_characters: bool, notes: list[str]) -> Run:
-    trees = _load(where, notes)
-    missing, extra = [id for id in truth if id not in trees], [i for i in trees if i not in truth]
-    if missing:
+def _score(where: str, truth: TreeIndex, by_characters: bool, notes: list[str]) -> Run:
+    run = Run()
+    extra, other_text, moved = [], [], []
+    for tree in _load(where, notes):
+        if tree.id in run.spans:
+            raise repeated_id(tree, next(t.source for t in load_trees(where) if t.id == tree.id))
+        if (gold := truth.get(tree.id)) is None:
+            extra.append(tree.id)
+            continue
+        cuts = run.add(tree, gold, by_characters).get("segmentation", Counts())
+        ours, theirs = metric.letters(tree), metric.letters(gold)
+        if ours and theirs and ours != theirs:
+            other_text.append(tree.id)
+        if cuts.matched < cuts.gold and not by_characters:
+            moved.append(tree.id)
+
+    if missing := [id for id in truth if id not in run.spans]:
         raise RayemError(
             f"{where} has no tree for {name_some(missing)}"
             + (f", but has {name_some(extra, 2)}, which the gold trees lack" if extra else "")
@@ -90,13 +133,9 @@ def _score(where: str, truth: dict[str, Tree], by_characters: bool, notes: list[
             f"There is no gold tree for {name_some(extra)} of {where}. "
             "Add the gold trees, or parse only the documents that have one."
         )
-    run = [metric.all_counts(trees[id], tree, by_characters) for id, tree in truth.items()]
-
-    texts = ((id, metric.letters(trees[id]), metric.letters(tree)) for id, tree in truth.items())
-    if other_text := [id for id, ours, theirs in texts if ours != theirs and ours and theirs]:
+    if other_text:
         notes.append(f"{where}: the text is not quite the gold text in {name_some(other_text)}.")
-    cuts = zip(truth, (scores.get("segmentation", Counts()) for scores in run), strict=True)
-    if not by_characters and (moved := [id for id, cut in cuts if cut.matched < cut.gold]):
+    if moved:
         notes.append(
             f"{where}: as many EDUs as gold, but cut elsewhere, in {name_some(moved)}. "
             "They were matched by number; --by-characters matches them by their text."
@@ -104,22 +143,28 @@ def _score(where: str, truth: dict[str, Tree], by_characters: bool, notes: list[
     return run
 
 
-def _summed(documents: Sequence[Scores]) -> dict[str, Any]:
+def _summed(runs: Sequence[Run]) -> dict[str, Any]:
     """A measure is given only if every document allows it, so that none rests on a subset."""
-    totals = {
-        name: _fields(sum((scores[name] for scores in documents), Counts()))
+    totals: dict[str, Any] = {
+        name: _fields(run.totals[name] for run in runs)
         for name in (*MEASURES, *LEVELS)
-        if all(name in scores for scores in documents)
+        if all(run.documents[name] == len(run.spans) for run in runs)
     }
-    levels = {level: totals.pop(level) for level in LEVELS if level in totals}
-    return totals | ({"levels": levels} if levels else {})
+    if levels := {level: totals.pop(level) for level in LEVELS if level in totals}:
+        totals["levels"] = levels
+    if "relation" in totals:
+        names = sorted({name for run in runs for name in run.classes})
+        classes = [(name, _fields(run.classes[name] for run in runs)) for name in names]
+        totals["classes"] = dict(sorted(classes, key=lambda item: -item[1]["gold"]))
+    return totals
 
 
-def _fields(counts: Counts) -> dict[str, Any]:
+def _fields(parts: Iterable[Counts]) -> dict[str, Any]:
+    counts = sum(parts, Counts())
     scores = {"precision": counts.precision, "recall": counts.recall, "f1": counts.f1}
     return asdict(counts) | scores
 
 
-def _tally(runs: Sequence[Run]) -> Floats:
-    spans = [[scores["span"] for scores in run] for run in runs]
+def _tally(runs: Sequence[Run], ids: Iterable[str]) -> Floats:
+    spans = [[run.spans[id] for id in ids] for run in runs]
     return np.mean([[(c.matched, c.predicted + c.gold) for c in run] for run in spans], axis=0)

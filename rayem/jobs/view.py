@@ -8,8 +8,8 @@ from rayem.core.errors import RayemError, UsageError
 from rayem.core.text import name_some
 from rayem.core.tree import Tree
 from rayem.formats.trees import format_of
-from rayem.report.viewer import page
-from rayem.storage.location import locate
+from rayem.report.viewer import is_page, page
+from rayem.storage.location import Location, locate
 from rayem.storage.trees import index_trees, load_trees
 
 log = logging.getLogger(__name__)
@@ -21,6 +21,7 @@ def view(
     """Writes the page, and counts the documents on it."""
     if format_of(out):
         raise UsageError(f"{out} is the name of a tree file. Give --out a name such as trees.html.")
+    _check_replaceable(locate(out))
     shown, note = choose(trees, ids, first)
     truth = None
     if gold is not None:
@@ -32,6 +33,14 @@ def view(
             log.warning("%s has no tree for %s.", gold, name_some(missing))
     locate(out).write(page(shown, truth, note=note).encode())
     return len(shown)
+
+
+def _check_replaceable(out: Location) -> None:
+    if out.exists():
+        with out.open() as stream:
+            opening = stream.read(1024)
+        if opening and not is_page(opening):
+            raise RayemError(f"{out} exists, and `view` did not write it. Choose another --out.")
 
 
 def choose(trees: str, ids: Sequence[str], first: int) -> tuple[list[Tree], str]:

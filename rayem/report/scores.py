@@ -10,6 +10,8 @@ _NAMES = {
     "paragraph": "  within paragraphs",
     "document": "  above paragraphs",
     "nuclearity": "Span + nuclearity",
+    "relation": "Span + relation",
+    "full": "Full",
     "rst_parseval": "RST-Parseval",
     "segmentation": "Segmentation",
 }
@@ -26,6 +28,9 @@ def describe(result: dict[str, Any], per_document: bool = False) -> str:
     measures = result | result.get("levels", {})
     lines = [f"{'':<20}{_HEADER}"]
     lines += [f"{name:<20}{_row(measures[key])}" for key, name in _NAMES.items() if key in measures]
+    if classes := result.get("classes"):
+        lines += ["", f"{'Relation class':<20}{_HEADER}"]
+        lines += [f"{name:<19} {_row(scores)}" for name, scores in classes.items()]
     low, high = span["interval"]
     lines += ["", f"Span F1 {span['f1']:.1f}, 95% interval {low:.1f} to {high:.1f}"]
     lines[-1] += f" ({'; '.join(facts)})"

@@ -24,6 +24,12 @@ def page(
     return templates().get_template("viewer.html").render(documents=documents, note=note)
 
 
+def is_page(opening: bytes) -> bool:
+    """Whether a file that starts with these bytes is a page that `page` wrote."""
+    title = "<title>Discourse trees · rayem</title>".encode()
+    return opening.startswith(b"<!doctype html>") and title in opening
+
+
 def fragment(tree: Tree) -> str:
     """One tree for a notebook, in a frame that keeps its styles and keys to itself."""
     inner = templates().get_template("fragment.html").render(documents=[describe(tree)])

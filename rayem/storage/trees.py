@@ -10,13 +10,12 @@ from rayem.core.tree import Tree
 from rayem.formats.trees import (
     PER_DOCUMENT,
     SUFFIXES,
-    check_format,
     file_name,
     format_of,
     read_trees,
     write_trees,
 )
-from rayem.storage.location import Location, find, locate
+from rayem.storage.location import find, locate
 from rayem.storage.output import SUCCESS, read_manifest
 
 TREES_PER_FILE = 2000
@@ -47,30 +46,27 @@ def index_trees(trees: Iterable[Tree]) -> dict[str, Tree]:
     index: dict[str, Tree] = {}
     for tree in trees:
         if tree.id in index:
-            raise _repeated(tree, index[tree.id].source)
+            raise repeated_id(tree, index[tree.id].source)
         index[tree.id] = tree
     return index
 
 
-def save_trees(trees: Iterable[Tree], folder: Location, format: str) -> int:
-    """Writes a file for each document or for each few thousand, and counts the trees."""
-    check_format(format)
+def tree_files(trees: Iterable[Tree], format: str) -> Iterator[tuple[str, bytes]]:
+    """The name and content of a file for each document, or for each few thousand."""
     if format in PER_DOCUMENT:
         sources: dict[str, str] = {}
         for tree in trees:
             if tree.id in sources:
-                raise _repeated(tree, sources[tree.id])
+                raise repeated_id(tree, sources[tree.id])
             sources[tree.id] = tree.source
-            (folder / file_name(tree.id, format)).write(write_trees([tree], format))
-        return len(sources)
-    count, remaining = 0, iter(trees)
-    while part := list(islice(remaining, TREES_PER_FILE)):
-        (folder / f"part-{count // TREES_PER_FILE:06}.{format}").write(write_trees(part, format))
-        count += len(part)
-    return count
+            yield file_name(tree.id, format), write_trees([tree], format)
+        return
+    remaining = iter(trees)
+    for number, part in enumerate(iter(lambda: list(islice(remaining, TREES_PER_FILE)), [])):
+        yield f"part-{number:06}.{format}", write_trees(part, format)
 
 
-def _repeated(tree: Tree, first: str) -> RayemError:
+def repeated_id(tree: Tree, first: str) -> RayemError:
     return RayemError(
         printable(
             f"Two trees have the id {tree.id!r}: from {first} and from {tree.source}. "

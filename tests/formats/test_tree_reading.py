@@ -144,3 +144,18 @@ def test_parquet_with_a_damaged_column_name():
     data = write_trees([tree("(NS a b)")], "parquet").replace(b"nuclearity", b"nucle\xffrity")
     with pytest.raises(BadDocumentError, match="not readable Parquet"):
         read(data, "a.parquet")
+
+
+def test_rs3_with_bare_ampersands_keeps_every_character():
+    text = "AT&T &amp; ?a=1&b=2 &#233; <![CDATA[R&D]]> &"
+    (found,) = read(rs3(f'<segment id="1">{text}</segment>'), "a.rs3")
+    assert found.edus[0].text == "AT&T & ?a=1&b=2 é R&D &"
+
+
+@pytest.mark.parametrize("around", ["{}", "({})", "[{}]", "( {} )", "(DOC=a {})"])
+@pytest.mark.parametrize(
+    "notation", ["ParseTree('Joint[N][N]', ['rain', 'wind'])", "(Joint[N][N] _!rain_! _!wind_!)"]
+)
+def test_another_parsers_brackets_are_never_read_as_one_edu(around, notation):
+    with pytest.raises(BadDocumentError, match=r"HILDA|unexpected '\['"):
+        read(around.format(notation), "a.brackets")

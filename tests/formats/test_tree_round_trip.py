@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -136,3 +137,14 @@ def test_rst2dep_reads_our_rs3_as_our_rsd_and_back():
         # rsd2rs3 cannot tell a satellite from a nucleus whose relation has the same name.
         (theirs,) = read(rsd2rs3(rsd.replace("unlabeled_m", "list_m")), "a.rs3")
         assert (theirs.spans, theirs.nuclearity) == (sample.spans, sample.nuclearity)
+
+
+def test_rs3_declares_each_relation_with_its_kind():
+    names = [["span", "adversative"], ["adversative"] * 2, ["attribution", "span"]]
+    original = tree("(NS (NN a b) (SN c d))", relations=names)
+    assert re.findall('<rel name="(.*)" type="(.*)"', write_trees([original], "rs3").decode()) == [
+        ("adversative", "multinuc"),
+        ("adversative", "rst"),
+        ("attribution", "rst"),
+    ]
+    assert there_and_back(original, "rs3") == original

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from rayem.core.errors import RayemError
@@ -31,7 +33,7 @@ def test_nothing_is_replaced_unasked(tmp_path):
     convert(TREES, "dis", out)
     for trees, overwrite, message in [
         (TREES, False, "--overwrite"),
-        (out, True, "holds the trees to convert"),
+        (out, True, "holds the trees to be read"),
         (f"{out}-missing", True, "no trees are there"),
     ]:
         with pytest.raises(RayemError, match=message):
@@ -51,3 +53,19 @@ def test_trees_in_a_bucket_are_converted_scored_and_shown(bucket):
     assert evaluate([f"{bucket}/table"], folder)["span"]["f1"] == 100
     assert view(f"{bucket}/table", page, gold=folder) == 10
     assert b"Aldermoor" in locate(page).read()
+
+
+@pytest.mark.parametrize("format", ["rs3", "jsonl"])
+@pytest.mark.parametrize("listed", [True, False], ids=["finished", "stopped or format 1"])
+def test_overwrite_never_removes_a_users_trees(tmp_path, format, listed):
+    convert(TREES, format, str(tmp_path))
+    if not listed:
+        manifest = {"format": 1, "kind": "conversion", "converted_to": format}
+        (tmp_path / "_manifest.json").write_text(json.dumps(manifest))
+    (notes := tmp_path / "notes.txt").write_text("mine")
+    (mine := tmp_path / f"mine.{format}").write_text("mine")
+    with pytest.raises(RayemError, match=f"'mine.{format}', which rayem did not write"):
+        convert(TREES, "dis", str(tmp_path), overwrite=True)
+    mine.unlink()
+    assert convert(TREES, "dis", str(tmp_path), overwrite=True) == 10
+    assert notes.exists() and not list(tmp_path.glob(f"*.{format}"))

@@ -1,4 +1,6 @@
 import json
+import tracemalloc
+from dataclasses import replace
 
 import pytest
 import typer
@@ -8,7 +10,8 @@ from rayem.cli import evaluate as command
 from rayem.core.errors import RayemError
 from rayem.formats.trees import write_trees
 from rayem.jobs.evaluate import evaluate
-from tests.trees import tree
+from rayem.report.scores import describe
+from tests.trees import chain, tree
 
 RIGHT, LEFT = "(NS a (NS b c))", "(NS (NS a b) c)"
 
@@ -95,3 +98,56 @@ def test_the_command(save):
     assert text.splitlines()[1].split() == ["Span", "66.7", "50.0", "100.0", "2", "4", "2"]
     assert "(100.0): -33.3" in text
     assert "\\x1b[2J" in text and "\x1b" not in text
+
+
+def test_relations_are_scored_by_class(tmp_path):
+    def save(name, shape, *relations):
+        (tmp_path / name).write_bytes(write_trees([tree(shape, relations=relations)], "jsonl"))
+        return str(tmp_path / name)
+
+    gold = save(
+        "gold.jsonl",
+        "(NS a (SN b (NN c d)))",
+        *(["span", "Elaboration-additional"], ["causal-cause", "span"], ["Same-Unit"] * 2),
+    )
+    ours = save(
+        "ours.jsonl",
+        "(NS a (NS b (NN c d)))",
+        *(["span", "elaboration"], ["span", "causal"], ["joint"] * 2),
+    )
+    result = evaluate([ours], gold)
+    measures = ("span", "nuclearity", "relation", "full")
+    assert [result[name]["matched"] for name in measures] == [3, 2, 2, 1]
+    assert {k: (c["matched"], c["predicted"], c["gold"]) for k, c in result["classes"].items()} == {
+        "causal": (1, 1, 1),
+        "elaboration": (1, 1, 1),
+        "same-unit": (0, 0, 1),
+        "joint": (0, 1, 0),
+    }
+    rows = [line.split()[:2] for line in describe(result).splitlines()]
+    assert ["Full", "33.3"] in rows and ["causal", "100.0"] in rows
+
+
+def test_a_repeated_id_is_refused_on_either_side(save, tmp_path):
+    once = save("once", x=RIGHT)
+    (twice := tmp_path / "twice.jsonl").write_text((tmp_path / "once.jsonl").read_text() * 2)
+    for ours, gold in (once, str(twice)), (str(twice), once):
+        with pytest.raises(RayemError, match="Two trees have the id 'x'"):
+            evaluate([ours], gold)
+
+
+@pytest.mark.parametrize("format", ["jsonl", "brackets"])
+def test_trees_are_not_held_in_memory(tmp_path, format, monkeypatch):
+    monkeypatch.setattr("rayem.core.statistics.DRAWS", 10)
+
+    def peak(documents):
+        path = tmp_path / f"{documents}.{format}"
+        path.write_bytes(write_trees((replace(chain(40), id=k) for k in documents), format))
+        tracemalloc.start()
+        evaluate([str(path)], str(path))
+        found = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return found
+
+    _, few, many = (peak("abcdefghijklmnopqrstuvwxyz"[:count]) for count in (1, 6, 26))
+    assert (many - few) / 20 < 8000  # a pair of these trees takes 20,000 bytes

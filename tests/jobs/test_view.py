@@ -35,3 +35,14 @@ def test_the_command_draws_chosen_trees():
     app.command()(command.view)
     lines = CliRunner().invoke(app, [TREES, "--id", "rent-cap", "--format", "tree"]).stdout
     assert lines.splitlines()[:2] == ["rent-cap", "┬S─ Council votes to cap rents"]
+
+
+@pytest.mark.parametrize("name", ["notes.txt", "index.html", "figure.svg"])
+def test_only_our_own_file_is_replaced(tmp_path, name):
+    mine = tmp_path / name
+    mine.write_text("<!doctype html><title>My notes on rayem</title>")
+    with pytest.raises(RayemError, match="did not write it"):
+        view(TREES, str(mine), first=1)
+    assert "My notes" in mine.read_text()
+    mine.write_text("")
+    assert view(TREES, str(mine), first=1) == view(TREES, str(mine), first=1) == 1

@@ -29,3 +29,22 @@ def test_a_deep_tree_stays_narrow(side):
     lines = draw(chain(5001, side), 100).splitlines()[1:]
     assert [line.split()[-1] for line in lines] == [str(k) for k in range(5001)]
     assert max(map(len, lines)) < 80
+
+
+def test_relations_stand_on_their_branches():
+    names = [["span", "cause"], ["attribution", "span"], ["joint"] * 2, ["span", "\x1b"]]
+    assert draw(tree("(NS (SN a b) (NN (NS c d) e))", "id", relations=names)).splitlines() == [
+        "id",
+        "┬N┬S─ [attribution] a",
+        "│ ╰N─ b",
+        "╰S╮ [cause]",
+        "  ├N╮ [joint]",
+        "  │ ├N─ c",
+        "  │ ╰S─ [\\x1b] d",
+        "  ╰N─ [joint] e",
+    ]
+
+
+def test_an_empty_edu_gets_no_invented_text():
+    empty = Tree("id", "", [Edu(""), Edu("", 4, 9)], [(0, 2)])
+    assert draw(empty).splitlines() == ["id", "┬──", "╰── (characters 4 to 9)"]

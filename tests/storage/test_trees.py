@@ -4,24 +4,30 @@ from rayem.core.errors import RayemError
 from rayem.formats.trees import FORMATS
 from rayem.storage import trees as storage
 from rayem.storage.location import locate
-from rayem.storage.trees import load_trees, save_trees
+from rayem.storage.trees import load_trees, tree_files
 from tests.trees import tree
 
 IDS = ["../x", "/abs", "_hidden", ".dot", "news/a", "a", "a.dis/b", "b.out", "", "語" * 150]
+
+
+def save_trees(trees, folder, format):
+    for name, data in tree_files(trees, format):
+        (folder / name).write(data)
 
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_every_id_stays_in_the_folder_and_comes_back(tmp_path, format, monkeypatch):
     monkeypatch.setattr(storage, "TREES_PER_FILE", 3)
     out = tmp_path / "deep" / "out"
-    assert save_trees((tree("(NS a b)", id) for id in IDS), locate(out), format) == len(IDS)
+    save_trees((tree("(NS a b)", id) for id in IDS), locate(out), format)
     assert sorted(found.id for found in load_trees(out)) == sorted(IDS)
     assert all(out in path.parents for path in tmp_path.rglob("*") if path.is_file())
 
 
 def test_a_repeated_id_is_refused_only_where_it_names_a_file(tmp_path):
     twins = [tree("a"), tree("b")]
-    assert save_trees(twins, locate(tmp_path), "jsonl") == 2
+    save_trees(twins, locate(tmp_path), "jsonl")
+    assert len(list(load_trees(tmp_path))) == 2
     with pytest.raises(RayemError, match="Two trees have the id 'a'"):
         save_trees(twins, locate(tmp_path), "dis")
 
@@ -45,6 +51,6 @@ def test_unfinished_and_newer_outputs(tmp_path, caplog):
     (tmp_path / "_SUCCESS").touch()
     list(load_trees(tmp_path))
     assert caplog.text.count("is unfinished") == 1
-    (tmp_path / "_manifest.json").write_text('{"format": 2, "kind": "trees"}')
+    (tmp_path / "_manifest.json").write_text('{"format": 99, "kind": "trees"}')
     with pytest.raises(RayemError, match="later rayem"):
         list(load_trees(tmp_path))
