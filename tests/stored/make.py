@@ -1,35 +1,143 @@
 """Makes the fixture of a new format version: python -m tests.stored.make
 
-A released version's fixture is never made again. The jobs run in a bucket, whose URIs are the same
-on every machine.
+It needs spaCy's en_core_web_sm. A released version's fixture is never made again. The jobs run in a
+bucket, whose URIs are the same on every machine.
 """
 
+import gzip
 import io
+import json
 import os
 import tarfile
 import tempfile
+from contextlib import contextmanager, suppress
+from importlib.resources import files
 from pathlib import Path
+from unittest.mock import patch
 
 import boto3
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 import rayem
 from rayem.storage.location import locate
 from rayem.storage.output import FORMAT
 from tests.servers import Store
-from tests.tiny_jobs import TINY, write_documents
 
-SMALL = TINY | {"epochs": 1, "topic_width": 1, "segmenter_width": 1, "weight_decay": 0}
-RECIPES = {"paper": "jsonl", "parser-free": "parquet"}  # and the format of each one's trees
+SMALL = {"hashed_width": 8, "edu_width": 8, "lstm_width": 4, "mlp_width": 6, "negatives": 4}
+SMALL |= {"epochs": 2, "init_epochs": 1, "topic_width": 2, "segmenter_width": 3, "weight_decay": 0}
+# The arguments of `train` for each run. "default" names no recipe, as most users' commands do.
+RUNS = {
+    "default": {"settings": SMALL},
+    "paper": {"recipe": "paper", "settings": SMALL},
+    "parser-free": {"recipe": "parser-free", "settings": SMALL | {"learning_rate": 0.05}},
+}
+CORPORA = {"syntax": "jsonl", "no-syntax": "parquet"}  # with the format of their trees
+SHARD_MB = 0.002
+
+
+def commands(root):
+    """Each job that is stored both finished and stopped: its call, and the file that stops it."""
+    rules = {"annotator": "rules", "shard_mb": SHARD_MB}
+    model = {"model": f"{root}/default", "shard_mb": SHARD_MB}
+    return {
+        "run": {
+            "job": "train",
+            "arguments": {"inputs": f"{root}/syntax", "checkpoint_seconds": 0} | RUNS["default"],
+            "stop_at": "checkpoints/epoch-000001-step-000000003",
+        },
+        "corpus": {
+            "job": "prepare",
+            "arguments": {"inputs": f"{root}/archive", "dedupe": True} | rules,
+            "stop_at": "_done/000002-000001",
+        },
+        "trees": {
+            "job": "parse",
+            "arguments": {"inputs": f"{root}/archive"} | rules,
+            "stop_at": "_done/000001-000001",
+        },
+        "rs3": {
+            "job": "parse",
+            "arguments": {"inputs": f"{root}/syntax", "format": "rs3"} | model,
+            "stop_at": "_done/000002",
+        },
+    }
+
+
+def write_archive(folder, rows):
+    """The sample articles as small text files and as large files of each kind, with a repeat."""
+
+    def lines(some):
+        return "".join(json.dumps(row) + "\n" for row in some).encode()
+
+    table = io.BytesIO()
+    pq.write_table(pa.Table.from_pylist(rows[22:32]), table, row_group_size=3)
+    (folder / "a.jsonl").write(lines(rows[:12]))
+    (folder / "b.jsonl.gz").write(gzip.compress(lines([*rows[12:22], rows[0]]), mtime=0))
+    (folder / "c.parquet").write(table.getvalue())
+    for row in rows[32:]:
+        (folder / f"texts/{row['id']}.txt").write(row["text"].encode())
+
+
+class Killed(BaseException):
+    pass
+
+
+@contextmanager
+def killed_at(file):
+    """Stops the job inside as it is about to write a file whose URI starts so."""
+    write = type(file).write
+
+    def write_or_stop(location, data):
+        if location.uri.startswith(file.uri):
+            raise Killed
+        write(location, data)
+
+    with suppress(Killed), patch.object(type(file), "write", write_or_stop):
+        yield
+        raise AssertionError(f"The job never came to {file}.")
+
+
+def make(root):
+    sample = files("rayem") / "sample"
+    text = b"".join((sample / name).read_bytes() for name in ("train.jsonl", "dev.jsonl"))
+    articles = locate(f"{root}/articles.jsonl")
+    articles.write(text)
+    write_archive(locate(f"{root}/archive"), list(map(json.loads, text.splitlines())))
+    spacy = {"annotator": "spacy", "annotator_model": "en_core_web_sm"}
+    rayem.prepare(articles.uri, f"{root}/syntax", shard_mb=2 * SHARD_MB, workers=0, **spacy)
+    rayem.prepare(articles.uri, f"{root}/no-syntax", annotator="rules", workers=0)
+    for name, arguments in RUNS.items():
+        run = f"{root}/{name}"
+        rayem.train(f"{root}/syntax", run, workers=0, **arguments)
+        for corpus, format in CORPORA.items():
+            rayem.parse(f"{root}/{corpus}", f"{run}-{corpus}", model=run, format=format, workers=0)
+    # This model cuts the EDUs itself, which only raw text shows.
+    run = f"{root}/parser-free"
+    rayem.parse(articles.uri, f"{run}-articles.jsonl", model=run, workers=0)
+
+    for name, command in commands(root).items():
+        job = getattr(rayem, command["job"])
+        job(out=f"{root}/finished-{name}", workers=0, **command["arguments"])
+        with killed_at(locate(f"{root}/stopped-{name}/{command['stop_at']}")):
+            job(out=f"{root}/stopped-{name}", workers=0, **command["arguments"])
+    locate(f"{root}/commands.json").write_json({"runs": RUNS, "stopped": commands(root)})
+
+
+def upload(name):
+    """Puts a fixture back into the bucket where it was made, and returns its folder."""
+    root = f"s3://archive/{name}"
+    with tarfile.open(Path(__file__).parent / f"{name}.txz") as archive:
+        for member in archive:
+            (locate(root) / member.name).write(archive.extractfile(member).read())
+    return root
 
 
 def main():
-    root, fixture = f"s3://archive/format-{FORMAT}", Path(__file__).parent / f"format-{FORMAT}.txz"
-    rayem.prepare(write_documents(f"{root}/in", 3), f"{root}/corpus", workers=0)
-    for recipe, format in RECIPES.items():
-        run = f"{root}/{recipe}"
-        rayem.train(f"{root}/corpus", run, recipe=recipe, settings=SMALL, workers=0)
-        rayem.parse(f"{root}/corpus", f"{run}-trees", model=run, format=format, workers=0)
-    with tarfile.open(fixture, "x:xz") as archive:
+    name = f"articles-{FORMAT}"
+    root = f"s3://archive/{name}"
+    make(root)
+    with tarfile.open(Path(__file__).parent / f"{name}.txz", "x:xz", preset=9) as archive:
         for entry in locate(root).walk():
             member = tarfile.TarInfo(entry.name)
             member.size = entry.size

@@ -1,52 +1,106 @@
-"""What any release stored opens whole, and its jobs go on."""
+"""What any release stored opens whole, and its jobs continue with the command that began them."""
 
 import logging
-import tarfile
 from pathlib import Path
 
+import numpy as np
 import pytest
+from safetensors.numpy import load
 
 import rayem
-from rayem.jobs.status import status
-from rayem.models.paper import files
-from rayem.storage import output
-from rayem.storage.location import locate
-from tests.stored.make import RECIPES
-from tests.tiny_jobs import write_documents
+from rayem.storage.location import find, locate
+from tests.stored.make import upload
+
+FIXTURES = sorted(path.stem for path in Path(__file__).parent.glob("articles-*.txz"))
+ARTICLES = 36
+pytestmark = pytest.mark.slow
 
 
-@pytest.fixture(scope="module", params=range(1, max(output.FORMAT, files.FORMAT) + 1))
+@pytest.fixture(scope="module", params=FIXTURES)
 def root(request, store):
-    folder = f"s3://archive/format-{request.param}"
-    with tarfile.open(Path(__file__).parent / f"format-{request.param}.txz") as archive:
-        for member in archive:
-            (locate(folder) / member.name).write(archive.extractfile(member).read())
-    return folder
+    return upload(request.param)
 
 
-@pytest.mark.parametrize("recipe", RECIPES)
-def test_a_stored_model_gives_the_stored_trees_of_a_stored_corpus(root, recipe, tmp_path):
-    stored = list(rayem.read_trees(f"{root}/{recipe}-trees"))
-    assert [(tree.id, len(tree.edus)) for tree in stored] == [("d0", 2), ("d1", 9), ("d2", 4)]
-    rayem.parse(f"{root}/corpus", tmp_path / "trees", model=f"{root}/{recipe}", workers=0)
-    assert list(rayem.read_trees(tmp_path / "trees")) == stored
+@pytest.fixture(scope="module")
+def commands(root):
+    return locate(f"{root}/commands.json").read_json()
 
 
-@pytest.mark.parametrize("recipe", RECIPES)
-def test_a_stored_run_goes_on(root, recipe, caplog):
-    run = f"{root}/{recipe}"
-    settings = output.read_manifest(locate(run))["settings"]
-    settings = {k: v for k, v in settings.items() if k not in ("initial trees", "dev", "dev_split")}
-    [first] = status(run)["history"]
+@pytest.fixture
+def resume(root, commands, caplog):
+    """Runs a stopped job's command again. Returns its output, and that of an undisturbed run."""
+
+    def run(name):
+        out, command = f"{root}/stopped-{name}", commands["stopped"][name]
+        records = list(find(f"{out}/_done"))
+        with caplog.at_level(logging.INFO, "rayem"):
+            getattr(rayem, command["job"])(out=out, workers=0, **command["arguments"])
+        assert f"Continuing {out}" in caplog.text
+        assert locate(f"{out}/_SUCCESS").exists()
+        assert set(records) <= set(find(f"{out}/_done")), "a finished shard was done again"
+        return out, f"{root}/finished-{name}"
+
+    return run
+
+
+def trees(where):
+    return list(rayem.read_trees(where))
+
+
+def texts(where):
+    """What holds even if a later release cuts raw text into other EDUs."""
+    return [
+        (t.id, t.source, "".join(e.text for e in t.edus).replace(" ", "")) for t in trees(where)
+    ]
+
+
+@pytest.mark.parametrize("corpus", ["syntax", "no-syntax"])
+def test_each_stored_model_gives_its_stored_trees(root, commands, corpus, tmp_path):
+    for run in commands["runs"]:
+        stored = trees(f"{root}/{run}-{corpus}")
+        assert len(stored) == ARTICLES
+        rayem.parse(f"{root}/{corpus}", tmp_path / run, model=f"{root}/{run}", workers=0)
+        assert trees(tmp_path / run) == stored, run
+
+
+def test_a_stored_segmenter_cuts_raw_text_as_it_did(root, tmp_path):
+    stored = trees(f"{root}/parser-free-articles.jsonl")
+    assert [t.edus for t in stored] != [t.edus for t in trees(f"{root}/parser-free-no-syntax")]
+    rayem.parse(f"{root}/articles.jsonl", tmp_path / "out", model=f"{root}/parser-free", workers=0)
+    assert trees(tmp_path / "out") == stored
+
+
+def test_a_stopped_run_continues_to_the_same_weights(resume, caplog):
+    ours, theirs = (load(locate(f"{run}/model/model.safetensors").read()) for run in resume("run"))
+    assert "from epoch 2, step 2" in caplog.text
+    assert ours.keys() == theirs.keys()
+    for name in theirs:  # another kind of CPU rounds otherwise
+        np.testing.assert_allclose(ours[name], theirs[name], atol=1e-4, err_msg=name)
+
+
+def test_a_stopped_parse_of_large_files_continues(resume):
+    out, undisturbed = resume("trees")
+    assert len(texts(out)) == ARTICLES + 1
+    assert texts(out) == texts(undisturbed)
+
+
+def test_a_stopped_parse_to_a_file_for_each_document_continues(resume):
+    out, undisturbed = resume("rs3")
+    assert len(trees(out)) == ARTICLES
+    assert trees(out) == trees(undisturbed)
+
+
+def test_a_stopped_prepare_continues_and_still_drops_repeats(resume, tmp_path):
+    for name, corpus in zip(("ours", "theirs"), resume("corpus"), strict=True):
+        rayem.parse(corpus, tmp_path / name, baseline="RB_RB_RB", workers=0)
+    assert len(texts(tmp_path / "ours")) == ARTICLES
+    assert texts(tmp_path / "ours") == texts(tmp_path / "theirs")
+
+
+@pytest.mark.parametrize("name", ["corpus", "trees", "rs3"])
+def test_a_finished_job_is_not_done_again(root, commands, name, caplog):
+    command = commands["stopped"][name]
+    job = getattr(rayem, command["job"])
     with caplog.at_level(logging.INFO, "rayem"):
-        more = rayem.train(f"{root}/corpus", run, settings=settings | {"epochs": 2}, workers=0)
-    assert "from epoch 2, step 0" in caplog.text
-    assert more["epochs"][0] == first
-    assert len(more["epochs"]) == 2
-
-
-def test_a_stored_corpus_grows(root, caplog):
-    files = write_documents(f"{root}/in", 1, first=3)
-    with caplog.at_level(logging.INFO, "rayem"):
-        assert rayem.prepare(files, f"{root}/corpus", workers=0)["documents"] == 4
-    assert "1 finished shard, 1 new file" in caplog.text
+        job(out=f"{root}/finished-{name}", workers=0, **command["arguments"])
+    assert "is up to date" in caplog.text

@@ -1,0 +1,48 @@
+"""Format 1 on three made-up CoNLL-U documents: its runs take more epochs, and its corpus grows."""
+
+import logging
+
+import pytest
+
+import rayem
+from rayem.jobs.status import status
+from rayem.storage import output
+from rayem.storage.location import locate
+from tests.stored.make import upload
+from tests.tiny_jobs import write_documents
+
+RECIPES = ("paper", "parser-free")
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture(scope="module")
+def root(store):
+    return upload("format-1")
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_a_stored_model_gives_the_stored_trees_of_a_stored_corpus(root, recipe, tmp_path):
+    stored = list(rayem.read_trees(f"{root}/{recipe}-trees"))
+    assert [(tree.id, len(tree.edus)) for tree in stored] == [("d0", 2), ("d1", 9), ("d2", 4)]
+    rayem.parse(f"{root}/corpus", tmp_path / "trees", model=f"{root}/{recipe}", workers=0)
+    assert list(rayem.read_trees(tmp_path / "trees")) == stored
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_a_stored_run_goes_on(root, recipe, caplog):
+    run = f"{root}/{recipe}"
+    settings = output.read_manifest(locate(run))["settings"]
+    settings = {k: v for k, v in settings.items() if k not in ("initial trees", "dev", "dev_split")}
+    [first] = status(run)["history"]
+    with caplog.at_level(logging.INFO, "rayem"):
+        more = rayem.train(f"{root}/corpus", run, settings=settings | {"epochs": 2}, workers=0)
+    assert "from epoch 2, step 0" in caplog.text
+    assert more["epochs"][0] == first
+    assert len(more["epochs"]) == 2
+
+
+def test_a_stored_corpus_grows(root, caplog):
+    files = write_documents(f"{root}/in", 1, first=3)
+    with caplog.at_level(logging.INFO, "rayem"):
+        assert rayem.prepare(files, f"{root}/corpus", workers=0)["documents"] == 4
+    assert "1 finished shard, 1 new file" in caplog.text
