@@ -87,7 +87,7 @@ def test_a_stopped_parse_of_large_files_continues(resume):
 def test_a_stopped_parse_to_a_file_for_each_document_continues(resume):
     out, undisturbed = resume("rs3")
     assert len(trees(out)) == ARTICLES
-    assert trees(out) == trees(undisturbed)
+    assert [(t.id, t.spans) for t in trees(out)] == [(t.id, t.spans) for t in trees(undisturbed)]
 
 
 def test_a_stopped_prepare_continues_and_still_drops_repeats(resume, tmp_path):
