@@ -22,3 +22,18 @@ class Rejection:
     id: str
     source: str
     reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class FailedFile(Rejection):
+    """A reader's last item when it cannot finish a file that holds many documents.
+
+    Nobody knows how many documents are missing, so the job fails until the file is repaired.
+    """
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A record that is no article, such as an image in a web crawl. Jobs count them by kind."""
+
+    kind: str

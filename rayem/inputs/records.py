@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, BinaryIO
 
 from rayem.core.document import Record
-from rayem.core.errors import BadDocumentError, RayemError, Rejection
+from rayem.core.errors import BadDocumentError, FailedFile, RayemError, Rejection
 from rayem.core.options import InputOptions
 from rayem.formats.names import document_id, format_of, holds_many, siblings, unpacked
 from rayem.inputs import conllu, rows, streams
@@ -24,20 +24,25 @@ __all__ = [
 
 
 def read_records(
-    stream: BinaryIO, name: str, source: str, options: InputOptions
+    stream: BinaryIO, name: str, source: str, options: InputOptions, first: int = 1
 ) -> Iterator[Record | Rejection]:
     """The file's documents. Bad content is a rejection; a failure of the stream itself is raised.
 
     `name` decides the format, the compression and the id. `source` is the path to show.
+    If a file of many documents cannot be read to its end, the last item is a `FailedFile`.
+
+    `first` serves jobs that read a large file in place. A JSONL stream is then a piece of the file
+    that begins with line number `first`. A Parquet file is read from row number `first` on.
     """
     watched = streams.WatchedStream(stream)
     last = None
+    failure = FailedFile if holds_many(name, options) else Rejection
     try:
-        for last in _read(watched, name, source, options):
+        for last in _read(watched, name, source, options, first):
             yield last
-        if last is not None or format_of(name, options) == "parquet":
+        if last is not None or first > 1 or format_of(name, options) == "parquet":
             return
-        reason = "the file holds no document."
+        failure, reason = Rejection, "the file holds no document."
     except UnicodeError as error:
         reason = str(streams.undecodable(str(error), options))
     except RayemError as error:
@@ -48,7 +53,7 @@ def read_records(
         reason = f"damaged{place}, or not {what} at all: {str(error).partition(chr(10))[0]}"
     if watched.failure:
         raise watched.failure
-    yield Rejection(document_id(name), source, reason)
+    yield failure(document_id(name), source, reason)
 
 
 def selected(record: Record, options: InputOptions) -> bool:
@@ -90,7 +95,7 @@ def read_edus(
 
 
 def _read(
-    watched: streams.WatchedStream, name: str, source: str, options: InputOptions
+    watched: streams.WatchedStream, name: str, source: str, options: InputOptions, first: int
 ) -> Iterator[Record | Rejection]:
     kind, id = format_of(name, options), document_id(name)
     plain_name, compression = unpacked(name)
@@ -105,14 +110,15 @@ def _read(
         for tree in read_trees(io.BytesIO(streams.read_bytes(stream, options)), plain_name, source):
             yield edu_record(id, source, [edu.text for edu in tree.edus], tree.paragraphs)
     elif kind == "parquet":
-        yield from _records(rows.parquet_rows(stream, options), source, options)
+        yield from _records(rows.parquet_rows(stream, options, first), source, options)
     else:
         lines = streams.read_lines(stream, options, packed=compression is not None)
         if kind in ("conllu", "tok"):
             yield from conllu.split(lines, id, source, kind, options, packed=bool(compression))
+        elif kind == "csv":
+            yield from _records(rows.csv_rows(lines, options), source, options)
         else:
-            reader = rows.csv_rows if kind == "csv" else rows.jsonl_rows
-            yield from _records(reader(lines, options), source, options)
+            yield from _records(rows.jsonl_rows(lines, options, first), source, options)
 
 
 def _edu_lines(id: str, source: str, text: str) -> Record:

@@ -30,8 +30,8 @@ def missing_column(name: str, flag: str, columns: Iterable[str]) -> BadDocumentE
     return BadDocumentError(f"no column '{name}' (found: {found}). Name the right one with {flag}.")
 
 
-def jsonl_rows(lines: Iterable[str], options: InputOptions) -> Rows:
-    for number, line in enumerate(lines, 1):
+def jsonl_rows(lines: Iterable[str], options: InputOptions, first: int = 1) -> Rows:
+    for number, line in enumerate(lines, first):
         if number == 1 and (line.lstrip().startswith("[{") or line.strip() in ("[", "{")):
             raise BadDocumentError(
                 "JSON, but not JSONL. Write one object a line, as jq -c '.[]' does."
@@ -115,7 +115,8 @@ def _csv_row(header: list[str], cells: list[str], delimiter: str) -> dict[str, A
     return dict(zip(header, chain(cells, [None] * len(header)), strict=False))
 
 
-def parquet_rows(stream: BinaryIO, options: InputOptions) -> Rows:
+def parquet_rows(stream: BinaryIO, options: InputOptions, first: int = 1) -> Rows:
+    """The rows from number `first` on. The row groups before it are not read."""
     import pyarrow.parquet as pq
 
     if not stream.seekable():
@@ -125,9 +126,14 @@ def parquet_rows(stream: BinaryIO, options: InputOptions) -> Rows:
     number = 0
     for index in range(file.num_row_groups):
         group = file.metadata.row_group(index)
+        if number + group.num_rows < first:
+            number += group.num_rows
+            continue
         check_unpacked(group.total_byte_size // max(group.num_rows, 1), options)
         for batch in file.iter_batches(64, [index], columns, use_threads=False):
-            for row in _python_rows(batch):
+            before = min(max(first - 1 - number, 0), len(batch))
+            number += before
+            for row in _python_rows(batch.slice(before)):
                 number += 1
                 yield number, row
 

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO, Self
 
-from rayem.storage.location import Entry, Location
+from rayem.storage.interface import Entry, Location
 
 
 class LocalLocation(Location):

@@ -1,97 +1,26 @@
-"""A file or folder, on a disk or in a bucket. All file access goes through here."""
-
-from __future__ import annotations
+"""Finding files and folders, on a disk or in a bucket. All file access goes through here."""
 
 import glob
-import json
 import re
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Any, BinaryIO, Self
 
-from rayem.core.errors import RayemError, UsageError
+from rayem.core.errors import UsageError
+from rayem.storage.interface import Entry, Location
+from rayem.storage.local import LocalLocation
 
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """A file found by a listing."""
-
-    uri: str
-    name: str  # its path below the folder that was listed, with forward slashes
-    size: int
-    stamp: str  # changes whenever the content may have: a modification time, or an ETag
-
-
-@dataclass(frozen=True)
-class Location(ABC):
-    """Make one with `locate`. A missing file raises `FileNotFoundError` on either kind."""
-
-    uri: str
-
-    def __truediv__(self, name: str) -> Self:
-        return type(self)(f"{self.uri.rstrip('/')}/{name}")
-
-    def __str__(self) -> str:
-        return self.uri
-
-    @abstractmethod
-    def open(self) -> BinaryIO:
-        """A seekable stream of the file's bytes."""
-
-    @abstractmethod
-    def read(self) -> bytes: ...
-
-    @abstractmethod
-    def write(self, data: bytes) -> None:
-        """Replace the file in one step: a reader sees all of the old bytes or all of the new."""
-
-    @abstractmethod
-    def swap(self, expected: bytes | None, data: bytes) -> bool:
-        """Write only if the file holds `expected` (None: does not exist), and say if it did."""
-
-    @abstractmethod
-    def delete(self) -> None:
-        """Remove the file, if it is there."""
-
-    @abstractmethod
-    def stat(self) -> Entry | None:
-        """The file, or None if this is a folder or nothing."""
-
-    @abstractmethod
-    def walk(self) -> Iterator[Entry]:
-        """Every file below this folder, in the order of their names."""
-
-    def exists(self) -> bool:
-        return self.stat() is not None
-
-    def clear(self) -> None:
-        """Remove every file below this folder."""
-        for entry in self.walk():
-            (self / entry.name).delete()
-
-    def read_json(self) -> Any:
-        try:
-            return json.loads(self.read())
-        except ValueError as error:
-            raise RayemError(f"{self} is damaged: {error}") from None
-
-    def write_json(self, value: Any) -> None:
-        self.write(json.dumps(value, indent=1).encode() + b"\n")
+__all__ = ["Entry", "Location", "find", "locate"]
 
 
 def locate(where: object) -> Location:
     """The location of a local path or an `s3://` URI."""
     uri = str(where)
     if uri.startswith("s3://"):
-        from rayem.storage.s3 import S3Location
+        from rayem.storage.s3 import S3Location  # importing boto3 is slow
 
         return S3Location(uri.rstrip("/"))
     if re.match(r"\w{2,}://", uri):
         raise UsageError(f"{uri}: only local paths and s3:// URIs are supported.")
-    from rayem.storage.local import LocalLocation
-
     return LocalLocation.at(uri)
 
 

@@ -18,7 +18,7 @@ from botocore.config import Config
 
 from rayem.core.errors import RayemError
 from rayem.storage import retry
-from rayem.storage.location import Entry, Location
+from rayem.storage.interface import Entry, Location
 
 BLOCK = 8 << 20  # a stream's requests; a smaller object is fetched whole
 PART = 1 << 30  # larger uploads go in parts: one request holds at most 5 GB
