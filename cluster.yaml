@@ -1,7 +1,7 @@
 # A Ray cluster on AWS for rayem. From the project's root: ray up cluster.yaml
-# docs/cloud.md describes the two instance profiles that must exist first.
+# docs/cloud.md lists what the account needs first.
 cluster_name: rayem
-max_workers: 68
+max_workers: 68  # each type's own limit below must fit the account's quota
 upscaling_speed: 8
 idle_timeout_minutes: 2
 auth_mode: token
@@ -10,11 +10,10 @@ provider:
   type: aws
   region: us-east-1
   cache_stopped_nodes: false
-  # Ray adds a rule that lets the nodes reach one another. Narrow this one to your own address.
+  # Make this group first, as docs/cloud.md shows, and Ray leaves its rules alone. Otherwise Ray
+  # makes it with SSH open to every address. A rule here could only add to that one.
   security_group:
     GroupName: rayem
-    IpPermissions:
-      - {IpProtocol: tcp, FromPort: 22, ToPort: 22, IpRanges: [{CidrIp: 0.0.0.0/0}]}
 
 auth:
   ssh_user: ubuntu
@@ -36,7 +35,8 @@ available_node_types:
     max_workers: 64
     resources: {CPU: 16}
     node_config:
-      InstanceType: c7a.4xlarge
+      # 4 GiB a core. A worker may need 2, and Ray kills workers when 95% of the memory is used.
+      InstanceType: m7a.4xlarge
       ImageId: *ubuntu
       InstanceMarketOptions: &spot {MarketType: spot}
       IamInstanceProfile: &worker {Name: rayem-worker}
@@ -62,9 +62,14 @@ rsync_filter: [.gitignore]
 
 setup_commands:
   - sudo apt-get -o DPkg::Lock::Timeout=300 update
+  # Triton compiles the GPU decoder with gcc, when it first runs.
   - sudo apt-get -o DPkg::Lock::Timeout=300 install -y python3-venv python3-dev gcc
   - python3 -m venv ~/venv
-  - ~/venv/bin/pip install -c ~/rayem/constraints.txt ~/rayem
+  # Every node gets transformers, since the head and CPU workers load the same models as the GPUs.
+  - cd ~/rayem && ~/venv/bin/pip install -c constraints.txt '.[spacy,transformer]'
+  - ~/venv/bin/python -m spacy download en_core_web_sm
+  # spaCy uses a GPU only through CuPy.
+  - if command -v nvidia-smi; then ~/venv/bin/pip install -c ~/rayem/constraints.txt cupy-cuda13x; fi
   # Freeing objects at once keeps old gradients out of the workers' memory.
   - grep -q venv/bin ~/.bashrc || echo 'export PATH=~/venv/bin:$PATH RAY_free_objects_period_milliseconds=0' >> ~/.bashrc
 head_setup_commands: []

@@ -1,4 +1,4 @@
-# A job on KubeRay: kubectl apply -f deploy/rayjob.yaml
+# A job on KubeRay 1.5.1 or later: kubectl apply -f deploy/rayjob.yaml
 # Set the bucket and the image. The service account `rayem` must have access to the bucket.
 apiVersion: ray.io/v1
 kind: RayJob
@@ -12,6 +12,7 @@ spec:
   shutdownAfterJobFinishes: true
   rayClusterSpec:
     rayVersion: 2.61.0
+    authOptions: {mode: token}  # Ray wants a token, and KubeRay gives one to every pod
     enableInTreeAutoscaling: true
     headGroupSpec:
       rayStartParams: {num-cpus: "0"}
@@ -37,8 +38,9 @@ spec:
               - name: worker
                 image: *image
                 resources:
-                  requests: {cpu: "8", memory: 16Gi}
-                  limits: {cpu: "8", memory: 16Gi}
+                  # A worker may need 2 GiB, and Ray kills workers when 95% of the memory is used.
+                  requests: {cpu: "8", memory: 32Gi}
+                  limits: {cpu: "8", memory: 32Gi}
       - groupName: gpu
         replicas: 0
         minReplicas: 0

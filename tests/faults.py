@@ -39,7 +39,7 @@ class Chores(Job):
 
 
 class SimulatedActors:
-    """Stands for Ray's actor class. Every call takes `seconds`, on one timer thread."""
+    """Stands for Ray's actor class. A call takes `seconds`, unless it is told to stall."""
 
     def __init__(self, seconds):
         self.seconds = seconds
@@ -53,7 +53,9 @@ class SimulatedActors:
         number = next(self._order)
         return SimpleNamespace(
             hello=SimpleNamespace(remote=lambda paths: self._after(0, ("cpu", []))),
-            run=SimpleNamespace(remote=lambda *call: self._after(self.seconds, number)),
+            run=SimpleNamespace(
+                remote=lambda *call: self._after(600 if "stall" in call else self.seconds, number)
+            ),
         )
 
     def _after(self, seconds, value):
@@ -74,11 +76,11 @@ class SimulatedActors:
                 self._changed.wait(self._due[0][0] - time.monotonic() if self._due else None)
 
 
-def simulated_executor(workers, seconds):
+def simulated_executor(workers, seconds, timeout=60):
     """The real executor and pool, over simulated actors. It needs no running Ray."""
     from rayem.cluster.executor import RayExecutor
 
     with patch("rayem.cluster.executor._require"):
-        executor = RayExecutor((workers, workers), (0, 0), 60, embedded=True)
+        executor = RayExecutor((workers, workers), (0, 0), timeout, embedded=True)
     executor._pool._actor = SimulatedActors(seconds)
     return executor

@@ -1,5 +1,6 @@
 """What Stanza, spaCy and the rules have in common."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol
 
@@ -9,6 +10,9 @@ OTHERS = {
     "stanza": "--annotator spacy, or --annotator rules, which needs no model",
     "spacy": "--annotator stanza, or --annotator rules, which needs no model",
 }
+_MACHINE_FAULT = re.compile(
+    "OutOfMemory|out of memory|allocate memory|bad_alloc|CUDA error|CUBLAS_|CUDNN_|^cupy"
+)
 
 
 class Words(NamedTuple):
@@ -26,6 +30,13 @@ class Annotator(Protocol):
 
     def tag(self, documents: Sequence[Tokens]) -> None:
         """Fill in tags and syntax, and keep the words and sentences."""
+
+
+def is_machine_fault(error: Exception) -> bool:
+    """Whether memory, the GPU or a disk failed, so that the document itself may be sound."""
+    # torch and CuPy raise classes of their own, and torch's CPU allocator a plain RuntimeError.
+    named = f"{type(error).__module__} {type(error).__name__} {error}"
+    return isinstance(error, MemoryError | OSError) or bool(_MACHINE_FAULT.search(named))
 
 
 def capped(costs: Sequence[int], budget: int) -> Iterator[slice]:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from rayem.annotate import align, assemble, rules, spacy, stanza
-from rayem.annotate.annotator import Annotator, Words
+from rayem.annotate.annotator import Annotator, Words, is_machine_fault
 from rayem.annotate.assemble import RawText
 from rayem.annotate.clean import CleanText, plain
 from rayem.annotate.objects import tokens_of
@@ -102,7 +102,12 @@ class Preparer:
         name, model, lang = _choice(self._options)
         if name == "stanza":
             return stanza.Stanza(model, lang, self._gpu)
-        return spacy.Spacy(model or "", self._gpu) if name == "spacy" else rules.Rules(lang)
+        if name == "rules":
+            return rules.Rules(lang)
+        annotator = spacy.Spacy(model or "", self._gpu)
+        if self._gpu and not annotator.on_gpu:
+            self._notes.append(spacy.NO_CUPY)
+        return annotator
 
     def _read(self, record: Record) -> _Draft:
         """All that needs no annotator, so that a document past a limit is refused at once."""
@@ -143,6 +148,8 @@ class Preparer:
             try:
                 self._annotate(annotator, [drafts[k] for k in group])
             except Exception as error:  # another library's, and of any type
+                if len(group) == 1 and is_machine_fault(error):
+                    raise
                 if len(group) > 1:
                     groups += group[: len(group) // 2], group[len(group) // 2 :]
                 else:

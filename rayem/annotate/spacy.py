@@ -10,6 +10,7 @@ from rayem.annotate.rules import sentences
 from rayem.core.errors import RayemError
 from rayem.core.tokens import Tokens
 
+NO_CUPY = "spaCy runs on the CPU of a GPU worker. To use the GPU, install CuPy on its machine."
 _UNUSED = ["ner", "lemmatizer", "trainable_lemmatizer", "senter", "entity_ruler", "textcat"]
 _PASSAGE = 200  # tokens: whole sentences are parsed together up to this many
 _BATCH = {False: 4_000, True: 60_000}  # tokens, on a CPU and on a GPU
@@ -39,7 +40,8 @@ class Spacy:
         check(model)
         import spacy
 
-        self._batch = _BATCH[gpu and spacy.prefer_gpu()]
+        self.on_gpu = gpu and spacy.prefer_gpu()
+        self._batch = _BATCH[self.on_gpu]
         try:
             self._nlp = spacy.load(model, exclude=_UNUSED)
         except (OSError, ValueError, ImportError, AttributeError) as error:

@@ -1,17 +1,16 @@
 """Stanza's tokens, sentences, tags and syntax."""
 
-import json
-import os
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
-from pathlib import Path
 from typing import Any
 
-from rayem.annotate.annotator import OTHERS, Words, capped
-from rayem.core.errors import RayemError
+from rayem.annotate.annotator import Words, capped, is_machine_fault
+from rayem.annotate.stanza_models import check, first_line, unavailable
 from rayem.core.tokens import Tokens
+
+__all__ = ["Stanza", "add_words", "check", "copy_syntax"]
 
 _PROCESSORS = "tokenize,pos,lemma,depparse"  # Stanza adds mwt for the languages that have it
 # On a CPU and on a GPU: words in a network's batch, and paragraphs in the tokenizer's.
@@ -21,56 +20,6 @@ _CALL = 10  # batches in one call, which Stanza holds as Python objects
 _CHARACTERS_A_WORD = 6
 _LONGEST_WORD = 200  # its character models pad every word of a batch to the longest
 _LONG_RUN = re.compile(rf"([!-~]{{{_LONGEST_WORD}}})[!-~]")
-_CONNECT_SECONDS = 10
-
-
-def check(model: str | None, lang: str) -> dict[str, str]:
-    """Stanza's arguments for this model: a folder, or a package that is downloaded if need be."""
-    if model and (os.sep in model or Path(model).is_dir()):
-        return _check_folder(Path(model).expanduser(), lang)
-    import requests
-    import stanza
-    from filelock import FileLock
-    from stanza.resources.common import DEFAULT_MODEL_DIR, DEFAULT_RESOURCES_URL
-
-    folder, package = Path(DEFAULT_MODEL_DIR), model or "default"
-    try:
-        if not (folder / "resources.json").exists():
-            requests.head(DEFAULT_RESOURCES_URL, timeout=_CONNECT_SECONDS)  # Stanza sets none
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / "rayem.lock"):  # all the workers of a machine come by here
-            files = stanza.download(
-                lang, str(folder), package, _PROCESSORS, logging_level="ERROR", download_json=False
-            )
-    except Exception as error:  # of requests, the Hugging Face hub or Stanza
-        offline = isinstance(error, requests.ConnectionError | requests.Timeout)
-        cause = "its server cannot be reached" if offline else _first_line(error)
-        raise _unavailable(lang, f"the download failed: {cause}") from None
-    if "depparse" not in {processor for processor, _ in files}:
-        raise _unavailable(lang, f"'{package}' is neither a folder nor a package with a parser")
-    return {"dir": str(folder), "package": package}
-
-
-def _check_folder(folder: Path, lang: str) -> dict[str, str]:
-    try:
-        resources = json.loads((folder / "resources.json").read_bytes())
-    except (OSError, ValueError):
-        raise _unavailable(lang, f"{folder} has no readable resources.json") from None
-    parsers = folder / resources.get(lang, {}).get("alias", lang) / "depparse"
-    if not parsers.is_dir():
-        raise _unavailable(lang, f"{parsers} is missing")
-    return {"dir": str(folder)}
-
-
-def _unavailable(lang: str, cause: str) -> RayemError:
-    return RayemError(
-        f"Stanza's model for '{lang}' cannot be had: {cause.rstrip('.')}.\n"
-        f"Name its folder with --annotator-model, or use {OTHERS['stanza']}."
-    )
-
-
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
 class Stanza:
@@ -93,7 +42,9 @@ class Stanza:
                 **where,
             )
         except Exception as error:  # of torch or Stanza
-            raise _unavailable(lang, _first_line(error)) from None
+            if is_machine_fault(error) and not isinstance(error, OSError):
+                raise
+            raise unavailable(lang, first_line(error)) from None
 
     def tokenize(self, paragraphs: Sequence[str]) -> list[Words]:
         found = [Words([], [], []) for _ in paragraphs]

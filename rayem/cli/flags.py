@@ -33,17 +33,23 @@ _PANELS = {
 
 
 def with_flags(*kinds: type[BaseModel]) -> Callable[[Command], Command]:
-    """The command takes `**options`, and gets in them the flags that differ from the default."""
+    """Give a command a flag for each field. Its `**options` get the flags that were typed."""
 
     def decorate(command: Command) -> Command:
         signature = inspect.signature(command)
         own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
+        names = [name for kind in kinds for name in kind.model_fields]
         shared = [_flag(kind, name) for kind in kinds for name in kind.model_fields]
-        defaults = {flag.name: flag.default for flag in shared}
+        shared.append(
+            inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
+        )
 
         @wraps(command)
-        def run(**values: Any) -> None:
-            command(**{k: v for k, v in values.items() if k not in defaults or v != defaults[k]})
+        def run(context: Any, **values: Any) -> None:
+            for name in names:
+                if context.get_parameter_source(name).name == "DEFAULT":
+                    del values[name]
+            command(**values)
 
         run.__signature__ = signature.replace(parameters=own + shared)  # type: ignore[attr-defined]
         run.__annotations__ = {flag.name: flag.annotation for flag in own + shared}

@@ -23,13 +23,11 @@ from rayem.cli.view import view
 from rayem.core.errors import RayemError, UsageError
 from rayem.core.text import printable
 
+INTERRUPTED = 130  # the status into which Typer turns a KeyboardInterrupt
+
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (demo, prepare, train, parse, evaluate, convert, view, inspect, run, submit, status):
     app.command()(command)
-
-
-class Stopped(BaseException):
-    """Ctrl-C or SIGTERM. Typer would swallow a KeyboardInterrupt."""
 
 
 class _Lines(logging.Handler):
@@ -74,7 +72,9 @@ def main() -> None:
         where = f"{error.filename}: " if error.filename else ""
         log.error("Error: %s%s.%s", where, error.strerror or error, cure)
         sys.exit(1)
-    except Stopped:
+    except (KeyboardInterrupt, SystemExit) as stop:
+        if isinstance(stop, SystemExit) and stop.code != INTERRUPTED:
+            raise
         again = shlex.join(["rayem", *(word for word in sys.argv[1:] if word != "--overwrite")])
         resumable = sys.argv[1:2] == ["run"] or any(word.startswith("--out") for word in sys.argv)
         log.error("Stopped.%s", f" To continue: {again}" if resumable else "")
@@ -83,4 +83,4 @@ def main() -> None:
 
 def _stop(number: int, frame: object) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # a second Ctrl-C does not wait for the clean-up
-    raise Stopped
+    raise KeyboardInterrupt  # Ray passes this one on from a blocking call, and swallows others

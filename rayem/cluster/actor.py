@@ -4,8 +4,8 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from rayem.core import retry
 from rayem.jobs.executor import Method, Shared, Worker
-from rayem.storage import retry
 
 ONE_THREAD = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
 
@@ -13,7 +13,7 @@ ONE_THREAD = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAY
 class WorkerActor:
     def __init__(self, gpu: bool, environment: Mapping[str, str]) -> None:
         os.environ.update({**environment, **dict.fromkeys(ONE_THREAD, "1")})
-        retry.assure()
+        retry.driver_made_contact.set()
         self._worker = Worker("cuda" if gpu and _has_cuda() else "cpu")
 
     def hello(self, paths: Sequence[str]) -> tuple[str, list[str]]:
@@ -25,7 +25,7 @@ class WorkerActor:
 
 
 class TrainerActor(WorkerActor):
-    """Its own name, for Ray's dashboard and for `ps`."""
+    """A class of its own, so that Ray's dashboard and `ps` tell the trainer from the workers."""
 
 
 def unseen(paths: Sequence[str]) -> list[str]:

@@ -5,7 +5,8 @@ import os
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from concurrent.futures import Future
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -22,7 +23,15 @@ from rayem.jobs.executor import Arguments, Executor, Handle, Job, LostError, Met
 POLL = 0.25  # seconds
 HEAD = "node:__internal_head__"  # a resource that Ray gives the head node alone
 # Workers get these from the driver. Credentials never travel: each node has its own.
-PASSED_ON = ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3", "AWS_REGION", "AWS_DEFAULT_REGION")
+PASSED_ON = (
+    "AWS_ENDPOINT_URL",
+    "AWS_ENDPOINT_URL_S3",
+    "AWS_REGION",
+    "AWS_DEFAULT_REGION",
+    "AWS_REQUEST_CHECKSUM_CALCULATION",
+    "AWS_RESPONSE_CHECKSUM_VALIDATION",
+)
+LONGEST_TIMEOUT = 1e8  # seconds, or three years. Ray cannot wait for an infinite time
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +41,12 @@ class _Call:
     arguments: Arguments
     attempts: int  # that are left
     deadline: float = 0.0
+    outcome: Future[Any] = field(default_factory=Future)
+
+    @property
+    def overdue(self) -> bool:
+        """An answer that came while the driver was busy with another one is in time."""
+        return self.deadline < time.monotonic() and not self.outcome.done()
 
 
 class RayExecutor(Executor):
@@ -45,7 +60,7 @@ class RayExecutor(Executor):
         per_gpu: int = 1,
     ) -> None:
         self.most_workers = cpus[1] + gpus[1]
-        self._timeout, self._embedded = timeout, embedded
+        self._timeout, self._embedded = min(timeout, LONGEST_TIMEOUT), embedded
         # An embedded Ray's daemons have a scratch home. Workers need the user's keys and caches.
         names = (*PASSED_ON, "HOME") if embedded else PASSED_ON
         self._environment = {name: os.environ[name] for name in names if name in os.environ}
@@ -87,9 +102,14 @@ class RayExecutor(Executor):
             while waiting and idle:
                 member, call = idle.pop(), waiting.popleft()
                 call.deadline, running[member] = time.monotonic() + self._timeout, call
-                pool.watch(member, call, member.actor.run.remote(job, method, *call.arguments))
+                started = member.actor.run.remote(job, method, *call.arguments)
+                call.outcome = pool.watch(member, call, started)
 
-            if answer := pool.answer(POLL):
+            failure: LostError | None
+            # This check comes first, since in a busy pool there is always an answer to read.
+            if running and next(iter(running.values())).overdue:
+                member, failure = next(iter(running)), self._stalled("a worker")
+            elif answer := pool.answer(POLL):
                 member, tag, future = answer
                 if tag is None:
                     idle.append(member)
@@ -100,8 +120,6 @@ class RayExecutor(Executor):
                     idle.append(member)
                     yield running.pop(member).arguments, future.result()
                     continue
-            elif running and next(iter(running.values())).deadline < time.monotonic():
-                member, failure = next(iter(running)), self._stalled("a worker")
             else:
                 continue
             pool.drop(member)

@@ -6,9 +6,14 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
 
+import psutil
+
 from rayem.cluster import session
+from rayem.core.errors import UsageError
 from rayem.core.run_options import ClusterOptions, bounds
 from rayem.jobs.executor import Executor
+
+IDLE_WORKER_BYTES = 150_000_000
 
 
 class OnDemand:
@@ -46,6 +51,11 @@ class OnDemand:
         if not running:
             asked = bounds(options.workers or str(0 if gpus[1] else cores))
             cpus = max(asked[0], min(asked[1], cores))
+            if embedded and cpus > (room := psutil.virtual_memory().total // IDLE_WORKER_BYTES):
+                raise UsageError(
+                    f"--workers {options.workers}: this machine has {cores} cores, and memory "
+                    f"for at most {room} workers. Ask for fewer, or name a cluster's --address."
+                )
             self._exits.enter_context(
                 session.connected(options.address) if options.address else session.embedded(cpus)
             )

@@ -74,9 +74,11 @@ class Pool:
                 self.watch(member, None, member.actor.hello.remote(self.paths))
             wanted -= sum(member.gpu for member in self.ready) if gpu and most else 0
 
-    def watch(self, member: Member, tag: Any, reference: Any) -> None:
-        """Have `answer` return this call's outcome. The tag None is a greeting's."""
-        reference.future().add_done_callback(lambda done: self._answers.put((member, tag, done)))
+    def watch(self, member: Member, tag: Any, reference: Any) -> Future[Any]:
+        """Have `answer` return this call's outcome with its tag. A `hello` has the tag None."""
+        future: Future[Any] = reference.future()
+        future.add_done_callback(lambda done: self._answers.put((member, tag, done)))
+        return future
 
     def answer(self, timeout: float) -> tuple[Member, Any, Future[Any]] | None:
         """The next finished call of a member. A worker that has just become ready has tag None."""

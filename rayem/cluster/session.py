@@ -40,7 +40,7 @@ def embedded(cpus: int) -> Iterator[None]:
         scratch = {"HOME": home, "RAY_TMPDIR": home, "PYTHONUSERBASE": site.getuserbase()}
         scratch |= {"RAY_AUTH_TOKEN_PATH": f"{home}/token"} | FRUGAL
         others = set(psutil.Process().children())
-        with _environment(PRIVATE), _as_a_guest():
+        with _environment(PRIVATE), _quiet():
             import ray
             from ray._private import ray_constants
             from ray._raylet import AuthenticationTokenLoader
@@ -48,7 +48,7 @@ def embedded(cpus: int) -> Iterator[None]:
             AuthenticationTokenLoader.instance().reset_cache()
             outward, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False
             try:
-                with _environment(scratch):
+                with _environment(scratch), _keeping_sigterm():
                     ray.init(
                         "local",
                         num_cpus=cpus,
@@ -72,9 +72,10 @@ def connected(address: str) -> Iterator[None]:
     import ray
 
     _check_reachable(address)
-    with _as_a_guest():
+    with _quiet():
         try:
-            ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+            with _keeping_sigterm():
+                ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
         except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
             raise RayemError(f"--address {address}: {str(error).splitlines()[0]}") from None
         try:
@@ -109,10 +110,28 @@ def _shut_down(daemons: set[psutil.Process]) -> None:
 
 
 @contextmanager
-def _as_a_guest() -> Iterator[None]:
-    """Ray takes over SIGTERM, and tells of lost workers on standard output, where trees may go.
+def _keeping_sigterm() -> Iterator[None]:
+    """Start Ray without its handlers for SIGTERM, if the program has one of its own.
 
-    It also logs each call that a loss has made fail, though the executor deals with those.
+    Ray's print a C++ stack trace and end the process.
+    """
+    from ray._private import ray_constants, utils
+
+    before = ray_constants.RAY_DISABLE_FAILURE_SIGNAL_HANDLER, utils.set_sigterm_handler
+    if callable(signal.getsignal(signal.SIGTERM)):
+        ray_constants.RAY_DISABLE_FAILURE_SIGNAL_HANDLER = True
+        utils.set_sigterm_handler = lambda handler: None
+    try:
+        yield
+    finally:
+        ray_constants.RAY_DISABLE_FAILURE_SIGNAL_HANDLER, utils.set_sigterm_handler = before
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Keep Ray off standard output, where trees may go, and undo its handler for SIGTERM.
+
+    Ray would also log each call that a lost worker made fail, though the executor repeats those.
     """
     handler = signal.getsignal(signal.SIGTERM)
     try:

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from rayem.core.errors import UsageError
 
+LARGEST = 10**15  # for any count or size, so that sums of them fit a 64-bit integer
 TREE_FIELDS = frozenset(
     {"id", "source", "edus", "sentences", "paragraphs", "spans", "nuclearity", "relations"}
 )
@@ -49,7 +50,7 @@ class InputOptions(BaseModel):
     )
 
     sample: int | None = Field(
-        default=None, ge=1, description="Keep a seeded sample of so many documents."
+        default=None, ge=1, le=LARGEST, description="Keep a seeded sample of so many documents."
     )
     sample_seed: int = Field(default=0, ge=0, description="The seed of --sample.")
     dedupe: bool = Field(default=False, description="Keep only the first of identical texts.")
@@ -60,20 +61,24 @@ class InputOptions(BaseModel):
         default="", description="Columns to copy to the trees: A,B or A,B:NEW_NAME."
     )
 
-    max_document_bytes: int = Field(default=32_000_000, ge=1, description="Most bytes a document.")
+    max_document_bytes: int = Field(
+        default=32_000_000, ge=1, le=LARGEST, description="Most bytes a document."
+    )
     max_unpacked_bytes: int = Field(
         default=256_000_000,
         ge=1,
+        le=LARGEST,
         description="Give up a compressed file at a record larger than this.",
     )
-    max_edus: int = Field(default=100_000, ge=1, description="Most EDUs a document.")
+    max_edus: int = Field(default=100_000, ge=1, le=LARGEST, description="Most EDUs a document.")
     max_chart_units: int = Field(
         default=4000,
         ge=2,
+        le=LARGEST,
         description="Most EDUs a sentence, sentences a paragraph or paragraphs a text.",
     )
     max_sentence_tokens: int = Field(
-        default=250, ge=2, description="Split sentences longer than this."
+        default=250, ge=2, le=LARGEST, description="Split sentences longer than this."
     )
 
     @property

@@ -4,6 +4,8 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+MOST_WORKERS = 20_000
+
 
 class OutputOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -73,4 +75,6 @@ def bounds(workers: str) -> tuple[int, int]:
     parts = workers.split(":")
     if len(parts) > 2 or not all(map(str.isdecimal, parts)) or int(parts[0]) > int(parts[-1]):
         raise ValueError("write a number, or a range such as 2:64")
-    return int(parts[0]), int(parts[-1])
+    if int(parts[0]) > MOST_WORKERS:
+        raise ValueError(f"a job can wait for at most {MOST_WORKERS:,} workers")
+    return int(parts[0]), min(int(parts[-1]), MOST_WORKERS)

@@ -47,7 +47,14 @@ def read_records(
         reason = str(streams.undecodable(str(error), options))
     except RayemError as error:
         reason = str(error).removeprefix(f"{source}: ")
-    except (OSError, EOFError, ValueError, NotImplementedError, zlib.error) as error:
+    except (
+        OSError,
+        EOFError,
+        ValueError,
+        NotImplementedError,
+        zlib.error,
+        streams.zstd.ZstdError,
+    ) as error:
         place = f" after {last.source}" if last else ""
         what = unpacked(name)[1] or format_of(name, options)
         reason = f"damaged{place}, or not {what} at all: {str(error).partition(chr(10))[0]}"

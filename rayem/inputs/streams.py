@@ -3,11 +3,17 @@
 import codecs
 import gzip
 import io
+import sys
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from rayem.core.errors import BadDocumentError
 from rayem.core.options import InputOptions
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
 
 
 class WatchedStream(io.RawIOBase):
@@ -45,9 +51,8 @@ def unpack(stream: WatchedStream, compression: str | None) -> Any:
     if compression == "gzip":
         return gzip.GzipFile(fileobj=stream)
     if compression == "zstd":
-        import pyarrow as pa
-
-        return io.BufferedReader(pa.CompressedInputStream(pa.PythonFile(stream, "r"), "zstd"))
+        # Files made with `zstd --long=31` need the largest window.
+        return zstd.ZstdFile(stream, options={zstd.DecompressionParameter.window_log_max: 31})
     return io.BufferedReader(stream, 1 << 16)
 
 

@@ -1,128 +1,96 @@
-"""Locations in a bucket. boto3 lists and writes whole objects; pyarrow streams large ones.
-
-A bucket that has never answered gets a few seconds, since a wrong endpoint is the likely cause.
-One that has is waited for through an outage.
-"""
+"""Locations in a bucket."""
 
 import io
-import logging
-import time
-from collections.abc import Callable, Iterator
-from functools import cache
-from typing import Any, BinaryIO, TypeVar
-from urllib.parse import urlsplit
-
-import boto3
-from botocore import exceptions
-from botocore.config import Config
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, BinaryIO
 
 from rayem.core.errors import RayemError
-from rayem.storage import retry
 from rayem.storage.interface import Entry, Location
+from rayem.storage.s3_client import RefusedError, send, split_uri
 
-BLOCK = 8 << 20  # a stream's requests; a smaller object is fetched whole
-PART = 1 << 30  # larger uploads go in parts: one request holds at most 5 GB
-
-log = logging.getLogger(__name__)
-Result = TypeVar("Result")
-_answered: set[str] = set()
-
-_PASSING = (exceptions.ConnectionError, exceptions.HTTPClientError, exceptions.IncompleteReadError)
-_PASSING_CODES = ("RequestTimeout", "ConditionalRequestConflict")
-_CURES = {
-    "NoSuchBucket": "there is no such bucket.",
-    "InvalidAccessKeyId": "the store does not know this access key. Check AWS_ACCESS_KEY_ID.",
-    "SignatureDoesNotMatch": "the secret key is wrong. Check AWS_SECRET_ACCESS_KEY.",
-    "ExpiredToken": "the credentials have expired. Renew them and run the command again.",
-    "AccessDenied": "access is denied. Check the credentials and the bucket's policy.",
-    "NotImplemented": "the store lacks conditional writes, which rayem needs for its output.",
-}
-
-
-class ConditionError(Exception):
-    """A conditional write found something else than it expected."""
-
-
-@cache
-def _client(patient: bool) -> Any:
-    timeouts = {"connect_timeout": 10 if patient else 3, "read_timeout": 60 if patient else 5}
-    config = Config(retries={"total_max_attempts": 1}, max_pool_connections=32, **timeouts)
-    try:
-        return boto3.session.Session().client("s3", config=config)
-    except ValueError:
-        raise RayemError("AWS_ENDPOINT_URL is not a URL such as https://host:9000.") from None
-
-
-@cache
-def _filesystem(bucket: str) -> Any:
-    from pyarrow.fs import AwsStandardS3RetryStrategy, S3FileSystem
-
-    # pyarrow ignores AWS_ENDPOINT_URL, and without a region it asks AWS for one.
-    client = _client(True)
-    region = client.head_bucket(Bucket=bucket).get("BucketRegion") or client.meta.region_name
-    endpoint = client.meta.endpoint_url
-    return S3FileSystem(
-        region=region,
-        endpoint_override=None if endpoint.endswith(".amazonaws.com") else endpoint,
-        retry_strategy=AwsStandardS3RetryStrategy(1),
-        connect_timeout=10,
-        request_timeout=60,
-    )
+# A stream asks for little after a seek, and for twice as much each time that it reads on.
+FIRST_BLOCK, BLOCK = 1 << 20, 8 << 20
+PART = 1 << 30  # larger uploads go in parts, since one request holds at most 5 GB
+DELETES_A_REQUEST = 1000  # S3's limit
+CONDITION_FAILED, RANGE_IS_EMPTY = 412, 416  # HTTP statuses
 
 
 class S3Location(Location):
     @property
     def bucket(self) -> str:
-        return self.uri.removeprefix("s3://").partition("/")[0]
+        return split_uri(self.uri)[1]
 
     @property
     def key(self) -> str:
-        return self.uri.removeprefix("s3://").partition("/")[2]
+        return split_uri(self.uri)[2]
 
     def open(self) -> BinaryIO:
-        entry = self.stat()
-        if entry is None or entry.size <= BLOCK:
-            return io.BytesIO(self.read())
-        return io.BufferedReader(_Stream(self, entry.size), BLOCK)
+        return io.BufferedReader(_Stream(self), 1 << 16)
 
     def read(self) -> bytes:
-        return self._get()[0]
+        return self.get()[0]
 
     def write(self, data: bytes) -> None:
         if len(data) > PART:
-            self.attempt(lambda s3: s3.upload_fileobj(io.BytesIO(data), self.bucket, self.key))
+            send(self.uri, lambda s3: s3.upload_fileobj(io.BytesIO(data), self.bucket, self.key))
         else:
-            self._put(data)
+            self._call("put_object", Key=self.key, Body=data)
 
     def swap(self, expected: bytes | None, data: bytes) -> bool:
         try:
-            if expected is None:
-                self._put(data, IfNoneMatch="*")
-                return True
-            found, tag = self._get()
-            if found == expected:
-                self._put(data, IfMatch=tag)
-            return found == expected
-        except ConditionError:  # perhaps by our own first try, whose answer was lost
-            return self.exists() and self.read() == data
+            condition = {"IfNoneMatch": "*"}
+            if expected is not None:
+                found, answer = self.get()
+                if found != expected:
+                    return False
+                condition = {"IfMatch": answer["ETag"]}
+            self._call("put_object", Key=self.key, Body=data, **condition)
+            return True
+        except RefusedError as error:
+            if error.status != CONDITION_FAILED:
+                raise
+            return self.exists() and self.read() == data  # our first try's answer may be lost
         except FileNotFoundError:
             return False
 
     def delete(self) -> None:
-        self.attempt(lambda s3: s3.delete_object(Bucket=self.bucket, Key=self.key))
+        self._call("delete_object", Key=self.key)
+
+    def delete_all(self, names: Iterable[str]) -> None:
+        keys = ((self / name).key for name in names)
+        while batch := list(islice(keys, DELETES_A_REQUEST)):
+            try:
+                objects = {"Objects": [{"Key": key} for key in batch], "Quiet": True}
+                failed = self._call("delete_objects", Delete=objects).get("Errors", ())
+                batch = [error["Key"] for error in failed]
+            except RefusedError:
+                pass  # some stores delete only one object at a time
+            for key in batch:
+                self._call("delete_object", Key=key)
 
     def stat(self) -> Entry | None:
-        # A listing, since the answer to a HEAD request has no body to tell what went wrong.
-        first = self._list(Prefix=self.key, MaxKeys=1).get("Contents")
-        if not first or first[0]["Key"] != self.key:
+        name = self.key.rpartition("/")[2]
+        try:
+            if not self.key:
+                return None
+            found = self._call("head_object", Key=self.key)
+            return Entry(self.uri, name, found["ContentLength"], found["ETag"])
+        except FileNotFoundError:
             return None
-        return Entry(self.uri, self.key.rpartition("/")[2], first[0]["Size"], first[0]["ETag"])
+        except RefusedError:
+            # The answer to a HEAD request has no body, so a listing must tell what went wrong.
+            # A policy that allows only some prefixes also refuses a HEAD of a missing key.
+            listed = self._call("list_objects_v2", Prefix=self.key, MaxKeys=1).get("Contents")
+        if not listed or listed[0]["Key"] != self.key:
+            return None
+        return Entry(self.uri, name, listed[0]["Size"], listed[0]["ETag"])
 
     def walk(self) -> Iterator[Entry]:
         prefix = f"{self.key}/" if self.key else ""
         after: dict[str, str] = {}
         while True:
-            page = self._list(Prefix=prefix, **after)
+            page = self._call("list_objects_v2", Prefix=prefix, **after)
             for item in page.get("Contents", ()):
                 if not item["Key"].endswith("/"):  # a console's stand-in for a folder
                     name = item["Key"].removeprefix(prefix)
@@ -131,68 +99,28 @@ class S3Location(Location):
                 return
             after = {"ContinuationToken": page["NextContinuationToken"]}
 
-    def _list(self, **query: Any) -> Any:
-        return self.attempt(lambda s3: s3.list_objects_v2(Bucket=self.bucket, **query))
+    def get(self, **parameters: str) -> tuple[bytes, dict[str, Any]]:
+        """The body and the rest of S3's answer. A body that breaks off is asked for again."""
 
-    def _get(self) -> tuple[bytes, str]:
-        def get(s3: Any) -> tuple[bytes, str]:
-            answer = s3.get_object(Bucket=self.bucket, Key=self.key)
-            return answer["Body"].read(), answer["ETag"]
+        def get(s3: Any) -> tuple[bytes, dict[str, Any]]:
+            answer = s3.get_object(Bucket=self.bucket, Key=self.key, **parameters)
+            return answer.pop("Body").read(), answer
 
-        return self.attempt(get)
+        return send(self.uri, get)
 
-    def _put(self, data: bytes, **condition: str) -> None:
-        self.attempt(
-            lambda s3: s3.put_object(Bucket=self.bucket, Key=self.key, Body=data, **condition)
-        )
-
-    def attempt(self, request: Callable[[Any], Result]) -> Result:
-        """Make a request with a client, again and again while its failure may pass."""
-        patient = retry.assured() or self.bucket in _answered
-        pauses = retry.pauses(patient)
-        while True:
-            try:
-                result = request(_client(patient))
-                _answered.add(self.bucket)
-                return result
-            except (exceptions.ClientError, exceptions.BotoCoreError, OSError) as error:
-                trouble = self._passing(error)
-            pause = next(pauses, None)
-            if pause is None:
-                host = urlsplit(_client(patient).meta.endpoint_url).netloc.rpartition("@")[2]
-                raise RayemError(f"{self}: {host} {trouble}. Check AWS_ENDPOINT_URL and the store.")
-            if pause >= retry.LONGEST_PAUSE / 2:
-                log.warning("%s: the store %s. Trying again.", self, trouble)
-            time.sleep(pause)
-
-    def _passing(self, error: Exception) -> str:
-        """Words for a failure that may pass. Any other is raised, without the request's secrets."""
-        if isinstance(error, exceptions.ClientError):
-            code = error.response.get("Error", {}).get("Code", "")
-            status = error.response["ResponseMetadata"]["HTTPStatusCode"]
-            if code == "NoSuchKey":
-                raise FileNotFoundError(2, "No such object", self.uri) from None
-            if status == 412:
-                raise ConditionError from None
-            if status in (429, 500, 502, 503, 504) or code in _PASSING_CODES:
-                return f"answers {code}"
-            raise RayemError(f"{self}: {_CURES.get(code, f'the store answers {code}.')}") from None
-        if isinstance(error, (*_PASSING, OSError)):
-            return "does not answer"
-        if isinstance(error, exceptions.NoCredentialsError):
-            raise RayemError(
-                f"{self}: no AWS credentials. Set keys, a profile or a role."
-            ) from None
-        raise RayemError(f"{self}: {' '.join(str(error).split())}") from None
+    def _call(self, operation: str, **parameters: Any) -> Any:
+        return send(self.uri, lambda s3: getattr(s3, operation)(Bucket=self.bucket, **parameters))
 
 
 class _Stream(io.RawIOBase):
-    """Ranged reads, each of which outlasts an outage by itself."""
+    """Reads one version of an object by ranges. Each request outlasts an outage by itself."""
 
-    def __init__(self, location: S3Location, size: int) -> None:
-        self._location, self._size, self._position = location, size, 0
-        path = f"{location.bucket}/{location.key}"
-        self._file = location.attempt(lambda _: _filesystem(location.bucket).open_input_file(path))
+    def __init__(self, location: S3Location) -> None:
+        self._location = location
+        self._position = self._size = self._block_start = 0
+        self._block = b""
+        self._version: dict[str, str] = {}
+        self._fetch(min(FIRST_BLOCK, BLOCK))
 
     def readable(self) -> bool:
         return True
@@ -201,14 +129,34 @@ class _Stream(io.RawIOBase):
         return True
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._position = offset + (0, self._position, self._size)[whence]
-        return self._position
+        position = offset + (0, self._position, self._size)[whence]
+        if position < 0:
+            raise OSError(22, "Cannot seek before the start", self._location.uri)
+        self._position = position
+        return position
 
     def readinto(self, buffer: Any) -> int:
-        count = min(len(buffer), self._size - self._position)
-        if count <= 0:
+        if self._position >= self._size:
             return 0
-        data = self._location.attempt(lambda _: self._file.read_at(count, self._position))
+        offset = self._position - self._block_start
+        if not 0 <= offset < len(self._block):
+            ahead = 2 * offset if offset == len(self._block) else 0
+            self._fetch(min(max(ahead, len(buffer), FIRST_BLOCK), BLOCK))
+            offset = 0
+        data = memoryview(self._block)[offset : offset + len(buffer)]
         buffer[: len(data)] = data
         self._position += len(data)
         return len(data)
+
+    def _fetch(self, count: int) -> None:
+        span = f"bytes={self._position}-{self._position + count - 1}"
+        try:
+            self._block, answer = self._location.get(Range=span, **self._version)
+        except RefusedError as error:
+            if error.status == RANGE_IS_EMPTY and not self._version:
+                return  # the object has no bytes
+            if error.status in (CONDITION_FAILED, RANGE_IS_EMPTY):
+                raise RayemError(f"{self._location} changed while it was being read.") from None
+            raise
+        self._block_start, self._version = self._position, {"IfMatch": answer["ETag"]}
+        self._size = int(answer.get("ContentRange", "").rpartition("/")[2] or len(self._block))

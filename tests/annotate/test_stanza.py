@@ -1,9 +1,8 @@
 import hashlib
 import json
 import socket
-import threading
+import sys
 from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
 import pytest
@@ -13,6 +12,7 @@ from rayem.core.document import Record
 from rayem.core.errors import RayemError
 from rayem.core.options import InputOptions
 from tests.annotate.tiny_stanza import PROCESSORS
+from tests.http_server import serving
 from tests.synthetic import conllu, document
 
 TEXT = "The mill closed because the port paused. The crew moved del rio.\n\nThe bank grew."
@@ -87,30 +87,63 @@ def download_from(monkeypatch, tmp_path):
     return point
 
 
-def test_the_model_is_downloaded_once_and_then_works_offline(stanza_model, download_from):
-    from stanza import __resources_version__
-
+@pytest.fixture
+def served(stanza_model, download_from):
+    """Serves the tiny model, as `change` leaves its resources. The first download breaks."""
     folder = Path(stanza_model)
     resources = json.loads((folder / "resources.json").read_text())
     for name in PROCESSORS:
         data = (folder / "en" / name / "toy.pt").read_bytes()
         resources["en"][name]["toy"]["md5"] = hashlib.md5(data).hexdigest()
-    (folder / f"resources_{__resources_version__}.json").write_text(json.dumps(resources))
-    with HTTPServer(
-        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=folder)
-    ) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        download_from(server.server_port)
-        try:
+
+    def serve(change=lambda models: None, failures=0):
+        change(resources["en"])
+        failing = iter([True] * failures)
+
+        def answer(request):
+            if request.command == "HEAD" or "resources" in request.path:
+                return 200, None, json.dumps(resources).encode() * (request.command == "GET")
+            if next(failing, False):
+                return 503, None, b""
+            return 200, None, (folder / request.path[1:]).with_name("toy.pt").read_bytes()
+
+        with serving(answer) as url:
+            download_from(url.rpartition(":")[2])
             check(InputOptions())
-        finally:
-            server.shutdown()
+
+    return serve
+
+
+def test_the_model_is_downloaded_despite_a_failure_and_then_works_offline(served):
+    served(failures=1)
     (doc,) = Preparer(InputOptions())([Record("a", "a", TEXT)])
     assert [edu.text for edu in doc.edus] == EDUS
-    with pytest.raises(RayemError, match="'xx' cannot be had"):
-        check(InputOptions(lang="xx"))
+    with pytest.raises(RayemError, match="'vi' cannot be had"):
+        check(InputOptions(lang="vi"))
 
 
+@pytest.mark.parametrize("lemma", [{"lemma": "identity"}, {}])
+def test_a_language_without_a_lemmatizer(served, lemma):
+    def change(models):
+        del models["lemma"], models["packages"]["default"]["lemma"]
+        models["packages"]["default"] |= lemma
+
+    served(change)
+    (doc,) = Preparer(InputOptions())([Record("a", "a", TEXT)])
+    assert doc.heads.count(-1) == 3
+
+
+def test_a_package_that_needs_transformers_says_so_before_any_work(served, monkeypatch):
+    def change(models):
+        models["depparse"]["toy_electra-large"] = models["depparse"]["toy"]
+        models["packages"]["default"]["depparse"] = "toy_electra-large"
+
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    with pytest.raises(RayemError, match=r"rayem\[transformer\]"):
+        served(change)
+
+
+@pytest.mark.slow
 def test_without_a_network_the_other_annotators_are_named(download_from):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))

@@ -13,7 +13,7 @@ from rayem.jobs.executor import LostError
 from rayem.jobs.shards.driver import run_shards
 from rayem.jobs.shards.reading import Reader
 from rayem.storage.location import locate
-from tests.faults import Chores, Fragile, simulated_executor
+from tests.faults import Chores, Fragile
 from tests.tiny_jobs import TINY, rejected, trees, weights, write_documents
 
 
@@ -102,10 +102,3 @@ def test_resources_that_cannot_come_are_refused(executor, tmp_path):
             settings=TINY,
             trainer_device="cuda",
         )
-
-
-def test_a_thousand_simulated_workers_each_take_a_share():
-    calls = [(k,) for k in range(5000)]
-    done = list(simulated_executor(1000, 0.5).map(None, None, calls))
-    assert sorted(call for call, _ in done) == calls
-    assert len({worker for _, worker in done}) == 1000

@@ -84,11 +84,15 @@ def test_killed_then_interrupted_then_run_with_other_workers(case, tmp_path):
     with case.command(out, "--workers=1") as job:
         with case.midway(job, out):
             started = servers.family(job.process)[1:]
-            os.killpg(job.process.pid, signal.SIGINT)
+            if case.name == "train":
+                os.killpg(job.process.pid, signal.SIGINT)  # as a terminal sends it
+            else:
+                job.process.terminate()
         log = job.finish(1)
     assert "Continuing" in log
     assert log.splitlines()[-1].startswith(f"Stopped. To continue: rayem {case.name}")
     assert "Traceback" not in log
+    assert "SIGTERM" not in log  # Ray's C++ stack trace
     until(lambda: not any(map(alive, started)), 5)
     with case.command(out, "--workers=0") as job:
         job.finish()

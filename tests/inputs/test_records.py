@@ -41,6 +41,13 @@ def zstd(data):
     return pa.compress(data, "zstd", asbytes=True)
 
 
+def test_zstd_with_the_largest_window():
+    """A frame as `zstd --long=31` starts it, with one block that is stored as it is."""
+    data = JSONL.encode()
+    frame = b"\x28\xb5\x2f\xfd\x00\xa8" + (len(data) << 3 | 1).to_bytes(3, "little") + data
+    assert [record.text for record in read(frame, "a.jsonl.zst")] == [row["text"] for row in ROWS]
+
+
 @pytest.mark.parametrize(("suffix", "pack"), [("", bytes), (".gz", gzip.compress), (".ZST", zstd)])
 def test_formats_plain_and_packed(suffix, pack):
     assert pairs(read(pack(JSONL.encode()), "in.jsonl" + suffix)) == ROWS

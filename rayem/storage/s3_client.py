@@ -1,0 +1,139 @@
+"""Requests to S3: boto3's client, retries, and plain words for what went wrong."""
+
+import logging
+import os
+import time
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import boto3
+from botocore import UNSIGNED, exceptions
+from botocore.config import Config
+
+from rayem.core import retry
+from rayem.core.errors import RayemError, UsageError
+
+ANONYMOUS, REQUESTER_PAYS = "anonymous", "requester-pays"
+# A machine's metadata service throttles, so it is asked again, but not for a whole outage.
+CREDENTIAL_TRIES = 8
+
+log = logging.getLogger(__name__)
+Result = TypeVar("Result")
+_answered: set[str] = set()  # buckets
+
+_NO_ANSWER = (
+    exceptions.ConnectionError,
+    exceptions.HTTPClientError,
+    exceptions.IncompleteReadError,
+    OSError,
+)
+_NO_CREDENTIALS = (exceptions.NoCredentialsError, exceptions.CredentialRetrievalError)
+_TRANSIENT_CODES = ("RequestTimeout", "ConditionalRequestConflict")
+_CURES = {
+    "NoSuchBucket": "there is no such bucket.",
+    "InvalidAccessKeyId": "the store does not know this access key. Check AWS_ACCESS_KEY_ID.",
+    "SignatureDoesNotMatch": "the secret key is wrong. Check AWS_SECRET_ACCESS_KEY.",
+    "ExpiredToken": "the credentials have expired. Renew them and run the command again.",
+    "AccessDenied": "access is denied. Check the credentials and the bucket's policy. "
+    f"If the bucket charges its readers, write s3://{REQUESTER_PAYS}@BUCKET.",
+    "NotImplemented": "the store lacks conditional writes, which rayem needs for its output.",
+}
+
+
+class RefusedError(RayemError):
+    """The store answered, and will not do what was asked."""
+
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def split_uri(uri: str) -> tuple[str, str, str]:
+    """The parts of `s3://ACCESS@BUCKET/KEY`. The access is usually left out."""
+    authority, _, key = uri.removeprefix("s3://").partition("/")
+    access, _, bucket = authority.rpartition("@")
+    if access not in ("", ANONYMOUS, REQUESTER_PAYS) or ":" in bucket:
+        # The message leaves the URI out, since it may hold a secret key.
+        raise UsageError(
+            f"Before a bucket's name, an s3:// URI may have only {ANONYMOUS}@ or "
+            f"{REQUESTER_PAYS}@. Keys and the endpoint go in AWS's environment variables."
+        )
+    return access, bucket, key
+
+
+def send(uri: str, request: Callable[[Any], Result]) -> Result:
+    """Call `request` with a client, again and again while its failure may be transient."""
+    access, bucket, _ = split_uri(uri)
+    known = retry.driver_made_contact.is_set() or bucket in _answered
+    pauses, tries_for_credentials = retry.pauses(known), 0
+    while True:
+        try:
+            result = request(_client(access, known))
+            _answered.add(bucket)
+            return result
+        except _NO_CREDENTIALS:
+            _client.cache_clear()  # a client looks for credentials only when it is made
+            tries_for_credentials += 1
+            if tries_for_credentials == CREDENTIAL_TRIES or (pause := next(pauses, None)) is None:
+                raise RayemError(
+                    f"{uri}: no AWS credentials. Set keys, a profile or a role. "
+                    f"For a public bucket, write s3://{ANONYMOUS}@{bucket}."
+                ) from None
+        except (exceptions.ClientError, exceptions.BotoCoreError, OSError) as error:
+            trouble = _describe_transient(uri, error)
+            if (pause := next(pauses, None)) is None:
+                host = urlsplit(_client(access, known).meta.endpoint_url).netloc.rpartition("@")[2]
+                raise RayemError(
+                    f"{uri}: {host} {trouble}. Check AWS_ENDPOINT_URL and the store."
+                ) from None
+            if pause >= retry.LONGEST_PAUSE / 2:
+                log.warning("%s: the store %s. Trying again.", uri, trouble)
+        time.sleep(pause)
+
+
+@cache
+def _client(access: str, known: bool) -> Any:
+    """A store that is not yet known to answer gets short timeouts."""
+    settings: dict[str, Any] = {"connect_timeout": 3, "read_timeout": 5}
+    if known:
+        settings = {"connect_timeout": 10, "read_timeout": 60}
+    if access == ANONYMOUS:
+        settings["signature_version"] = UNSIGNED
+    if {"AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"} & os.environ.keys():
+        # Many stores other than AWS refuse the checksums that boto3 adds by default.
+        for name in ("request_checksum_calculation", "response_checksum_validation"):
+            settings[name] = os.environ.get(f"AWS_{name.upper()}", "when_required")
+    config = Config(retries={"total_max_attempts": 1}, max_pool_connections=32, **settings)
+    try:
+        client = boto3.session.Session().client("s3", config=config)
+    except ValueError:
+        raise RayemError("AWS_ENDPOINT_URL is not a URL such as https://host:9000.") from None
+    if access == REQUESTER_PAYS:
+        client.meta.events.register("before-call.s3", _agree_to_pay)
+    return client
+
+
+def _agree_to_pay(params: dict[str, Any], **_: Any) -> None:
+    params["headers"]["x-amz-request-payer"] = "requester"
+
+
+def _describe_transient(uri: str, error: Exception) -> str:
+    """Words for a failure that may go away. Any other is raised, without the request's secrets."""
+    if isinstance(error, exceptions.ClientError):
+        code = error.response.get("Error", {}).get("Code", "")
+        status = error.response["ResponseMetadata"]["HTTPStatusCode"]
+        if code in ("NoSuchKey", "404"):
+            raise FileNotFoundError(2, "No such object", uri) from None
+        if status in (429, 500, 502, 503, 504) or code in _TRANSIENT_CODES:
+            return f"answers {code}"
+        cure = _CURES.get(code, f"the store answers {code}.")
+        raise RefusedError(f"{uri}: {cure}", status) from None
+    if isinstance(error, exceptions.SSLError) and "CERTIFICATE_VERIFY_FAILED" in str(error):
+        raise RayemError(
+            f"{uri}: the store's certificate is not trusted. Name its issuer in AWS_CA_BUNDLE."
+        ) from None
+    if isinstance(error, _NO_ANSWER):
+        return "does not answer"
+    raise RayemError(f"{uri}: {' '.join(str(error).split())}") from None
