@@ -34,6 +34,22 @@ RUNS = {
 }
 CORPORA = {"syntax": "jsonl", "no-syntax": "parquet"}  # with the format of their trees
 SHARD_MB = 0.002
+# The sample articles are tidy. These have the marks that the prior's other cues look for.
+PUNCTUATED = [
+    "Is the harbour safe?\n\nThe report (which nobody had read) names three faults: the wall "
+    "leans; the pumps, which date from 1950, are failing; and the gates — if they close at all — "
+    "leak. Why was nothing done? Money was short. The engineer put it this way:\n\n"
+    '"We knew it, and we said so, but nobody listened. The board met twice. Then it went home." '
+    "She has since resigned. (Her deputy left in May.) 40 boats are still moored there.",
+    "What to do in a flood\n\nThe council gives this advice:\n\n1. Turn off the gas, and go "
+    "upstairs.\n\n2. Call a neighbour (if you can reach one, and the line is free), then wait.\n\n"
+    "Who pays for the damage? Insurers do, as courts have held [see the ruling of 2019], although "
+    "many refuse. One owner said one thing: leave early. 12 people did not; they were rescued.",
+    'A mayor answers\n\n"Will it reopen?" he asked, and he answered himself: "It will." To sell '
+    "the mill, which he had promised to keep, and to close the school would be wrong (he said it "
+    "twice); voters agree. Here is his plan: He borrows. He builds — or so he hopes — and he "
+    "repays the loan when rents rise.\n\nIs that enough? No. Critics, he admits, want more.",
+]
 
 
 def commands(root):
@@ -102,7 +118,8 @@ def make(root):
     sample = files("rayem") / "sample"
     text = b"".join((sample / name).read_bytes() for name in ("train.jsonl", "dev.jsonl"))
     articles = locate(f"{root}/articles.jsonl")
-    articles.write(text)
+    more = (json.dumps({"id": f"marks-{k}", "text": each}) for k, each in enumerate(PUNCTUATED))
+    articles.write(text + "\n".join(more).encode())
     write_archive(locate(f"{root}/archive"), list(map(json.loads, text.splitlines())))
     spacy = {"annotator": "spacy", "annotator_model": "en_core_web_sm"}
     rayem.prepare(articles.uri, f"{root}/syntax", shard_mb=2 * SHARD_MB, workers=0, **spacy)

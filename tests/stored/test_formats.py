@@ -12,7 +12,7 @@ from rayem.storage.location import find, locate
 from tests.stored.make import upload
 
 FIXTURES = sorted(path.stem for path in Path(__file__).parent.glob("articles-*.txz"))
-ARTICLES = 36
+ARTICLES, IN_ARCHIVE = 39, 36
 pytestmark = pytest.mark.slow
 
 
@@ -80,7 +80,7 @@ def test_a_stopped_run_continues_to_the_same_weights(resume, caplog):
 
 def test_a_stopped_parse_of_large_files_continues(resume):
     out, undisturbed = resume("trees")
-    assert len(texts(out)) == ARTICLES + 1
+    assert len(texts(out)) == IN_ARCHIVE + 1
     assert texts(out) == texts(undisturbed)
 
 
@@ -93,7 +93,7 @@ def test_a_stopped_parse_to_a_file_for_each_document_continues(resume):
 def test_a_stopped_prepare_continues_and_still_drops_repeats(resume, tmp_path):
     for name, corpus in zip(("ours", "theirs"), resume("corpus"), strict=True):
         rayem.parse(corpus, tmp_path / name, baseline="RB_RB_RB", workers=0)
-    assert len(texts(tmp_path / "ours")) == ARTICLES
+    assert len(texts(tmp_path / "ours")) == IN_ARCHIVE
     assert texts(tmp_path / "ours") == texts(tmp_path / "theirs")
 
 
