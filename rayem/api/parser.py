@@ -1,27 +1,32 @@
 """Parsing in the calling process, with no Ray."""
 
+import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, Literal, overload
 
 import pyarrow as pa
 
 from rayem.annotate.preparer import Preparer, check, from_object
+from rayem.api.documents import Given, check_columns, each, given, is_table
 from rayem.api.tree import Tree
 from rayem.core.document import Document, Record
 from rayem.core.errors import BadDocumentError, Rejection, UsageError
 from rayem.core.options import InputOptions
 from rayem.core.settings import divide
 from rayem.core.table import to_table
+from rayem.core.text import printable
 from rayem.formats.tree_table import to_trees
 from rayem.inputs.records import edu_record
 from rayem.jobs.parser import TableParser
 
 DOCUMENTS_AT_ONCE = 256
 TREE_COLUMNS = ("edus", "sentences", "paragraphs", "spans", "nuclearity", "relations")
+
+log = logging.getLogger(__name__)
 
 
 def load(
@@ -47,26 +52,54 @@ class Parser:
         return {"_parser": self._parser, "_options": self._options}
 
     def parse(self, document: Any, *, id: str = "document") -> Tree:
-        """The tree of a text, a list of EDUs, or a Stanza or spaCy document."""
-        return next(self._trees([(id, document)]))
+        """The tree of a text, a list of EDUs, a Stanza or spaCy document, or a row as a dict."""
+        [result] = self._trees([given(document, id, self._options)])
+        if isinstance(result, Rejection):
+            raise BadDocumentError(_explained(result))
+        return result
 
-    def parse_many(self, documents: Iterable[Any]) -> Iterator[Tree]:
-        """Like `parse` for each, but in batches. The ids count from 0."""
-        named = ((str(number), document) for number, document in enumerate(documents))
-        while batch := list(islice(named, DOCUMENTS_AT_ONCE)):
-            yield from self._trees(batch)
+    @overload
+    def parse_many(
+        self, documents: Any, *, on_error: Literal["raise", "skip"] = "raise"
+    ) -> Iterator[Tree]: ...
 
-    def __call__(self, batch: Mapping[str, Any] | pa.Table) -> pa.Table:
-        """For Ray Data's `map_batches`: the batch, with the fields of each text's tree added.
+    @overload
+    def parse_many(self, documents: Any, *, on_error: Literal["none"]) -> Iterator[Tree | None]: ...
 
-        A row that cannot be parsed has null there, and the reason under `rejected`.
+    def parse_many(self, documents: Any, *, on_error: str = "raise") -> Iterator[Tree | None]:
+        """Like `parse` for each item, or each row of a pandas or Arrow table, but in batches.
+
+        A document that cannot be parsed raises an error. With `on_error="skip"` it is logged and
+        left out, and with `on_error="none"` it is logged and gives None.
         """
-        table = batch if isinstance(batch, pa.Table) else pa.table(dict(batch))
-        column = self._options.text_column
-        if column not in table.column_names:
-            raise UsageError(f"The batch has no column {column!r}. Give text_column to `load`.")
-        texts = table[column].to_pylist()
-        prepared = self._prepare([(str(k), text or "") for k, text in enumerate(texts)])
+        if on_error not in ("raise", "skip", "none"):
+            raise UsageError(f"on_error is 'raise', 'skip' or 'none', not {on_error!r}.")
+        remaining = each(documents, self._options)
+        while batch := list(islice(remaining, DOCUMENTS_AT_ONCE)):
+            for result in self._trees(batch):
+                if not isinstance(result, Rejection):
+                    yield result
+                elif on_error == "raise":
+                    raise BadDocumentError(f'{_explained(result)} on_error="skip" goes on.')
+                else:
+                    log.warning("%s", _explained(result))
+                    yield from [None] * (on_error == "none")
+
+    def __call__(self, batch: Any) -> Any:
+        """The tree of one document, as `parse` gives it, or a table with each row's tree added.
+
+        The table is for Ray Data's `map_batches`. A row that cannot be parsed has null in the
+        tree's fields, and the reason under `rejected`.
+        """
+        if not is_table(batch, self._options):
+            if isinstance(batch, Mapping):
+                check_columns(batch, self._options)
+            return self.parse(batch)
+        arrow = isinstance(batch, pa.Table | pa.RecordBatch)
+        table = pa.table(batch if arrow else dict(batch))
+        check_columns(table.column_names, self._options)
+        read = {self._options.text_column, self._options.title_column} & set(table.column_names)
+        prepared = self._prepare(list(each(table.select(list(read)), self._options)))
         documents = [item for item in prepared if isinstance(item, Document)]
         trees = self._parser(to_table(documents))
         numbers = iter(range(len(documents)))
@@ -82,24 +115,36 @@ class Parser:
         gpu = self._parser.device != "cpu"
         return Preparer(self._options, gpu=gpu, segment=self._parser.segmenter)
 
-    def _trees(self, named: Sequence[tuple[str, Any]]) -> Iterator[Tree]:
-        documents = []
-        for item in self._prepare(named):
-            if isinstance(item, Rejection):
-                raise BadDocumentError(f"Cannot parse {item.id!r}: {item.reason}")
-            documents.append(item)
-        return map(Tree._of, to_trees(self._parser(to_table(documents))))
+    def _trees(self, batch: Sequence[Given]) -> list[Tree | Rejection]:
+        prepared = self._prepare(batch)
+        trees = to_trees(self._parser(to_table([d for d in prepared if isinstance(d, Document)])))
+        return [
+            item if isinstance(item, Rejection) else Tree._of(replace(next(trees), columns=columns))
+            for item, columns in zip(prepared, (one.columns for one in batch), strict=True)
+        ]
 
-    def _prepare(self, named: Sequence[tuple[str, Any]]) -> list[Document | Rejection]:
-        items = [self._record(id, document) for id, document in named]
+    def _prepare(self, batch: Sequence[Given]) -> list[Document | Rejection]:
+        items = [self._record(one) for one in batch]
         records = [item for item in items if isinstance(item, Record)]
         prepared = iter(self._preparer(records) if records else ())
         return [next(prepared) if isinstance(item, Record) else item for item in items]
 
-    def _record(self, id: str, document: Any) -> Record | Document:
-        if isinstance(document, str):
-            markdown = self._options.input_format == "markdown"
-            return Record(id, "text", document, "markdown" if markdown else "text")
-        if isinstance(document, list | tuple):
-            return edu_record(id, "edus", document)
-        return replace(from_object(document, self._options, self._parser.segmenter), id=id)
+    def _record(self, one: Given) -> Record | Document | Rejection:
+        content, options = one.content, self._options
+        if isinstance(content, str):
+            kind = "markdown" if options.input_format == "markdown" else "text"
+            return Record(one.id, "text", content, kind, title=one.title)
+        if isinstance(content, list | tuple):
+            return edu_record(one.id, "edus", content)
+        if content is None:
+            return Rejection(one.id, "text", f"its {options.text_column!r} is missing or empty.")
+        if isinstance(content, int | float | bytes):
+            return Rejection(one.id, "text", f"it is of type {type(content).__name__}, not text.")
+        try:
+            return replace(from_object(content, options, self._parser.segmenter), id=one.id)
+        except BadDocumentError as error:
+            return Rejection(one.id, "text", str(error))
+
+
+def _explained(rejection: Rejection) -> str:
+    return printable(f"Cannot parse {rejection.id!r}: {rejection.reason}")

@@ -1,12 +1,18 @@
 """The tree that programs get: it can also be saved, and shows itself in a notebook."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import fields
 from typing import Self
 
+import pyarrow as pa
+
 from rayem.core import tree
+from rayem.core.document import Edu
 from rayem.core.errors import UsageError
+from rayem.extract.edu_table import edu_table
+from rayem.extract.passages import Passage, cut
+from rayem.extract.summary import summarize
 from rayem.formats.trees import FORMATS, format_of, write_trees
 from rayem.storage import trees
 from rayem.storage.location import locate
@@ -18,6 +24,25 @@ class Tree(tree.Tree):
     @classmethod
     def _of(cls, plain: tree.Tree) -> Self:
         return cls(**{field.name: getattr(plain, field.name) for field in fields(plain)})
+
+    def passages(
+        self, budget: int, size: Callable[[str], int] = len, *, overlap: int = 0
+    ) -> list[Passage]:
+        """The document in pieces of at most `budget`, cut where its parts are least connected.
+
+        `size` measures a text: in characters, unless you pass a token counter. An EDU is never
+        cut, so one that is over the budget is a passage by itself. A passage repeats up to
+        `overlap` of the one before it, within the budget.
+        """
+        return cut(self, budget, size, overlap)
+
+    def summary(self, budget: int, size: Callable[[str], int] = len) -> list[Edu]:
+        """The EDUs of the sentences that best stand for the text, of at most `budget` in all."""
+        return [edu for sentence in summarize(self, budget, size) for edu in sentence.edus.values()]
+
+    def to_table(self) -> pa.Table:
+        """An Arrow table with a row for each EDU: its text, parent, role, relation and depth."""
+        return edu_table(self)
 
     def save(self, where: str | os.PathLike[str], format: str | None = None) -> None:
         """Write a local file or an S3 object. The format is by default the name's suffix."""

@@ -12,6 +12,7 @@ import typer
 from rayem.cli.convert import convert
 from rayem.cli.demo import demo
 from rayem.cli.evaluate import evaluate
+from rayem.cli.extract import extract
 from rayem.cli.inspect import inspect
 from rayem.cli.parse import parse
 from rayem.cli.prepare import prepare
@@ -26,7 +27,21 @@ from rayem.core.text import printable
 INTERRUPTED = 130  # the status into which Typer turns a KeyboardInterrupt
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (demo, prepare, train, parse, evaluate, convert, view, inspect, run, submit, status):
+COMMANDS = (
+    demo,
+    prepare,
+    train,
+    parse,
+    evaluate,
+    convert,
+    view,
+    extract,
+    inspect,
+    run,
+    submit,
+    status,
+)
+for command in COMMANDS:
     app.command()(command)
 
 

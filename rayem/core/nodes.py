@@ -109,3 +109,11 @@ def walk(root: Node) -> Iterator[Node]:
 def nuclei(node: Node) -> list[Node]:
     """The children that are nuclei: all of them, where none is marked."""
     return [child for child in node.children if child.role == "N"] or node.children
+
+
+def heads(root: Node) -> dict[Node, int]:
+    """The EDU that stands for each node: that of its first nucleus. Children precede parents."""
+    found: dict[Node, int] = {}
+    for node in reversed(list(walk(root))):
+        found[node] = found[nuclei(node)[0]] if node.children else node.start
+    return found

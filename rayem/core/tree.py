@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from rayem.core.document import Edu
 from rayem.core.nodes import Node, Span, grow, walk
-from rayem.core.passages import Passage, cut
-from rayem.core.summary import pick
 
-__all__ = ["Node", "Passage", "Span", "Tree"]
+__all__ = ["Node", "Span", "Tree"]
 
 
 @dataclass
@@ -37,15 +35,3 @@ class Tree:
     def walk(self) -> Iterator[Node]:
         """Every node, leaves included: parents before children, from left to right."""
         return walk(self.root)
-
-    def passages(self, budget: int, size: Callable[[str], int] = len) -> list[Passage]:
-        """The document cut at its highest joints into pieces of at most `budget`.
-
-        `size` measures a text: in characters, unless you pass a token counter. An EDU is never
-        cut, so one that is over the budget is a passage by itself.
-        """
-        return cut(self.root, budget, size)
-
-    def summary(self, budget: int, size: Callable[[str], int] = len) -> list[Edu]:
-        """The most nuclear EDUs whose sizes add up to at most `budget`, in the text's order."""
-        return [self.edus[k] for k in pick(self.root, budget, size)]

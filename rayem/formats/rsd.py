@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import BinaryIO, NamedTuple
 
-from rayem.core.nodes import nuclei
-from rayem.core.summary import heads
+from rayem.core.nodes import heads, nuclei
 from rayem.core.tree import Tree
 from rayem.formats.branches import (
     Branch,

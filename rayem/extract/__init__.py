@@ -1,0 +1,1 @@
+"""What trees are good for: passages for retrieval, and summaries."""

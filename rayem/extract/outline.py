@@ -1,0 +1,76 @@
+"""A tree's sentences and headings. A tree does not record headings, so its text is read again."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
+
+from rayem.annotate import layout
+from rayem.core.nodes import Prose, Span
+from rayem.core.tree import Tree
+
+CLOSERS = " \"'”’»«“)]」』）*_"  # may follow the mark that ends a sentence
+STOPS = tuple(".!?…。！？؟।")
+
+_MARKS = re.compile(r"\A(?:#{1,6} |(?:= ?)+)|\s(?:#+|[-=]{3,})\Z|(?: ?=){1,6}\Z")
+_WIKI_HEADING = re.compile(r"((?:= ?){1,6}).*=")
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    span: Span
+    path: tuple[str, ...]  # the headings that it stands under, outermost first, and then its own
+
+
+class Outline:
+    def __init__(self, tree: Tree) -> None:
+        self.prose = Prose(tree.edus, frozenset(tree.paragraphs))
+        count = len(tree.edus)
+        self.paragraphs = list(pairwise(sorted({0, *tree.paragraphs, count})))
+        # Treebank files do not mark sentences, so there the punctuation decides.
+        starts = tree.sentences or [k + 1 for k, e in enumerate(tree.edus) if ends_sentence(e.text)]
+        starts = [k for k in starts if 0 < k < count and not self._inside_word(k)]
+        self.sentences = list(pairwise(sorted({0, *starts, *tree.paragraphs, count})))
+        self.headings: list[Heading] = []
+        above: dict[int, str] = {}  # by rank
+        for span, text, rank in self._ranked():
+            above = {higher: name for higher, name in above.items() if higher < rank}
+            above[rank] = _MARKS.sub("", " ".join(text.split())).strip()
+            self.headings.append(Heading(span, tuple(above.values())))
+
+    def above(self, edu: int) -> tuple[str, ...]:
+        """The headings that this EDU stands under, outermost first."""
+        found = bisect_right(self.headings, edu, key=lambda heading: heading.span[0])
+        return self.headings[found - 1].path if found else ()
+
+    def body(self) -> list[Span]:
+        """The sentences that are in no heading."""
+        headed = {edu for heading in self.headings for edu in range(*heading.span)}
+        return [span for span in self.sentences if span[0] not in headed]
+
+    def offsets(self, span: Span) -> tuple[int | None, int | None]:
+        """Where these EDUs stand in the document's text. A title column is not part of it."""
+        body = [edu for edu in self.prose.edus[slice(*span)] if not edu.title]
+        return (body[0].start, body[-1].end) if body else (None, None)
+
+    def _inside_word(self, edu: int) -> bool:
+        """A sentence splitter may be misled by the full stop of "v1.x"."""
+        return self.prose.gap(edu) == 0 and self.prose.edus[edu - 1].text.endswith(".")
+
+    def _ranked(self) -> list[tuple[Span, str, int]]:
+        """The paragraphs that are headings, each with its text and rank. A title column's is 0."""
+        title = [span for span in self.paragraphs if self.prose.edus[span[0]].title]
+        body = self.paragraphs[len(title) :]
+        texts = [self.prose.text(*span).strip() for span in body]
+        ranks = {p.start: p.rank for p in layout.paragraphs("\n\n".join(texts), "blank")}
+        ranked = [(span, self.prose.text(*span), 0) for span in title]
+        starts = accumulate((len(text) + 2 for text in texts), initial=0)
+        for span, text, start in zip(body, texts, starts, strict=False):
+            wiki = _WIKI_HEADING.fullmatch(text)
+            if rank := wiki[1].count("=") if wiki else ranks.get(start):
+                ranked.append((span, text, rank))
+        return ranked
+
+
+def ends_sentence(text: str) -> bool:
+    return text.rstrip(CLOSERS).endswith(STOPS)
