@@ -2,10 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
 
-.PHONY: demo test setup lint
+.PHONY: demo quick test setup lint
 
 demo: .venv/.runtime
 	$(BIN)/rayem demo
+
+quick: setup
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not slow"
 
 test: lint
 	OMP_NUM_THREADS=1 $(BIN)/pytest

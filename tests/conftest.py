@@ -8,6 +8,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+# A test is slow if it uses one of these fixtures, or names one as a parameter.
+SLOW_FIXTURES = {"store", "bucket", "ec2", "executor", "browser", "treebanks"}
+SLOW_FIXTURES |= {"stanza_model", "with_stanza", "spacy_model", "with_spacy"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
+        if SLOW_FIXTURES & {*item.fixturenames, *(p for p in parameters if isinstance(p, str))}:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session")

@@ -9,6 +9,8 @@ import pytest
 
 from tests.servers import ROOT
 
+pytestmark = pytest.mark.slow
+
 
 def call(*command, cwd):
     done = subprocess.run(command, cwd=cwd, capture_output=True, text=True)

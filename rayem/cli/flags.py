@@ -18,7 +18,9 @@ Inputs = Annotated[
 ]
 Settings = Annotated[
     list[str] | None,
-    typer.Option("--set", metavar="KEY=VALUE", help="Change one setting. Repeatable."),
+    typer.Option(
+        "--set", metavar="KEY=VALUE", help="Change one setting. May be given several times."
+    ),
 ]
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Time a small sample, and estimate the CPU-hours.")
@@ -29,6 +31,19 @@ _PANELS = {
     TrainOptions: "Training",
     OutputOptions: "Output",
     ClusterOptions: "Cluster",
+}
+_VALUE_NAMES = {
+    **dict.fromkeys(("annotator", "annotator_model", "input_format", "encoding"), "NAME"),
+    **dict.fromkeys(("text_column", "id_column", "title_column"), "COLUMN"),
+    **dict.fromkeys(("workers", "gpu_workers"), "N|MIN:MAX"),
+    **dict.fromkeys(("task_timeout", "checkpoint_seconds"), "SECONDS"),
+    **dict.fromkeys(("gold", "dev_gold"), "TREES"),
+    "paragraphs": "RULE",
+    "lang": "CODE",
+    "edus": "DIR",
+    "where": "CONDITION",
+    "keep_columns": "A,B",
+    "address": "HOST:PORT",
 }
 
 
@@ -62,7 +77,10 @@ def _flag(kind: type[BaseModel], name: str) -> inspect.Parameter:
     field = kind.model_fields[name]
     repeatable = isinstance(field.default, tuple)
     option = typer.Option(
-        f"--{name.replace('_', '-')}", help=field.description, rich_help_panel=_PANELS[kind]
+        f"--{name.replace('_', '-')}",
+        help=field.description,
+        metavar=_VALUE_NAMES.get(name),
+        rich_help_panel=_PANELS[kind],
     )
     annotation: Any = list[str] | None if repeatable else field.annotation
     return inspect.Parameter(

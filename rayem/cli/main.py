@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from rayem.cli import help
 from rayem.cli.convert import convert
 from rayem.cli.demo import demo
 from rayem.cli.evaluate import evaluate
@@ -26,7 +27,9 @@ from rayem.core.text import printable
 
 INTERRUPTED = 130  # the status into which Typer turns a KeyboardInterrupt
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    cls=help.Group, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False
+)
 COMMANDS = (
     demo,
     prepare,
@@ -42,7 +45,7 @@ COMMANDS = (
     status,
 )
 for command in COMMANDS:
-    app.command()(command)
+    app.command(cls=help.Command)(command)
 
 
 class _Lines(logging.Handler):
@@ -63,7 +66,7 @@ def _version(asked: bool) -> None:
 @app.callback()
 def _root(
     version: Annotated[
-        bool, typer.Option("--version", callback=_version, is_eager=True, help="Print it and exit.")
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
     """Learn discourse (RST) trees from unlabeled text, and parse archives in bulk."""

@@ -11,9 +11,13 @@ from rayem.core.settings import assignments
 
 @with_flags(ClusterOptions)
 def run(
-    job: Annotated[str, typer.Argument(metavar="JOB.yaml", help="See the files in jobs/.")],
+    job: Annotated[
+        str, typer.Argument(metavar="JOB.yaml", help="A job file, such as those in jobs/.")
+    ],
     settings: Settings = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Start every step over.")] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace each step's earlier output.")
+    ] = False,
     **options: Any,
 ) -> None:
     """Run the steps of a job file, or continue them."""

@@ -9,8 +9,12 @@ from rayem.core.settings import assignments
 
 
 def submit(
-    job: Annotated[str, typer.Argument(metavar="JOB.yaml", help="See the files in jobs/.")],
-    address: Annotated[str, typer.Option(metavar="URL", help="The cluster's dashboard.")],
+    job: Annotated[
+        str, typer.Argument(metavar="JOB.yaml", help="A job file, such as those in jobs/.")
+    ],
+    address: Annotated[
+        str, typer.Option(metavar="URL", help="The URL of the cluster's Ray dashboard.")
+    ],
     settings: Settings = None,
     workers: Annotated[str | None, typer.Option(help="CPU workers: N or MIN:MAX.")] = None,
     gpu_workers: Annotated[str | None, typer.Option(help="GPU workers: N or MIN:MAX.")] = None,
@@ -18,7 +22,9 @@ def submit(
     task_timeout: Annotated[
         float | None, typer.Option(help="Seconds after which a silent worker is replaced.")
     ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Start every step over.")] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace each step's earlier output.")
+    ] = False,
 ) -> None:
     """Run a job file on a cluster, follow its log, and exit with its status."""
     from rayem.api.job_file import submit_job

@@ -18,19 +18,22 @@ class InputOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     annotator: Literal["stanza", "spacy", "rules"] | None = Field(
-        default=None, description="What annotates text. Default: the model's own, else stanza."
+        default=None,
+        description="What finds sentences, words and syntax: stanza, spacy, or rules, which "
+        "finds no syntax. Default: what the parsing model was trained with, else stanza.",
     )
     annotator_model: str | None = Field(
-        default=None, description="The annotator's model: name or folder."
+        default=None, description="The name or folder of Stanza's or spaCy's model."
     )
     lang: str | None = Field(
-        default=None, description="Language code. Default: the model's own, else en."
+        default=None,
+        description="The language of the text, such as de. Default: the parsing model's, else en.",
     )
     edus: str | None = Field(
-        default=None, description="Folder of your own EDUs, matched by document id."
+        default=None, description="A folder of your own EDUs, which are matched to documents by id."
     )
     resegment: bool = Field(
-        default=False, description="Drop the input's EDU marks and segment anew."
+        default=False, description="Ignore the EDUs that the input marks, and cut the text again."
     )
 
     input_format: Literal[
@@ -39,18 +42,20 @@ class InputOptions(BaseModel):
     encoding: str = Field(default="utf-8", description="The encoding of text files.")
     paragraphs: Literal["auto", "blank", "line", "indent", "none"] = Field(
         default="auto",
-        description="What opens a paragraph: a blank line, every line, or an indent.",
+        description="Where paragraphs start: blank (after a blank line), line (on every line), "
+        "indent, none, or auto, which chooses for each document.",
     )
     text_column: str = Field(default="text", description="The column that holds the text.")
     id_column: str | None = Field(
         default=None, description="The column of ids. Default: id, if present."
     )
-    title_column: str | None = Field(
-        default=None, description="A column to put first, as the title."
-    )
+    title_column: str | None = Field(default=None, description="The column that holds the title.")
 
     sample: int | None = Field(
-        default=None, ge=1, le=LARGEST, description="Keep a seeded sample of so many documents."
+        default=None,
+        ge=1,
+        le=LARGEST,
+        description="Keep only a random sample of this many documents.",
     )
     sample_seed: int = Field(default=0, ge=0, description="The seed of --sample.")
     dedupe: bool = Field(default=False, description="Keep only the first of identical texts.")
@@ -62,23 +67,29 @@ class InputOptions(BaseModel):
     )
 
     max_document_bytes: int = Field(
-        default=32_000_000, ge=1, le=LARGEST, description="Most bytes a document."
+        default=32_000_000,
+        ge=1,
+        le=LARGEST,
+        description="Reject a document of more bytes than this.",
     )
     max_unpacked_bytes: int = Field(
         default=256_000_000,
         ge=1,
         le=LARGEST,
-        description="Give up a compressed file at a record larger than this.",
+        description="Stop reading a compressed file at a record that unpacks to more bytes.",
     )
-    max_edus: int = Field(default=100_000, ge=1, le=LARGEST, description="Most EDUs a document.")
+    max_edus: int = Field(
+        default=100_000, ge=1, le=LARGEST, description="Reject a document of more EDUs than this."
+    )
     max_chart_units: int = Field(
         default=4000,
         ge=2,
         le=LARGEST,
-        description="Most EDUs a sentence, sentences a paragraph or paragraphs a text.",
+        description="The most EDUs in a sentence, sentences in a paragraph, and paragraphs in a "
+        "document. Parsing time grows with the cube of each.",
     )
     max_sentence_tokens: int = Field(
-        default=250, ge=2, le=LARGEST, description="Split sentences longer than this."
+        default=250, ge=2, le=LARGEST, description="Split a sentence of more tokens than this."
     )
 
     @property

@@ -14,7 +14,9 @@ class OutputOptions(BaseModel):
     max_rejected: float = Field(
         0.01, ge=0, le=1, description="Fail if a larger share of documents is rejected."
     )
-    shard_mb: float = Field(0.5, gt=0, le=512, description="Megabytes of text in a new shard.")
+    shard_mb: float = Field(
+        0.5, gt=0, le=512, description="Megabytes of text in a shard, which is one worker's task."
+    )
 
     @property
     def shard_bytes(self) -> int:
@@ -25,13 +27,17 @@ class ClusterOptions(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
     workers: str | None = Field(
-        None, description="CPU workers: N or MIN:MAX. 0 works in this process. Default: all cores."
+        None,
+        description="How many CPU workers to use. With 0, the work runs in this process and "
+        "without Ray. Default: one for each core.",
     )
-    gpu_workers: str = Field("0", description="Workers on GPUs: N or MIN:MAX.")
-    workers_per_gpu: int = Field(1, ge=1, le=32, description="GPU workers that share one card.")
-    address: str | None = Field(None, description="A Ray cluster to use. Default: an embedded one.")
+    gpu_workers: str = Field("0", description="How many GPU workers to use.")
+    workers_per_gpu: int = Field(1, ge=1, le=32, description="How many GPU workers share one card.")
+    address: str | None = Field(
+        None, description="The head of a Ray cluster, or auto. Default: Ray runs on this machine."
+    )
     task_timeout: float = Field(
-        1800, gt=0, description="Seconds after which a silent worker is replaced."
+        1800, gt=0, description="Replace a worker that has not finished a task after this long."
     )
 
     @field_validator("workers", "gpu_workers")

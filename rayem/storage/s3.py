@@ -31,11 +31,22 @@ class S3Location(Location):
     def read(self) -> bytes:
         return self.get()[0]
 
+    def read_range(self, start: int, end: int) -> bytes:
+        try:
+            return self.get(Range=f"bytes={start}-{end - 1}")[0] if start < end else b""
+        except RefusedError as error:
+            if error.status != RANGE_IS_EMPTY:
+                raise
+            return b""
+
     def write(self, data: bytes) -> None:
-        if len(data) > PART:
-            send(self.uri, lambda s3: s3.upload_fileobj(io.BytesIO(data), self.bucket, self.key))
-        else:
-            self._call("put_object", Key=self.key, Body=data)
+        self.write_stamped(data)
+
+    def write_stamped(self, data: bytes) -> str:
+        if len(data) <= PART:
+            return self._call("put_object", Key=self.key, Body=data)["ETag"]
+        send(self.uri, lambda s3: s3.upload_fileobj(io.BytesIO(data), self.bucket, self.key))
+        return self._call("head_object", Key=self.key)["ETag"]
 
     def swap(self, expected: bytes | None, data: bytes) -> bool:
         try:

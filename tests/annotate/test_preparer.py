@@ -68,6 +68,7 @@ def test_edus_tile_any_text(with_each, text, kind):
     kind=st.sampled_from(["text", "markdown"]),
     mode=st.sampled_from(["auto", "blank", "line", "indent", "none"]),
 )
+@pytest.mark.slow
 def test_edus_tile_any_text_and_title_in_any_layout(text, title, kind, mode):
     doc = prepare(text, kind, title, paragraphs=mode, max_sentence_tokens=5)
     if isinstance(doc, Rejection):

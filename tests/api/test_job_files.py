@@ -32,11 +32,13 @@ def test_every_job_loads(file):
             load_job(str(file), {}, {})
 
 
+@pytest.mark.slow
 def test_smoke(tmp_path):
     [result] = run("smoke", out=tmp_path)["default"]
     assert result["documents"] == 10
 
 
+@pytest.mark.slow
 def test_the_sweep_gives_a_table(tmp_path):
     train, test = write_documents(tmp_path / "train", 6), write_documents(tmp_path / "test", 4, 9)
     rayem.parse(test, tmp_path / "gold", baseline="X_X_RB")

@@ -33,6 +33,7 @@ def test_help_imports_nothing_heavy():
     assert not modules & {"torch", "ray", "numba", "pyarrow"}
 
 
+@pytest.mark.slow
 def test_one_article_needs_neither_ray_nor_torch():
     done = run("parse", "-", "--annotator=rules", input=ARTICLE, python=["-X", "importtime"])
     assert json.loads(done.stdout)["spans"] == [[0, 3], [0, 2]]
@@ -41,6 +42,7 @@ def test_one_article_needs_neither_ray_nor_torch():
     assert not imported(done) & {"torch", "ray", "boto3"}
 
 
+@pytest.mark.slow
 def test_a_drawn_tree_holds_no_control_character():
     drawn = run("parse", "-", "--annotator=rules", "--format=tree", input=ARTICLE).stdout
     assert "because supply fell." in drawn
@@ -73,6 +75,7 @@ def test_a_terminal_gets_a_bar_with_rate_and_time_left(tmp_path):
     assert re.search(r"4 of 4 shards, [\d,]+ EDUs/s, 0:00:00 left", shown.decode())
 
 
+@pytest.mark.slow
 def test_status_and_inspect(tmp_path):
     files, out = write_documents(tmp_path / "in", 5), tmp_path / "run"
     rayem.train(files, out, recipe="paper", settings=TINY | {"epochs": 2}, workers=0)

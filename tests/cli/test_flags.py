@@ -1,4 +1,7 @@
+import shlex
+
 import pytest
+from typer.main import get_command
 from typer.testing import CliRunner
 
 from rayem.api import job_file
@@ -14,6 +17,16 @@ steps: [{prepare: {inputs: a, out: b}}]
 
 def invoke(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+
+
+@pytest.mark.parametrize("name", ["", *get_command(app).commands])
+def test_help_shows_no_python_type_and_an_example_that_is_a_valid_command(name):
+    shown = CliRunner().invoke(app, [*name.split(), "--help"], env={"COLUMNS": "200"}).output
+    assert not [kind for kind in ("<bool>", "<str>", "<int>", "<float>", "list[") if kind in shown]
+    if name:
+        words = shlex.split(shown.partition("Example:")[2])
+        assert words[:2] == ["rayem", name]
+        get_command(app).commands[name].make_context(name, words[2:])
 
 
 def test_a_flag_that_equals_its_default_overrides_the_job_file(tmp_path, monkeypatch):

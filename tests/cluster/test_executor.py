@@ -36,15 +36,18 @@ def impatient(executor):
     inner._timeout = patient
 
 
-@pytest.mark.parametrize("recipe", ["paper", "parser-free"])
-def test_any_number_of_workers_gives_the_same_bytes(executor, tmp_path, recipe):
+def test_any_number_of_workers_gives_the_same_bytes(executor, tmp_path):
     files = write_documents(tmp_path / "in", 40, edus=60)
     settings = {"epochs": 2, "init_epochs": 1, "batch_size": 20, "piece_size": 2}
+    found = {"paper": set(), "parser-free": set()}
     for workers in ("0", "1", "2"):
-        out = tmp_path / workers
         executor._ray.close()  # leaves the CPUs to a pool of another size
-        rayem.train(files, out, recipe=recipe, settings=settings, workers=workers, shard_mb=0.02)
-    assert weights(tmp_path / "0") == weights(tmp_path / "1") == weights(tmp_path / "2")
+        with cluster(ClusterOptions(workers=workers)):  # both recipes use the same actors
+            for recipe, models in found.items():
+                out = tmp_path / workers / recipe
+                rayem.train(files, out, recipe=recipe, settings=settings, shard_mb=0.02)
+                models.add(weights(out))
+    assert [len(models) for models in found.values()] == [1, 1]
 
 
 def test_a_document_that_kills_its_worker_is_rejected_alone(executor, tmp_path):

@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import time
+import warnings
 from pathlib import Path
 
 import psutil
@@ -15,6 +16,9 @@ from rayem.storage.location import locate
 from tests import servers
 from tests.cases import Case
 from tests.servers import Cluster, actors, until
+
+pytestmark = pytest.mark.slow
+OUTAGE = 20  # seconds
 
 
 @pytest.fixture(scope="module", params=["train", "parse"])
@@ -29,7 +33,7 @@ def cluster(store):
         yield running
 
 
-def test_lost_and_added_machines(case, cluster, store):
+def test_lost_and_added_machines_and_a_store_that_is_down(case, cluster, store):
     out, first = f"{case.folder}/machines", cluster.nodes[0]
     with case.command(out, "--address", cluster.address, "--workers=1:2", env=cluster.env) as job:
         with case.midway(job, out):
@@ -42,8 +46,19 @@ def test_lost_and_added_machines(case, cluster, store):
                 actors(cluster.head, "Trainer")[0].kill()
             job.until(lambda: "Continuing" in job.log)
         with case.midway(job, out):
+            if store.minio:  # moto's server would forget its objects
+                store.stop()
+        if not store.minio:
+            job.process.send_signal(signal.SIGSTOP)
+        back = time.monotonic() + OUTAGE * bool(store.minio)
+        try:
             second = cluster.add_node()
             until(lambda: actors(second, "Worker"))
+            time.sleep(max(back - time.monotonic(), 0))
+        finally:
+            if store.minio:
+                store.start()
+            job.process.send_signal(signal.SIGCONT)
         with case.midway(job, out):
             cluster.remove_node(first)
         log = job.finish()
@@ -51,25 +66,12 @@ def test_lost_and_added_machines(case, cluster, store):
     assert "was lost" in log
     assert "Traceback" not in log
     until(lambda: not actors(second, "Worker") + actors(cluster.head, "Trainer"))
-
-
-def test_the_store_is_down_for_twenty_seconds(case, cluster, store):
-    if not store.minio:
-        pytest.skip("moto's server forgets its objects when it stops")
-    out = f"{case.folder}/outage"
-    with case.command(out, "--address", cluster.address, env=cluster.env) as job:
-        with case.midway(job, out):
-            store.stop()
-        time.sleep(20)
-        store.start()
-        log = job.finish()
-    assert case.result(out) == case.expected
     stored = [locate(entry.uri).read() for entry in locate(out).walk()]
     assert not any(servers.SECRET.encode() in data for data in [log.encode(), *stored])
 
 
-def test_killed_then_interrupted_then_run_with_other_workers(case, tmp_path):
-    out = tmp_path / "out"
+def test_killed_then_interrupted_then_out_of_space_then_finished(case, tmp_path, small_disk):
+    out = (small_disk or tmp_path) / "out"
     with case.command(out, "--workers=2") as job:
         with case.midway(job, out):
             started = servers.family(job.process)[1:]
@@ -94,18 +96,13 @@ def test_killed_then_interrupted_then_run_with_other_workers(case, tmp_path):
     assert "Traceback" not in log
     assert "SIGTERM" not in log  # Ray's C++ stack trace
     until(lambda: not any(map(alive, started)), 5)
-    with case.command(out, "--workers=0") as job:
-        job.finish()
-    assert case.result(out) == case.expected
-
-
-def test_a_full_disk_then_freed(case, small_disk):
-    out, filler = small_disk / "out", small_disk / "filler"
-    with case.command(out, "--workers=0") as job:
-        with case.midway(job, out), pytest.raises(OSError, match="No space"):
-            filler.write_bytes(bytes(shutil.disk_usage(small_disk).total))
-        assert "Free some space" in job.finish(1).splitlines()[-1]
-    filler.unlink()
+    if small_disk:
+        filler = small_disk / "filler"
+        with case.command(out, "--workers=0") as job:
+            with case.midway(job, out), pytest.raises(OSError, match="No space"):
+                filler.write_bytes(bytes(shutil.disk_usage(small_disk).total))
+            assert "Free some space" in job.finish(1).splitlines()[-1]
+        filler.unlink()
     with case.command(out, "--workers=0") as job:
         job.finish()
     assert case.result(out) == case.expected
@@ -113,9 +110,11 @@ def test_a_full_disk_then_freed(case, small_disk):
 
 @pytest.fixture
 def small_disk(tmp_path):
-    """A file system of 20 MB that only its holder process has mounted."""
+    """A file system of 20 MB that only its holder process has mounted, where that is allowed."""
     if not servers.can_unshare():
-        pytest.skip("no mount namespaces")
+        warnings.warn("There are no mount namespaces, so a full disk is not tried.", stacklevel=1)
+        yield None
+        return
     script = f"mount -t tmpfs -o size=20m none {tmp_path} && echo && exec sleep 600"
     with subprocess.Popen(["unshare", "-rm", "sh", "-c", script], stdout=subprocess.PIPE) as holder:
         assert holder.stdout.readline()

@@ -124,6 +124,7 @@ def test_nltk_sees_the_words():
     assert nltk.Tree.fromstring(written).leaves() == ["AT&T", "rose", "sharply"]
 
 
+@pytest.mark.slow
 def test_rst2dep_reads_our_rs3_as_our_rsd_and_back():
     from rst2dep import make_rsd, rsd2rs3
 

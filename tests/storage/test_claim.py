@@ -27,6 +27,7 @@ def test_a_live_job_keeps_others_out(folder, monkeypatch, elsewhere):
 
 
 @pytest.mark.parametrize("elsewhere", [False, True])
+@pytest.mark.slow
 def test_a_dead_jobs_claim_is_taken_over(folder, monkeypatch, caplog, elsewhere):
     imports = "import os; from rayem.storage import claim, location"
     script = f"{imports}; claim.Claim(location.locate({folder.uri!r})).__enter__(); os._exit(0)"

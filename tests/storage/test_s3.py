@@ -53,6 +53,16 @@ def test_a_large_object_takes_a_few_requests_of_the_same_client(watch, bucket):
     assert all(request.headers["User-Agent"].startswith("Boto3") for request in seen)
 
 
+def test_a_range_and_a_stamped_write_take_one_request_each(watch):
+    code = """
+file = folder / 'a'
+assert file.write_stamped(b'0123') == next(folder.walk()).stamp
+spans = (1, 3), (2, 9), (4, 9), (1, 1)
+assert [file.read_range(*span) for span in spans] == [b'12', b'23', b'', b'']
+"""
+    assert [request.command for request in watch(code)] == ["PUT"] + ["GET"] * 4
+
+
 def test_an_empty_object_and_one_that_changes_while_it_is_read(bucket):
     file = locate(bucket) / "file"
     file.write(b"")

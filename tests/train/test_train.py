@@ -49,6 +49,7 @@ def right_branching(document):
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
+@pytest.mark.slow
 def test_a_run_that_was_cut_short_ends_with_the_same_bytes(train, tmp_path, monkeypatch, recipe):
     settings = {"epoch_size": 25, "batch_size": 6, "piece_size": 2, "shuffle_shards": 2}
     whole = train("whole", settings, recipe)
