@@ -1,18 +1,21 @@
 """Trees beside their text, as one HTML page that needs no network."""
 
 import html
-import unicodedata
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from rayem.core.errors import RayemError
-from rayem.core.metric import Counts, all_counts, edges
+from rayem.core.metric import all_counts, edges, node_labels
+from rayem.core.nodes import Prose, Span, heads, walk
 from rayem.core.tree import Tree
+from rayem.report.geometry import distances, relation_shown, right_to_left
+from rayem.report.meanings import meaning
 
 if TYPE_CHECKING:
     from jinja2 import Environment
+
+SCORES = ("span", "nuclearity", "relation", "full")
 
 
 def page(
@@ -33,7 +36,7 @@ def is_page(opening: bytes) -> bool:
 def fragment(tree: Tree) -> str:
     """One tree for a notebook, in a frame that keeps its styles and keys to itself."""
     inner = templates().get_template("fragment.html").render(documents=[describe(tree)])
-    height = min(90 + sum(10 + 22 * (1 + len(edu.text) // 80) for edu in tree.edus), 640)
+    height = min(130 + sum(10 + 22 * (1 + len(edu.text) // 80) for edu in tree.edus), 640)
     return (
         f'<iframe sandbox="allow-scripts" title="Discourse tree" srcdoc="{html.escape(inner)}" '
         f'style="width:100%;height:{height}px;border:0"></iframe>'
@@ -63,21 +66,50 @@ def describe(tree: Tree, gold: Tree | None = None) -> dict[str, Any]:
         ours, theirs = edges(tree, gold, by_characters=not same_edus)
     except RayemError as error:
         return document | {"problem": str(error)}
-    spans = [(ours[start], ours[end]) for start, end in tree.spans]
-    truth = [(theirs[start], theirs[end]) for start, end in gold.spans]
-    for side, own, other in ((document, spans, set(truth)), (document["gold"], truth, set(spans))):
-        side["differs"] = [int(span not in other) for span in own]
-    return document | {"f1": Counts.of(spans, truth).f1 if truth else None}
+    nodes, truth = _labels_by_span(tree, ours), _labels_by_span(gold, theirs)
+    document["differs"] = _differences(nodes, truth)
+    document["gold"]["differs"] = _differences(truth, nodes)
+    counts = all_counts(tree, gold, by_characters=not same_edus) if truth else {}
+    return document | {"f1": {name: counts[name].f1 for name in SCORES if name in counts}}
+
+
+def _labels_by_span(tree: Tree, at: list[int]) -> list[tuple[Span, dict[str, str]]]:
+    labels = node_labels(tree)
+    return [
+        ((at[start], at[end]), {name: labels[name][k] for name in labels if name != "full"})
+        for k, (start, end) in enumerate(tree.spans)
+    ]
+
+
+def _differences(
+    nodes: list[tuple[Span, dict[str, str]]], others: list[tuple[Span, dict[str, str]]]
+) -> list[list[str]]:
+    """For each node, in what the other tree differs: its span, or its nuclearity and relation."""
+    other = dict(others)
+    return [
+        [name for name, label in labels.items() if other[span].get(name, label) != label]
+        if span in other
+        else ["span"]
+        for span, labels in nodes
+    ]
 
 
 def _side(tree: Tree) -> dict[str, Any]:
-    sample = "".join(edu.text[:40] for edu in tree.edus[:50])
-    directions = Counter(map(unicodedata.bidirectional, sample))
+    root = tree.root
+    distance = distances(heads(root))
+    prose = Prose(tree.edus, frozenset(tree.paragraphs))
     return {
         "id": tree.id,
-        "rtl": directions["R"] + directions["AL"] > directions["L"],
+        "rtl": right_to_left(tree),
         "edus": [edu.text for edu in tree.edus],
+        "unspaced": [k for k in range(1, root.end) if prose.gap(k) == 0],
         "sentences": tree.sentences,
         "paragraphs": tree.paragraphs,
-        "nodes": [[n.start, n.end, n.depth, n.role or "", n.relation or ""] for n in tree.walk()],
+        "nodes": [
+            [n.start, n.end, n.depth, n.role or "", relation_shown(n), distance[n]]
+            for n in walk(root)
+        ],
+        "meanings": [
+            (name, meaning(name)) for name in sorted(set(map(relation_shown, distance)) - {""})
+        ],
     }

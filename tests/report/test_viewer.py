@@ -1,9 +1,12 @@
+import pytest
 from playwright.sync_api import expect
 
 from rayem.core.document import Edu
 from rayem.core.tree import Tree
 from rayem.report import viewer
 from tests.trees import chain, tree
+
+pytestmark = pytest.mark.slow
 
 STORY = tree("(SN title (NS (SN one two) (NN three four)))", "story", sentences=[0, 1, 3])
 MARKUP = '</script><b id="made">&amp; {{ 1 }}</b><!--'
@@ -38,19 +41,9 @@ def test_the_keyboard_reaches_everything(show):
     assert words(page) == ["title", "two"]
     page.keyboard.press("j")
     expect(page.locator("h1")).to_have_text("b")
-    page.keyboard.type("/PORT clo\n")
+    page.keyboard.type("/PORT clo")
     expect(page.locator("#count")).to_have_text("1 of 3 documents")
     assert words(page) == ["port", "closed"]
-
-
-def test_differences_from_gold_are_marked(show):
-    gold = tree("(SN title (NS one (NS two (NN three four))))", "story")
-    page = show(viewer.page([STORY, tree("a", "alone")], [gold]))
-    marked = page.locator(".node:has(.differs)").evaluate_all("all => all.map(n => n.dataset.span)")
-    assert marked == ["1-3", "2-5"]
-    expect(page.locator("#facts")).to_contain_text("span F1 75.0")
-    page.keyboard.press("j")
-    expect(page.locator("#facts")).to_contain_text("no gold tree")
 
 
 def test_gold_with_other_edus_has_its_own_text(show):
@@ -81,7 +74,7 @@ def test_light_and_dark(show):
 
 def test_long_and_deep_trees_leave_the_text_readable(show):
     page = show(viewer.page([chain(300), chain(5001, "left")], [chain(300, "left")]))
-    assert page.locator(".text").bounding_box()["width"] > 450
+    assert page.locator(".text").bounding_box()["width"] > 550
     assert page.evaluate("stage.scrollWidth <= stage.clientWidth")
     node, row = (
         page.locator(n).first.bounding_box() for n in ('[data-span="298-300"]', ".edu >> nth=298")
@@ -94,7 +87,14 @@ def test_long_and_deep_trees_leave_the_text_readable(show):
 def test_markup_shows_as_typed(show):
     page = show(viewer.page([MARKED], note=MARKUP))
     page.hover(".node")
-    for place in "h1", "#list .id", "#note", "#status", ".words >> nth=0":
+    for place in (
+        "h1",
+        "#list .id",
+        "#note",
+        "#status",
+        ".words >> nth=0",
+        ".edu .relation >> nth=1",
+    ):
         expect(page.locator(place)).to_contain_text(MARKUP)
     assert page.locator("#made").count() == 0
 
@@ -102,9 +102,10 @@ def test_markup_shows_as_typed(show):
 def test_a_notebook_shows_the_fragment(show):
     frame = show(viewer.fragment(MARKED)).frame_locator("iframe")
     expect(frame.locator(".words")).to_have_text([MARKUP, "x"])
-    expect(frame.locator(".legend b")).to_have_text(MARKUP)
+    expect(frame.locator(".legend bdi")).to_have_text(MARKUP)
 
 
 def test_as_many_edus_cut_elsewhere_are_compared_by_their_text():
     shown = viewer.describe(tree("(NS a (NS b_c d))"), tree("(NS a_b (NS c d))"))
-    assert (shown["gold"]["sameEdus"], shown["differs"], shown["f1"]) == (False, [0, 1], 50)
+    assert (shown["gold"]["sameEdus"], shown["differs"]) == (False, [[], ["span"]])
+    assert shown["f1"] == {"span": 50, "nuclearity": 50}

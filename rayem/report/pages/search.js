@@ -1,0 +1,64 @@
+// Finds a phrase whatever its case, accents and kind of quotation marks, and marks it in the text.
+
+const UNSPACED_SCRIPT = /[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]/;
+
+// Works letter by letter, so the plain form of a text is that of its letters, joined.
+function plain(text) {
+  return text.normalize("NFKD").toLowerCase()
+    .replace(/[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u00ad\u200b]/g, "")
+    .replace(/[‘’‚ʼ`]/g, "'").replace(/[“”„«»]/g, '"').replace(/[‐‑–—−]/g, "-")
+    .replace(/[ςßøłđı]/g, (letter) => ({ ς: "σ", ß: "ss", ø: "o", ł: "l", đ: "d", ı: "i" })[letter])
+    .replace(/\s/g, " ");
+}
+
+function pattern(query) {
+  const words = plain(query).split(" ").filter(Boolean);
+  const literal = (word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return words.length ? new RegExp(words.map(literal).join(" +"), "g") : null;
+}
+
+// The document's plain text, spaced as it was written, and where each EDU starts in it.
+function searchable(doc) {
+  if (doc.searchable) return doc.searchable;
+  const [paragraphs, unspaced] = [new Set(doc.paragraphs), new Set(doc.unspaced)];
+  const starts = [];
+  let text = "";
+  doc.edus.forEach((edu, k) => {
+    const touching = unspaced.has(k) || [doc.edus[k - 1]?.at(-1), edu[0]].every((c) => UNSPACED_SCRIPT.test(c));
+    text += paragraphs.has(k) ? "\n" : touching ? "" : " ";
+    starts.push(text.length);
+    text += plain(edu);
+  });
+  return (doc.searchable = { text, starts });
+}
+
+const hasMatch = (doc, wanted) => [plain(doc.id), searchable(doc).text].some((text) => text.search(wanted) >= 0);
+
+// Marks the matches in a panel's rows. Each match is returned as its pieces, one for each EDU.
+function markMatches(panel, wanted) {
+  const { text, starts } = searchable(panel.side);
+  const found = wanted ? [...text.matchAll(wanted)] : [];
+  const matches = found.map(({ index, 0: words }) => ({ start: index, end: index + words.length, pieces: [] }));
+  let next = 0;
+  panel.side.edus.forEach((edu, k) => {
+    const { words } = panel.rows[k];
+    let at = starts[k];
+    while (matches[next]?.end <= at) next++;
+    if (!(matches[next]?.start < (starts[k + 1] ?? Infinity))) {
+      if (words.childElementCount) words.textContent = edu;
+      return;
+    }
+    words.replaceChildren();
+    let open = null;
+    for (const [letter] of edu.matchAll(/.\p{M}*/gsu)) {
+      while (matches[next]?.end <= at) next++;
+      at += plain(letter).length;
+      const match = matches[next]?.start < at ? matches[next] : null;
+      if (match && match !== open) match.pieces.push({ edu: k, mark: element("mark", "", words) });
+      (match ? words.lastChild : words).append(letter);
+      open = match;
+    }
+    words.normalize();
+  });
+  return matches.map((match) => match.pieces).filter((pieces) => pieces.length);
+}
