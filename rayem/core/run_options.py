@@ -17,6 +17,9 @@ class OutputOptions(BaseModel):
     shard_mb: float = Field(
         0.5, gt=0, le=512, description="Megabytes of text in a shard, which is one worker's task."
     )
+    allow_incomplete: bool = Field(
+        False, description="Succeed although input files are damaged or gone."
+    )
 
     @property
     def shard_bytes(self) -> int:

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 
-from rayem.annotate.preparer import Segmenter, needs_annotator
+from rayem.annotate.preparer import Segmenter
 from rayem.core.errors import BadDocumentError, UsageError
 from rayem.core.options import InputOptions
 from rayem.core.run_options import OutputOptions
@@ -17,11 +16,12 @@ from rayem.formats.tree_table import to_trees, write_table
 from rayem.formats.trees import PER_DOCUMENT, check_format, file_name, write_trees
 from rayem.jobs.executor import Executor
 from rayem.jobs.parser import TableParser
+from rayem.jobs.shards.checks import has_raw_text
 from rayem.jobs.shards.driver import run_shards
-from rayem.jobs.shards.listing import STDIN, files_of
 from rayem.jobs.shards.log import Summary
 from rayem.jobs.shards.reading import Reader
-from rayem.jobs.shards.worker import Done, ShardJob, rejection
+from rayem.jobs.shards.stored import Done
+from rayem.jobs.shards.worker import ShardJob, rejection
 from rayem.storage.location import Location
 
 
@@ -58,13 +58,23 @@ class Parsing(ShardJob):
     def save(self, name: str, result: pa.Table, done: Done) -> None:
         out = self.reader.out
         if self.format in PER_DOCUMENT:
-            for tree in to_trees(result):
-                # Never over another document's tree. The driver refuses the repeated id.
-                (out / file_name(tree.id, self.format)).swap(None, write_trees([tree], self.format))
-                done.sources.append((tree.id, tree.source))
+            trees = list(to_trees(result))
+            done.sources = [(tree.id, tree.source) for tree in trees]
+            done.write(out, name)  # so that --overwrite knows these files, even after a kill
+            for tree, file in zip(trees, self.results(name, done), strict=True):
+                # Another document's tree is never replaced. The driver refuses the repeated id.
+                (out / file).swap(None, write_trees([tree], self.format))
         else:
             data = write_table(result if self.text else _without_text(result), self.format)
-            self.write(out / f"trees-{name}.{self.format}", data, done)
+            self.write(self.results(name, done)[0], data, done)
+
+    def results(self, name: str, done: Done) -> list[str]:
+        if self.format in PER_DOCUMENT:
+            return [file_name(id, self.format) for id, _ in done.sources]
+        return [f"trees-{name}.{self.format}"]
+
+    def reads(self) -> list[str]:
+        return [self.parser.source]
 
 
 def parsing(
@@ -86,13 +96,6 @@ def parsing(
         "text": text,
     }
     return Parsing(reader, settings, parser, format, text)
-
-
-def has_raw_text(inputs: Sequence[str], options: InputOptions) -> bool:
-    """CoNLL-U keeps its own syntax, so only raw text falls back on a model's annotator."""
-    files = (file for where in inputs if where != STDIN for file in files_of(where))
-    names = chain([STDIN] * (STDIN in inputs), (file.name for file in files if not file.corpus))
-    return any(needs_annotator(name, options) for name in names)
 
 
 def parse(

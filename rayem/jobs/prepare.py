@@ -10,7 +10,8 @@ from rayem.jobs.executor import Executor
 from rayem.jobs.shards.driver import run_shards
 from rayem.jobs.shards.log import Summary
 from rayem.jobs.shards.reading import Reader
-from rayem.jobs.shards.worker import Done, ShardJob
+from rayem.jobs.shards.stored import Done
+from rayem.jobs.shards.worker import ShardJob
 from rayem.storage.corpus import shard_bytes
 from rayem.storage.location import Location
 
@@ -22,7 +23,11 @@ class Preparing(ShardJob):
         return documents
 
     def save(self, name: str, result: pa.Table, done: Done) -> None:
-        self.write(self.reader.out / f"shard-{name}.parquet", shard_bytes(result), done)
+        [file] = self.results(name, done)
+        self.write(file, shard_bytes(result), done)
+
+    def results(self, name: str, done: Done) -> list[str]:
+        return [f"shard-{name}.parquet"]
 
 
 def preparing(out: Location, options: InputOptions) -> Preparing:

@@ -14,16 +14,19 @@ Advance = Callable[[int], None]  # one more unit is done, which held so many EDU
 
 
 @contextmanager
-def progress(title: str, total: int, unit: str) -> Iterator[Advance]:
+def progress(title: str, total: int | Callable[[], int], unit: str) -> Iterator[Advance]:
+    """A total that is known better as the work goes on is given as a function."""
+    expected = total if callable(total) else lambda: total
     started = logged = time.monotonic()
     done = edus = 0
 
     def describe() -> str:
         seconds = max(time.monotonic() - started, 1e-9)
+        total = max(expected(), done)
         left = timedelta(seconds=round(seconds / done * (total - done)))
         return f"{done:,} of {total:,} {unit}, {edus / seconds:,.0f} EDUs/s, {left} left"
 
-    with _bar(title, total) as draw:
+    with _bar(title, expected) as draw:
 
         def advance(more: int) -> None:
             nonlocal done, edus, logged
@@ -38,8 +41,8 @@ def progress(title: str, total: int, unit: str) -> Iterator[Advance]:
 
 
 @contextmanager
-def _bar(title: str, total: int) -> Iterator[Callable[[str], None] | None]:
-    if total < 2 or not (sys.stderr.isatty() and log.isEnabledFor(logging.INFO)):
+def _bar(title: str, total: Callable[[], int]) -> Iterator[Callable[[str], None] | None]:
+    if total() < 2 or not (sys.stderr.isatty() and log.isEnabledFor(logging.INFO)):
         yield None
         return
     from rich.console import Console
@@ -47,5 +50,5 @@ def _bar(title: str, total: int) -> Iterator[Callable[[str], None] | None]:
 
     columns = ("{task.description}", BarColumn(), "{task.fields[state]}")
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-        task = bar.add_task(title, total=total, state="")
-        yield lambda state: bar.update(task, advance=1, state=state)
+        task = bar.add_task(title, total=total(), state="")
+        yield lambda state: bar.update(task, advance=1, total=total(), state=state)

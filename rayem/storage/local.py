@@ -1,11 +1,13 @@
 """Locations on a disk."""
 
+import errno
 import fcntl
 import os
 import shutil
 import stat
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, Self
 
@@ -15,7 +17,7 @@ from rayem.storage.interface import Entry, Location
 class LocalLocation(Location):
     @classmethod
     def at(cls, path: str) -> Self:
-        """Absolute, because a worker does not share the caller's working directory."""
+        """The path is made absolute, since a worker has another working directory."""
         return cls(os.path.abspath(os.path.expanduser(path)))
 
     def open(self) -> BinaryIO:
@@ -51,6 +53,16 @@ class LocalLocation(Location):
     def delete(self) -> None:
         Path(self.uri).unlink(missing_ok=True)
 
+    def delete_all(self, names: Iterable[str]) -> None:
+        """Folders that become empty go too, as they do in a bucket."""
+        folders: set[Path] = set()
+        for name in names:
+            (self / name).delete()
+            folders.update(Path(name).parents[:-1])
+        for folder in sorted(folders, reverse=True):
+            with suppress(OSError):  # it holds other files
+                os.rmdir(self.uri / folder)
+
     def clear(self) -> None:
         if os.path.isdir(self.uri):
             shutil.rmtree(self.uri)
@@ -74,7 +86,7 @@ def _walk(folder: str, prefix: str, above: frozenset[str]) -> Iterator[Entry]:
     if real in above:  # a link back to a folder that is being listed
         return
     with os.scandir(folder) as listing:
-        names = sorted(item.name + "/" * item.is_dir() for item in listing)
+        names = sorted(item.name + "/" * _is_folder(item) for item in listing)
     for name in names:
         path = os.path.join(folder, name)
         try:
@@ -85,3 +97,10 @@ def _walk(folder: str, prefix: str, above: frozenset[str]) -> Iterator[Entry]:
         except FileNotFoundError:
             if os.path.islink(path):  # a dangling link is listed, so that reading it is reported
                 yield Entry(path, prefix + name, 0, "")
+        except OSError as error:
+            if error.errno != errno.ELOOP:  # a link to itself stands for no file
+                raise
+
+
+def _is_folder(item: os.DirEntry[str]) -> bool:
+    return os.path.isdir(item.path) if item.is_symlink() else item.is_dir()

@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 
 from rayem.core.errors import UsageError
@@ -24,25 +24,34 @@ def locate(where: object) -> Location:
     return LocalLocation.at(uri)
 
 
-def find(where: object) -> Iterator[Entry]:
+def find(where: object, hidden: Callable[[Entry], None] | None = None) -> Iterator[Entry]:
     """The files that a file, folder or glob names.
 
-    Below a folder, names that start with a dot or an underscore are bookkeeping, and left out.
+    Below a folder, names that start with a dot or an underscore are bookkeeping. They are left out,
+    and `hidden` is called with each.
     """
     location = locate(where)
     if entry := location.stat():
         yield entry
         return
+    for entry in _below(location):
+        if not _is_bookkeeping(entry.name):
+            yield entry
+        elif hidden:
+            hidden(entry)
+
+
+def _below(location: Location) -> Iterator[Entry]:
+    """The files of a folder. If it has none, its name is taken as a glob."""
     found = False
     for entry in location.walk():
         found = True
-        if not _is_bookkeeping(entry.name):
-            yield entry
+        yield entry
     parts = location.uri.split("/")
     fixed = next((k for k, part in enumerate(parts) if glob.has_magic(part)), None)
     if not found and fixed is not None:
         for entry in locate("/".join(parts[:fixed]) or "/").walk():
-            if not _is_bookkeeping(entry.name) and _matches(parts[fixed:], entry.name.split("/")):
+            if _matches(parts[fixed:], entry.name.split("/")):
                 yield entry
 
 

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from hashlib import sha256
 from typing import Any
@@ -10,10 +10,12 @@ from typing import Any
 from rayem.core.errors import RayemError
 from rayem.storage import claim
 from rayem.storage.location import Location
+from rayem.storage.overwrite import WRITTEN, refuse_if_inside, written_files
 
 FORMAT = 1
 MANIFEST, SUCCESS, REJECTED = "_manifest.json", "_SUCCESS", "_rejected.jsonl"
 REPORT_EVERY = 10.0  # seconds between updates of the progress that `rayem status` shows
+CLEARED = "cleared"  # the kind of an output while --overwrite removes its files
 START_OVER = "Use another --out, or --overwrite to start over."
 
 
@@ -25,7 +27,9 @@ def read_manifest(folder: Location) -> dict[str, Any] | None:
     if not (folder / MANIFEST).exists():
         return None
     manifest = (folder / MANIFEST).read_json()
-    if not isinstance(manifest, dict) or not {"format", "kind"} <= manifest.keys():
+    if not isinstance(manifest, dict) or not (
+        isinstance(manifest.get("format"), int) and isinstance(manifest.get("kind"), str)
+    ):
         raise RayemError(f"{folder / MANIFEST} is not one of rayem's.")
     if manifest["format"] > FORMAT:
         raise RayemError(f"{folder} was written by a later rayem: upgrade to read it.")
@@ -43,14 +47,14 @@ class Output:
         (self.folder / MANIFEST).write_json(self.manifest)
 
     def report(self, progress: Mapping[str, Any]) -> None:
-        """Called often. It also stops a job that has lost its claim."""
+        """Store the progress every few seconds, and stop a job that has lost its claim."""
         self._claim.check()
         if time.monotonic() - self._reported > REPORT_EVERY:
             self._reported = time.monotonic()
             self.save(progress=progress)
 
     def reopen(self) -> None:
-        """There is work to do, whatever an earlier run said."""
+        """Mark the output as unfinished, before more work is done on it."""
         (self.folder / SUCCESS).delete()
         self.save(finished=False)
 
@@ -60,22 +64,33 @@ class Output:
 
 @contextmanager
 def open_output(
-    folder: Location, kind: str, settings: Mapping[str, Any], *, overwrite: bool
+    folder: Location,
+    kind: str,
+    settings: Mapping[str, Any],
+    *,
+    overwrite: bool,
+    reads: Iterable[object] = (),
+    check: Callable[[], None] | None = None,
 ) -> Iterator[Output]:
-    """Claim a folder that is empty, or that the same job with the same settings began."""
+    """Claim a folder that is empty, or that the same job with the same settings began.
+
+    `reads` names what the job reads: inputs, models, gold trees. None of it may be in the folder.
+    `check` raises if the job cannot start. It is called before `overwrite` removes anything.
+    """
     if folder.exists():
         raise RayemError(f"{folder} is a file, and --out takes a folder.")
-    if not (folder / MANIFEST).exists() and any(_contents(folder)):
+    earlier = _own_manifest(folder)
+    for where in filter(None, reads):
+        refuse_if_inside(where, folder, each_file=overwrite and earlier is not None)
+    if earlier is None and any(_contents(folder)):
         raise RayemError(f"{folder} holds files that rayem did not write. Use another --out.")
+    if overwrite and earlier and check:
+        check()
     settings = json.loads(json.dumps(settings))
     with claim.Claim(folder) as held:
-        if overwrite and (folder / MANIFEST).exists():
-            (folder / MANIFEST).write_json({"format": FORMAT, "kind": "cleared"})
-        manifest = read_manifest(folder)
-        if manifest and manifest["kind"] == "cleared":  # a kill from here on changes nothing
-            (folder / SUCCESS).delete()
-            for name in _contents(folder):
-                (folder / name).delete()
+        manifest = _own_manifest(folder)  # another job may have written it meanwhile
+        if manifest and (overwrite or manifest["kind"] == CLEARED):
+            _clear(folder, manifest)
             manifest = None
         if manifest:
             _check_same(folder, manifest, kind, settings)
@@ -84,6 +99,24 @@ def open_output(
             output = Output(folder, {"format": FORMAT, "kind": kind, "settings": settings}, held)
             output.save(finished=False)
             yield output
+
+
+def _own_manifest(folder: Location) -> dict[str, Any] | None:
+    manifest = read_manifest(folder)
+    if manifest is None or manifest["kind"] == CLEARED:
+        return manifest
+    if manifest["kind"] not in WRITTEN or not isinstance(manifest.get("settings"), dict):
+        raise RayemError(f"{folder} is no output of prepare, train or parse. Use another --out.")
+    return manifest
+
+
+def _clear(folder: Location, manifest: dict[str, Any]) -> None:
+    """The manifest says what is being removed, so the next job can finish this after a kill."""
+    manifest = manifest.get("was", manifest)
+    names = written_files(folder, manifest)
+    (folder / SUCCESS).delete()
+    (folder / MANIFEST).write_json({"format": FORMAT, "kind": CLEARED, "was": manifest})
+    folder.delete_all(names)
 
 
 def _contents(folder: Location) -> Iterator[str]:

@@ -1,5 +1,3 @@
-import gzip
-import json
 import os
 from functools import partial
 
@@ -11,6 +9,7 @@ from rayem.core.errors import RayemError, UsageError
 from rayem.jobs.shards.worker import ShardJob
 from rayem.jobs.status import status
 from tests import synthetic
+from tests.archives import articles, news
 from tests.tiny_jobs import count, rejected, trees, write_documents
 
 prepare = partial(rayem.prepare, workers=0, shard_mb=0.002)
@@ -33,17 +32,6 @@ def worked(monkeypatch):
 
     monkeypatch.setattr(ShardJob, "run", spy)
     return names
-
-
-def articles(file, rows):
-    file.parent.mkdir(exist_ok=True)
-    lines = "".join(json.dumps(row) + "\n" for row in rows).encode()
-    file.write_bytes(gzip.compress(lines) if file.suffix == ".gz" else lines)
-    return file
-
-
-def news(numbers):
-    return [{"id": k, "text": f"Mill {k} closed. Prices rose.", "odd": k % 2} for k in numbers]
 
 
 def test_a_corpus_parses_like_its_files(paths, tmp_path):

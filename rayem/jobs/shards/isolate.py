@@ -1,19 +1,27 @@
-"""Finishing a shard that keeps losing its worker, by finding the documents that are to blame."""
+"""Finishing a shard that failed: by trying again, or by finding documents that kill workers."""
 
 import logging
 
 from rayem.core.errors import RayemError
 from rayem.jobs.executor import Executor, LostError, Shared, results
-from rayem.jobs.shards.plan import Shard
-from rayem.jobs.shards.worker import Choice, Done, ShardJob
+from rayem.jobs.shards.shard import Shard
+from rayem.jobs.shards.stored import Done
+from rayem.jobs.shards.worker import Choice, ShardJob
 
 ROUNDS = 3
-CONVICTION = 3  # workers that a document must kill by itself, since spot machines die too
+KILLS = 3  # workers that a document must kill by itself, since spot machines die too
 
 log = logging.getLogger(__name__)
 
 
-def finish(executor: Executor, job: Shared, shard: Shard, choice: Choice) -> Done:
+def finish(
+    executor: Executor, job: Shared, shard: Shard, choice: Choice, trouble: Exception
+) -> Done:
+    """Only a document that kills workers by itself is rejected. Any other fault ends the job."""
+    if not isinstance(trouble, LostError):
+        [(_, result)] = executor.map(job, ShardJob.run, [(shard, choice)], attempts=2)
+        if not isinstance(result, LostError):
+            return _done(result)
     log.warning("Shard %s lost its worker twice. Looking for a document to blame.", shard.name)
     killers: list[int] = []
     for _ in range(ROUNDS):
@@ -22,13 +30,19 @@ def finish(executor: Executor, job: Shared, shard: Shard, choice: Choice) -> Don
             killers += _killers(executor, job, shard, [*choice.skip, *killers], count)
             call = (shard, choice._replace(killers=killers))
             [(_, done)] = results(executor.map(job, ShardJob.run, [call]))
-            return done
+            return _done(done)
         except LostError:
             continue
     raise RayemError(
-        f"Shard {shard.name} (from {shard.inputs[0].file.source}) loses its worker, and no one "
+        f"Shard {shard.name} (from {shard.file.source}) loses its worker, and no one "
         "document is to blame. Give workers more memory, or raise --task-timeout."
     )
+
+
+def _done(result: Done | RayemError) -> Done:
+    if isinstance(result, RayemError):
+        raise result
+    return result
 
 
 def _killers(
@@ -45,5 +59,5 @@ def _killers(
         ]
         found += [call for call in lost if call[3] - call[2] == 1]
         suspects = [(call[2], call[3]) for call in lost if call[3] - call[2] > 1]
-    retried = executor.map(job, ShardJob.probe, found, attempts=CONVICTION - 1)
+    retried = executor.map(job, ShardJob.probe, found, attempts=KILLS - 1)
     return sorted(call[2] for call, result in retried if isinstance(result, LostError))

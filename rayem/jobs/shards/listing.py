@@ -1,30 +1,46 @@
 """The files that a job's inputs name, indexed on disk so that millions of them cost no memory."""
 
 import json
+import logging
 import os
+import re
 import sqlite3
-import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
-from hashlib import file_digest, sha256
+from hashlib import file_digest
 from itertools import groupby
 from typing import NamedTuple
 
-from rayem.core.errors import RayemError
+from rayem.core.errors import RayemError, UsageError
 from rayem.formats.names import document_id, siblings
 from rayem.storage.corpus import open_corpus
-from rayem.storage.location import Location, find, locate
+from rayem.storage.location import Entry, Location, find, locate
+from rayem.storage.overwrite import is_inside, is_reached_by_link
 
 STDIN = "-"
+MOST_SHOWN = 5  # warnings of one kind on standard error
+# Hidden files of rayem, Spark, Hadoop, Delta Lake, macOS and version control hold no documents.
+_BOOKKEEPING = re.compile(
+    r"(^|/)(_SUCCESS|_manifest\.json|_claim\.json|_rejected\.jsonl|_edus\.json|_shards\.json|_stdin"
+    r"|_(common_)?metadata|_(started|committed)_\d+|\._[^/]*)$"
+    r"|(^|/)(_plan|_done|_split|_parts|_keys|_start|_corpus|_dev|_temporary|_delta_log"
+    r"|_spark_metadata|__MACOSX|\.[^/]*)/"
+)
+
+log = logging.getLogger(__name__)
 
 
 class InputFile(NamedTuple):
     uri: str
     name: str  # the path below the input folder, which decides the format and the id
     source: str  # the path as the user would write it
-    size: int  # in bytes; for a corpus shard, in EDUs
+    size: int  # in bytes; for a corpus shard, in EDUs; -1 for standard input that is streamed
     stamp: str  # see `Entry.stamp`; for a corpus shard, its checksum
     corpus: bool = False
+
+    @property
+    def is_pipe(self) -> bool:
+        return self.size < 0
 
 
 class Input(NamedTuple):
@@ -32,8 +48,21 @@ class Input(NamedTuple):
     edus: InputFile | None = None  # a file beside it that holds its EDUs
 
 
-def files_of(where: str) -> Iterator[InputFile]:
-    """The shards of a corpus, or the files of anything else."""
+class ChangedError(RayemError):
+    """An input file is not what the job listed when it started."""
+
+    @classmethod
+    def of(cls, file: InputFile) -> "ChangedError":
+        return cls(
+            f"{file.source} changed or vanished while the job was at work. "
+            "When the file is there and complete, run the same command again."
+        )
+
+
+def files_of(
+    where: str, out: Location | None = None, hidden: Callable[[Entry], None] | None = None
+) -> Iterator[InputFile]:
+    """The shards of a corpus, or the files of anything else, without those of the output."""
     if corpus := open_corpus(locate(where)):
         for shard in corpus.shards:
             yield InputFile(shard.uri, shard.uri, shard.uri, shard.edus, shard.sha256, True)
@@ -41,36 +70,37 @@ def files_of(where: str) -> Iterator[InputFile]:
     here = os.getcwd() + os.sep
     relative = not os.path.isabs(where)
     found = False
-    for entry in find(where):
+    for entry in find(where, hidden):
         found = True
         source = entry.uri.removeprefix(here) if relative else entry.uri
-        yield InputFile(entry.uri, _text(entry.name), _text(source), entry.size, entry.stamp)
+        if not (out and is_inside(entry.uri, out)):
+            yield InputFile(entry.uri, _text(entry.name), _text(source), entry.size, entry.stamp)
+        elif is_reached_by_link(entry):
+            raise UsageError(f"{_text(source)} is inside --out, by a link. Use another --out.")
     if not found:
         raise RayemError(f"{where}: there is no such file, or no file in such a folder.")
 
 
-def spool_stdin(out: Location) -> InputFile:
-    """Standard input, as a file that workers can read and a rerun can compare."""
-    data = sys.stdin.buffer.read()
-    stamp = sha256(data).hexdigest()
-    file = out / "_stdin"
-    if not file.exists():
-        file.write(data)
-    return InputFile(file.uri, STDIN, "stdin", len(data), stamp)
-
-
-def list_inputs(inputs: Sequence[str], out: Location) -> Iterator[Input]:
-    """In the order given. A file named twice comes once, and the job's own output not at all."""
+def list_inputs(
+    inputs: Sequence[str], out: Location, stdin: InputFile | None = None
+) -> Iterator[Input]:
+    """The files in the order given. A file that is named twice comes once."""
     with closing(sqlite3.connect("")) as index:
         index.execute("create table files (uri unique, document, file)")
+        index.execute("create table hidden (uri unique)")
+
+        def note(entry: Entry) -> None:
+            if _may_hold_documents(entry.name) and not is_inside(entry.uri, out):
+                index.execute("insert or ignore into hidden values (?)", [os.fsencode(entry.uri)])
+
         for where in inputs:
-            found = [spool_stdin(out)] if where == STDIN else files_of(where)
+            found = [stdin] if stdin and where == STDIN else files_of(where, out, note)
             rows = (
                 (os.fsencode(file.uri), os.fsencode(document_id(file.uri)), json.dumps(file))
                 for file in found
-                if file.name == STDIN or not file.uri.startswith(f"{out.uri}/")
             )
             index.executemany("insert or ignore into files values (?, ?, ?)", rows)
+        _warn_of_hidden(index.execute("select uri from hidden except select uri from files"))
         together = "min(rowid) over (partition by document)"
         listed = index.execute(f"select {together} as first, file from files order by first, uri")
         for _, group in groupby(listed, key=lambda row: row[0]):
@@ -80,13 +110,50 @@ def list_inputs(inputs: Sequence[str], out: Location) -> Iterator[Input]:
 
 
 def checksum(file: InputFile) -> str | None:
-    """Of a file on a disk, whose time stamp a copy or a `touch` changes. An ETag needs none."""
-    if file.uri.startswith("s3://") or file.corpus:
+    """A copy or a `touch` changes the stamp of a file on a disk. An ETag needs no checksum."""
+    if not os.path.isabs(file.uri) or file.corpus or not file.stamp:
         return None
     with locate(file.uri).open() as stream:
         return file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
+def confirm(file: InputFile, earlier: Callable[[], Mapping[str, str | None]]) -> str | None:
+    """The checksum of a file that has been read, which must not have changed since it was listed.
+
+    A file that was only touched passes by one of the checksums that an `earlier` run recorded.
+    """
+    if file.name == STDIN:
+        return None
+    try:
+        found = checksum(file)
+    except FileNotFoundError:
+        raise ChangedError.of(file) from None
+    entry = locate(file.uri).stat()
+    now = (entry.size, entry.stamp) if entry else (0, "")
+    if now != (file.size, file.stamp) and (found is None or found != earlier().get(file.uri)):
+        raise ChangedError.of(file)
+    return found
+
+
+def _may_hold_documents(name: str) -> bool:
+    """A name with a leading dot needs a suffix that rayem reads, since most are settings."""
+    dotted = name.rpartition("/")[2].startswith(".")
+    return not _BOOKKEEPING.search(name) and (not dotted or document_id(name) != name)
+
+
+def _warn_of_hidden(rows: Iterator[tuple[bytes]]) -> None:
+    count = 0
+    for count, (uri,) in enumerate(rows, 1):
+        if count <= MOST_SHOWN:
+            log.warning(
+                "%s is left out, since a name in its path starts with _ or a dot. "
+                "To read it, name it as an input.",
+                os.fsdecode(uri),
+            )
+    if count > MOST_SHOWN:
+        log.warning("%s such files are left out in all.", f"{count:,}")
+
+
 def _text(path: str) -> str:
-    """A disk allows names that are not text."""
+    """A disk allows names that are not text, so such bytes are spelt out."""
     return os.fsencode(path).decode(errors="backslashreplace")

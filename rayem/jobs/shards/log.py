@@ -1,23 +1,19 @@
-"""The driver's account of a bulk job: documents in = documents out + rejected + skipped."""
+"""The driver's count of a job's finished shards: documents in = written + rejected + skipped."""
 
 import json
 import logging
 import sqlite3
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
-from hashlib import sha256
-from itertools import islice
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from rayem.core.errors import RayemError
-from rayem.jobs.shards.plan import Shard
-from rayem.jobs.shards.worker import Done, ShardJob
+from rayem.jobs.shards.listing import MOST_SHOWN
+from rayem.jobs.shards.shard import Part
+from rayem.jobs.shards.stored import Done
 from rayem.storage.location import Location
-
-MOST_SHOWN = 5  # notes and rejections on standard error
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +25,9 @@ class Summary:
     documents: int = 0
     edus: int = 0
     rejected: int = 0
-    skipped: int = 0
+    skipped: int = 0  # on request, or as records that are no article
+    skipped_kinds: dict[str, int] = field(default_factory=dict)  # those of the second sort
+    failed_files: int = 0
 
 
 class ShardLog:
@@ -39,38 +37,20 @@ class ShardLog:
         self.provenances: Counter[str] = Counter()  # documents, by their provenance as JSON
         self._out = out
         self._notes = 0
-        self._started, self._edus_before = time.monotonic(), 0
-        self._index = sqlite3.connect("")  # on disk: these grow with the corpus
-        self._index.execute("create table rejected (shard, line)")
-        self._index.execute("create table files (shard, line)")
+        self._index = sqlite3.connect("")  # on disk, since these grow with the corpus
+        self._index.execute("create table done (shard primary key, failed, record)")
         self._index.execute("create table ids (id primary key, source)")
+        self.start_clock()
 
-    def recover(self, job: ShardJob, shards: Iterable[Shard]) -> None:
-        """Count the shards that are recorded, and whose results are still what was written."""
-        recorded = {entry.name for entry in (self._out / "_done").walk()}
-        candidates = (shard for shard in shards if f"{shard.name}.json" in recorded)
-        with ThreadPoolExecutor(16) as threads:
-            while page := list(islice(candidates, 64)):
-                for shard, done in zip(page, threads.map(self._sound, page), strict=True):
-                    if done and done.fingerprint == job.fingerprint(shard):
-                        done.notes = []
-                        self.add(shard, done)
+    def start_clock(self) -> None:
+        """The rate leaves out what earlier runs did."""
         self._started, self._edus_before = time.monotonic(), self.summary.edus
 
-    def add(self, shard: Shard, done: Done) -> None:
-        self.finished.add(shard.name)
-        self.summary.documents += done.documents
-        self.summary.edus += done.edus
-        self.summary.rejected += len(done.rejected)
-        self.summary.skipped += done.skipped
-        if done.provenance:
-            self.provenances[json.dumps(done.provenance)] += done.documents
-        lines = [(shard.name, json.dumps(rejection)) for rejection in done.rejected]
-        self._index.executemany("insert into rejected values (?, ?)", lines)
-        if done.file:
-            file = {key: done.file[key] for key in ("name", "sha256")}
-            line = json.dumps(file | {"documents": done.documents, "edus": done.edus})
-            self._index.execute("insert into files values (?, ?)", (shard.name, line))
+    def add(self, shard: str, done: Done) -> None:
+        self.finished.add(shard)
+        self._count(done, 1)
+        record = json.dumps(vars(replace(done, notes=[], checksums={})))
+        self._index.execute("insert into done values (?, ?, ?)", (shard, len(done.failed), record))
         for id, source in done.sources:
             self._claim_id(id, source)
         for note in done.notes:
@@ -80,18 +60,56 @@ class ShardLog:
             elif self._notes == MOST_SHOWN + 1:
                 log.warning("Further such notes are in the records under %s.", self._out / "_done")
 
+    def forget(self, shard: str) -> None:
+        if done := self.record(shard):
+            self.finished.remove(shard)
+            self._count(done, -1)
+            self._index.execute("delete from done where shard = ?", [shard])
+            self._index.executemany("delete from ids where id = ?", [s[:1] for s in done.sources])
+
+    def record(self, shard: str) -> Done | None:
+        rows = self._index.execute("select record from done where shard = ?", [shard])
+        return next((Done(**json.loads(row[0])) for row in rows), None)
+
+    def records(self) -> Iterator[Done]:
+        """In the order of the input."""
+        rows = self._index.execute("select record from done order by shard")
+        return (Done(**json.loads(row[0])) for row in rows)
+
+    def part(self, shard: str) -> Part | None:
+        done = self.record(shard)
+        return Part(*done.part) if done and done.part else None
+
+    def parts_of(self, large: str) -> list[str]:
+        """The names of a large file's finished parts."""
+        query = "select shard from done where shard between ? and ? order by shard"
+        return [row[0] for row in self._index.execute(query, (f"{large}-0", f"{large}-:"))]
+
+    def failed_parts(self, large: str) -> bool:
+        query = "select 1 from done where failed and shard between ? and ?"
+        return bool(self._index.execute(query, (f"{large}-0", f"{large}-:")).fetchone())
+
     def progress(self, total: int) -> dict[str, Any]:
         rate = (self.summary.edus - self._edus_before) / (time.monotonic() - self._started)
         counts = {"shards": total, "shards_done": len(self.finished), "edus_per_second": rate}
-        return asdict(self.summary) | counts
-
-    def lines(self, table: str) -> Iterator[str]:
-        """The `rejected` documents or the result `files` as JSON, in the order of the input."""
-        rows = self._index.execute(f"select line from {table} order by shard, rowid")
-        return (row[0] for row in rows)
+        numbers = asdict(self.summary)
+        del numbers["skipped_kinds"]
+        return numbers | counts
 
     def close(self) -> None:
         self._index.close()
+
+    def _count(self, done: Done, sign: int) -> None:
+        summary = self.summary
+        summary.documents += sign * done.documents
+        summary.edus += sign * done.edus
+        summary.rejected += sign * len(done.rejected)
+        summary.skipped += sign * done.skipped
+        summary.failed_files += sign * len(done.failed)
+        for kind, count in done.skipped_kinds.items():
+            summary.skipped_kinds[kind] = summary.skipped_kinds.get(kind, 0) + sign * count
+        if done.provenance:
+            self.provenances[json.dumps(done.provenance)] += sign * done.documents
 
     def _claim_id(self, id: str, source: str) -> None:
         if first := self._index.execute("select source from ids where id = ?", [id]).fetchone():
@@ -100,19 +118,3 @@ class ShardLog:
                 "file for each id, so rename one or use --format jsonl."
             )
         self._index.execute("insert into ids values (?, ?)", (id, source))
-
-    def _sound(self, shard: Shard) -> Done | None:
-        try:
-            done = Done(**(self._out / f"_done/{shard.name}.json").read_json())
-        except (TypeError, RayemError):
-            return None
-        if done.file:
-            file = self._out / done.file["name"]
-            entry = file.stat()
-            touched = entry and entry.stamp != done.file["stamp"]
-            if not entry or (touched and sha256(file.read()).hexdigest() != done.file["sha256"]):
-                log.warning(
-                    "%s is %s, and will be made again.", file, "damaged" if entry else "gone"
-                )
-                return None
-        return done

@@ -4,13 +4,31 @@ import heapq
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from hashlib import blake2b
 
+import numpy as np
+
+from rayem.core.document import Record
+from rayem.core.errors import FailedFile, Rejection
 from rayem.core.options import InputOptions
-from rayem.jobs.shards.plan import Shard
-from rayem.storage.arrays import load_arrays
+from rayem.jobs.shards.items import Item
+from rayem.jobs.shards.shard import Shard
+from rayem.storage.arrays import load_arrays, save_arrays
+from rayem.storage.location import Location
 from rayem.storage.output import Output
 
 Shards = Callable[[], Iterable[Shard]]
+
+
+def save_keys(out: Location, shard: Shard, items: Iterable[Item], seed: int) -> None:
+    """Store, for each document, its position, a hash of its text and its rank in a sample."""
+    keys = [
+        (position, *_keys(item, seed))
+        for position, item in enumerate(items)
+        if isinstance(item, Record | Rejection) and not isinstance(item, FailedFile)
+    ]
+    table = np.array(keys, np.int64).reshape(-1, 4)
+    save_arrays(out / f"_keys/{shard.name}.safetensors", {"keys": table}, None)
 
 
 def skips(
@@ -48,3 +66,11 @@ def _distinct(
                     else:
                         kept[position] = rank
             yield shard, kept, repeats
+
+
+def _keys(item: Record | Rejection, seed: int) -> tuple[int, int, int]:
+    text = [item.title, item.text] if isinstance(item, Record) else [item.source]
+    place = [seed, *(path.rpartition("/")[2] for path in (item.source, item.id))]
+    digests = [blake2b(ascii(key).encode(), digest_size=16) for key in (text, place + text)]
+    high, low, rank, _ = np.frombuffer(b"".join(d.digest() for d in digests), "<i8").tolist()
+    return high, low, rank

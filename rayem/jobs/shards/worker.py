@@ -1,49 +1,37 @@
 """A worker's part in prepare and parse: one shard. A result is written first, recorded last."""
 
+import os
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Collection
-from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import asdict, dataclass
 from functools import cached_property
-from hashlib import blake2b, sha256
+from hashlib import sha256
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from rayem.annotate.annotator import is_machine_fault
 from rayem.annotate.preparer import Preparer, Segmenter
 from rayem.core.document import Document, Record
-from rayem.core.errors import Rejection
+from rayem.core.errors import FailedFile, RayemError, Rejection, Skipped
 from rayem.core.schemes import scheme_of
 from rayem.core.table import to_table
 from rayem.jobs.executor import Job
-from rayem.jobs.shards.listing import Input, checksum
-from rayem.jobs.shards.plan import Shard
-from rayem.jobs.shards.reading import Item, Reader
-from rayem.storage.arrays import save_arrays
+from rayem.jobs.shards.cutting import Cutter
+from rayem.jobs.shards.given_edus import GivenEdus
+from rayem.jobs.shards.items import Item
+from rayem.jobs.shards.listing import ChangedError, Input, confirm
+from rayem.jobs.shards.reading import Reader
+from rayem.jobs.shards.selection import save_keys
+from rayem.jobs.shards.shard import Part, Shard
+from rayem.jobs.shards.stored import Done
 from rayem.storage.corpus import CorpusShard
-from rayem.storage.location import Location
 from rayem.storage.output import fingerprint
 
 KILLER = "it killed or stalled its worker every time, even by itself."
-
-
-@dataclass
-class Done:
-    """The record of a finished shard, kept under `_done/`."""
-
-    fingerprint: str = ""
-    documents: int = 0
-    edus: int = 0
-    skipped: int = 0
-    rejected: list[dict[str, str]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    seconds: float = 0.0
-    provenance: dict[str, str | None] = field(default_factory=dict)
-    checksums: dict[str, str | None] = field(default_factory=dict)  # of the input files
-    file: dict[str, Any] | None = None  # the result: its name, sha256 and stamp
-    sources: list[tuple[str, str]] = field(default_factory=list)  # with a file each: id, source
 
 
 class Choice(NamedTuple):
@@ -51,6 +39,10 @@ class Choice(NamedTuple):
 
     skip: Collection[int] = ()
     killers: Collection[int] = ()
+
+    @property
+    def selection(self) -> str:
+        return fingerprint(sorted(self.skip))
 
 
 @dataclass
@@ -66,26 +58,34 @@ class ShardJob(Job, ABC):
     @abstractmethod
     def save(self, name: str, result: pa.Table, done: Done) -> None: ...
 
+    @abstractmethod
+    def results(self, name: str, done: Done) -> list[str]:
+        """The files that `save` writes for the shard of this name."""
+
+    def reads(self) -> list[str]:
+        """The locations that the job reads beside those of its input options."""
+        return []
+
     def segmenter(self) -> Segmenter | None:
         return None
 
-    def run(self, shard: Shard, choice: Choice) -> Done:
-        started = time.perf_counter()
-        done = Done(self.fingerprint(shard))
-        result = self.convert(self._documents(shard, choice, done), done)
-        if len(result):
-            self.save(shard.name, result, done)
-        _count(result, done)
-        for file in (file for given in shard.inputs for file in given if file):
-            if shard.kind == "files":
-                with suppress(FileNotFoundError):
-                    done.checksums[file.uri] = checksum(file)
-        done.seconds = time.perf_counter() - started
-        (self.reader.out / f"_done/{shard.name}.json").write_json(asdict(done))
-        return done
+    def run(self, shard: Shard, choice: Choice) -> Done | RayemError:
+        """A fault that may pass is returned, so that the driver can try the shard again later."""
+        try:
+            return self._run(shard, choice)
+        except ChangedError as error:
+            return error
+        except Exception as error:
+            if isinstance(error, OSError | RayemError) or not is_machine_fault(error):
+                raise
+            cause = str(error).strip().partition("\n")[0] or type(error).__name__
+            return RayemError(
+                f"A worker's memory or GPU failed on {shard.file.source}: {cause}. "
+                "Run the same command again with fewer workers, or with more memory."
+            )
 
     def probe(self, shard: Shard, skip: Collection[int], first: int, end: int, count: int) -> None:
-        """Survive the documents from `first` to `end`, and write nothing."""
+        """Work on the documents from `first` to `end` and write nothing, to see if they kill."""
         choice = Choice({*skip, *range(first), *range(end, count)})
         self.convert(self._documents(shard, choice, Done()), Done())
 
@@ -95,83 +95,97 @@ class ShardJob(Job, ABC):
         if given.file.corpus:
             documents, share = self._stored(Shard("", "corpus", [given])), 1.0
         else:
-            items, share = self.reader.head(given, most)
-            documents = self._prepare([*items], done)
+            items, share = self.reader.head(given.file, most)
+            documents = self._prepare(self._with_edus((item, given) for item in items), done)
         _count(self.convert(documents, done), done)
         return done, share
 
     def count(self, shard: Shard) -> int:
-        return len(self._stored(shard) if shard.kind == "corpus" else self.reader.items(shard))
+        return len(self._stored(shard) if shard.kind == "corpus" else [*self.reader.items(shard)])
 
-    def split(self, shard: Shard, shard_bytes: int) -> None:
-        self.reader.split(shard, shard_bytes)
+    def cut(self, shard: Shard, after: Part | None, size: int, most_copies: int) -> list[Part]:
+        return self._cutter.step(shard, after, size, most_copies)
+
+    def holdings(self) -> tuple[str, list[tuple[str, Part | None]]]:
+        return self._cutter.holdings()
 
     def survey(self, shard: Shard) -> None:
-        """Store, for each document, a hash of its text and its seeded place in a sample."""
-        items = enumerate(self.reader.items(shard))
-        keys = [(position, *self._keys(item)) for position, item in items if item]
-        table = np.array(keys, np.int64).reshape(-1, 4)
-        save_arrays(self.reader.out / f"_keys/{shard.name}.safetensors", {"keys": table}, None)
+        items = self._with_edus(self.reader.items(shard))
+        save_keys(self.reader.out, shard, items, self.reader.options.sample_seed)
 
     def fingerprint(self, shard: Shard) -> str:
-        return fingerprint([self.settings, shard])
+        """A part is known by its content, so that it stays finished when its file is repaired."""
+        return fingerprint([self.settings, shard.part.digest if shard.part else shard[:3]])
 
-    def write(self, file: Location, data: bytes, done: Done) -> None:
+    def write(self, name: str, data: bytes, done: Done) -> None:
         """Write a shard's one result file, and note in its record how to know it again."""
-        file.write(data)
-        entry = file.stat()
-        assert entry
-        done.file = {"name": entry.name, "sha256": sha256(data).hexdigest(), "stamp": entry.stamp}
+        stamp = (self.reader.out / name).write_stamped(data)
+        done.file = {"name": name, "sha256": sha256(data).hexdigest(), "stamp": stamp}
 
     @cached_property
     def _preparer(self) -> Preparer:
         return Preparer(self.reader.options, gpu=self.device == "cuda", segment=self.segmenter())
 
+    @cached_property
+    def _cutter(self) -> Cutter:
+        return Cutter(self.reader.options, self.reader.out)
+
+    @cached_property
+    def _given_edus(self) -> GivenEdus:
+        return GivenEdus(self.reader.edu_files, self.reader.options)
+
+    def _run(self, shard: Shard, choice: Choice) -> Done:
+        out, started = self.reader.out, time.perf_counter()
+        done = Done(part=shard.part and list(shard.part), selection=choice.selection)
+        result = self.convert(self._documents(shard, choice, done), done)
+        for file in (file for given in shard.inputs for file in given if file):
+            if shard.kind == "files" and os.path.isabs(file.uri):  # the plan has an object's ETag
+                done.checksums[file.uri] = confirm(
+                    file, lambda: (Done.read(out, shard.name) or Done()).checksums
+                )
+        if len(result):
+            self.save(shard.name, result, done)
+        _count(result, done)
+        done.fingerprint, done.seconds = self.fingerprint(shard), time.perf_counter() - started
+        done.write(out, shard.name)
+        return done
+
     def _stored(self, shard: Shard) -> pa.Table:
         files = (given.file for given in shard.inputs)
         return pa.concat_tables([CorpusShard(file.uri, file.stamp).read() for file in files])
 
+    def _with_edus(self, items: Iterable[tuple[Item, Input]]) -> list[Item]:
+        attach = self._given_edus.attach
+        return [attach(x, given.edus) if isinstance(x, Record) else x for x, given in items]
+
     def _documents(self, shard: Shard, choice: Choice, done: Done) -> pa.Table:
-        skip = set(choice.skip)
         if shard.kind == "corpus":
             table = self._stored(shard)
-            for k in choice.killers:
-                done.rejected.append(rejection(table, k, KILLER))
-            gone = [*skip, *choice.killers]
+            done.rejected += [rejection(table, k, KILLER) for k in choice.killers]
+            gone = [*choice.skip, *choice.killers]
             return table.take(np.delete(np.arange(len(table)), gone)) if gone else table
 
-        items: list[Item | Document] = [
-            None if k in skip else item for k, item in enumerate(self.reader.items(shard))
-        ]
+        items = self._with_edus(self.reader.items(shard))
+        for k in choice.skip:
+            items[k] = None
         for k in choice.killers:
-            if killer := items[k]:
+            if isinstance(killer := items[k], Record):
                 items[k] = Rejection(killer.id, killer.source, KILLER)
         return self._prepare(items, done)
 
-    def _prepare(self, items: list[Item | Document], done: Done) -> pa.Table:
-        records = {k: item for k, item in enumerate(items) if isinstance(item, Record)}
-        for k, prepared in zip(records, self._preparer(list(records.values())), strict=True):
-            items[k] = prepared
-        documents = [item for item in items if isinstance(item, Document)]
-        done.skipped = sum(item is None for item in items)
-        done.rejected = [asdict(item) for item in items if isinstance(item, Rejection)]
+    def _prepare(self, items: Sequence[Item], done: Done) -> pa.Table:
+        prepared = iter(self._preparer([item for item in items if isinstance(item, Record)]))
+        found = [next(prepared) if isinstance(item, Record) else item for item in items]
+        documents = [item for item in found if isinstance(item, Document)]
+        done.skipped_kinds = dict(Counter(x.kind for x in found if isinstance(x, Skipped)))
+        done.skipped = found.count(None) + sum(done.skipped_kinds.values())
+        done.rejected = [asdict(item) for item in found if type(item) is Rejection]
+        done.failed = [asdict(item) for item in found if isinstance(item, FailedFile)]
         done.notes = self._preparer.take_notes()
         if documents:
             scheme = scheme_of(set().union(*(document.relations for document in documents)))
             done.provenance = self._preparer.provenance | {"scheme": scheme}
         return to_table(documents)
-
-    def _keys(self, item: Record | Rejection) -> tuple[int, int, int]:
-        text = [item.title, item.text] if isinstance(item, Record) else [item.source]
-        place = [
-            self.reader.options.sample_seed,
-            *(x.rpartition("/")[2] for x in (item.source, item.id)),
-        ]
-        digests = [
-            blake2b(ascii(key).encode(), digest_size=16).digest() for key in (text, place + text)
-        ]
-        high, low, rank, _ = np.frombuffer(b"".join(digests), "<i8").tolist()
-        return high, low, rank
 
 
 def rejection(table: pa.Table, row: int, reason: str) -> dict[str, str]:

@@ -1,0 +1,107 @@
+"""The records of finished work in an output, and what else earlier runs left there."""
+
+import json
+import logging
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, field
+from hashlib import sha256
+from typing import Any
+
+from rayem.storage.location import Location
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Done:
+    """The record of a finished shard, kept under `_done/`."""
+
+    fingerprint: str = ""  # empty until the shard's results are all written
+    documents: int = 0
+    edus: int = 0
+    skipped: int = 0
+    skipped_kinds: dict[str, int] = field(default_factory=dict)  # of records that are no article
+    rejected: list[dict[str, str]] = field(default_factory=list)
+    failed: list[dict[str, str]] = field(default_factory=list)  # files not read to their end
+    notes: list[str] = field(default_factory=list)
+    seconds: float = 0.0
+    provenance: dict[str, str | None] = field(default_factory=dict)
+    checksums: dict[str, str | None] = field(default_factory=dict)  # of the input files
+    file: dict[str, Any] | None = None  # the result: its name, sha256 and stamp
+    sources: list[tuple[str, str]] = field(default_factory=list)  # with a file each: id, source
+    part: list[Any] | None = None  # the fields of its `Part`
+    selection: str | None = None  # a fingerprint of what --dedupe or --sample left out
+
+    @classmethod
+    def read(cls, out: Location, name: str) -> "Done | None":
+        """None if the record is missing or damaged."""
+        try:
+            return cls(**json.loads((out / f"_done/{name}.json").read()))
+        except (FileNotFoundError, TypeError, ValueError):
+            return None
+
+    def write(self, out: Location, name: str) -> None:
+        (out / f"_done/{name}.json").write_json(asdict(self))
+
+
+class Stored:
+    """The output's files as one listing found them, since a request for each would be slow."""
+
+    def __init__(self, out: Location, results: Callable[[str, Done], list[str]]) -> None:
+        """`results` gives the names of the files that a shard with this name and record wrote."""
+        self.out, self._results = out, results
+        self._index = sqlite3.connect("")
+        self._index.execute("create table files (name primary key, stamp) without rowid")
+        rows = ((os.fsencode(entry.name), entry.stamp) for entry in out.walk())
+        self._index.executemany("insert into files values (?, ?)", rows)
+
+    def stamp(self, name: str) -> str | None:
+        query = "select stamp from files where name = ?"
+        return next((row[0] for row in self._index.execute(query, [os.fsencode(name)])), None)
+
+    def has_record(self, shard: str) -> bool:
+        return self.stamp(f"_done/{shard}.json") is not None
+
+    def recorded_parts(self, shard: str) -> Iterator[str]:
+        query = "select name from files where name between ? and ? order by name"
+        bounds = f"_done/{shard}-0".encode(), f"_done/{shard}-:".encode()
+        for (name,) in self._index.execute(query, bounds).fetchall():
+            yield os.fsdecode(name).removeprefix("_done/").removesuffix(".json")
+
+    def split_record(self, shard: str) -> dict[str, Any] | None:
+        """The number of parts and the checksum of a large file that has been read to its end."""
+        name = f"_split/{shard}.json"
+        return None if self.stamp(name) is None else dict((self.out / name).read_json())
+
+    def is_intact(self, shard: str, done: Done) -> bool:
+        """Whether the shard's results are there. A user may have edited a document's own file."""
+        for name in self._results(shard, done) if done.documents else ():
+            stamp, file = self.stamp(name), self.out / name
+            if stamp is None:
+                log.warning("%s is gone, and will be made again.", file)
+                return False
+            touched = done.file and stamp != done.file["stamp"]
+            if done.file and touched and sha256(file.read()).hexdigest() != done.file["sha256"]:
+                log.warning("%s is damaged, and will be made again.", file)
+                return False
+        return True
+
+    def discard(self, shard: str, *, keys: bool = True) -> None:
+        """Remove what a shard wrote, since its documents are no longer the same."""
+        results = self._results(shard, Done.read(self.out, shard) or Done())
+        self.delete([*results, *[f"_keys/{shard}.safetensors"] * keys])
+        self.delete([f"_done/{shard}.json"])
+
+    def delete_copies(self) -> None:
+        found = (entry.name for entry in (self.out / "_parts").walk())
+        self.out.delete_all([f"_parts/{name}" for name in found if name.endswith(".json.zst")])
+
+    def delete(self, names: list[str]) -> None:
+        self.out.delete_all(names)
+        rows = ([os.fsencode(name)] for name in names)
+        self._index.executemany("delete from files where name = ?", rows)
+
+    def close(self) -> None:
+        self._index.close()

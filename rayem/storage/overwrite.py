@@ -1,0 +1,91 @@
+"""What --overwrite may remove from an output: only the files that its job wrote."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from rayem.core.errors import RayemError, UsageError
+from rayem.formats.trees import PER_DOCUMENT, file_name
+from rayem.storage.location import Entry, Location, find, locate
+
+_SHARD = r"\d{6,}(-\d{6,})?"
+_RECORDS = (
+    rf"(_plan|_done|_split)/{_SHARD}\.json|_parts/{_SHARD}\.json\.zst|_keys/{_SHARD}\.safetensors"
+    r"|_edus\.json|_stdin|_rejected\.jsonl"
+)
+_CORPUS = rf"{_RECORDS}|shard-{_SHARD}\.parquet"
+_RUN = (
+    r"(model|_start)/(model\.json|(model|interim-\w+)\.safetensors)"
+    r"|report\.html|_shards\.json|_excluded\.json|_rejected\.jsonl"
+    r"|checkpoints/epoch-\d+-step-\d+\.safetensors|trees/epoch-\d+/\d+-\d+\.safetensors"
+    r"|targets/(teachers|given)/[^/]+\.(safetensors|json)"
+    rf"|(_corpus|_dev)/({_CORPUS}|_manifest\.json|_SUCCESS|_claim\.json|\.lock)"
+)
+# The paths that each kind of job writes, beside its manifest. A new stored file needs a place here.
+WRITTEN = {"corpus": _CORPUS, "trees": rf"{_RECORDS}|trees-{_SHARD}\.\w+", "run": _RUN}
+_DRAFT = r"(.*/)?\.[0-9a-f]{32}\.draft"  # a write to a disk that was cut off
+
+
+def written_files(folder: Location, manifest: Mapping[str, Any]) -> list[str]:
+    """The files of the job that this manifest describes, with those that name others last."""
+    kinds = [WRITTEN[manifest["kind"]]] if manifest["kind"] in WRITTEN else WRITTEN.values()
+    pattern = re.compile("|".join([*kinds, _DRAFT]))
+    trees, names = set(_tree_files(folder, manifest)), []
+    for entry in folder.walk():
+        if entry.name in trees or pattern.fullmatch(entry.name):
+            # Leaving such a file would let the new job take it for one of its own.
+            if link := _linked_folder(folder, entry):
+                raise RayemError(
+                    f"{link} is a link, and --overwrite removes nothing through one. "
+                    "Remove the link, or use another --out."
+                )
+            names.append(entry.name)
+    return sorted(names, key=lambda name: name.startswith("_done/"))
+
+
+def refuse_if_inside(where: object, folder: Location, *, each_file: bool) -> None:
+    """Refuse something that a job reads if it lies in the job's output, by whatever links.
+
+    An output may lie inside an input folder, since a job does not read its own output.
+    """
+    inside = is_inside(locate(where).uri, folder) and any(find(where))
+    linked = (e for e in find(where) if is_inside(e.uri, folder) and is_reached_by_link(e))
+    if inside or (each_file and any(linked)):
+        raise UsageError(f"{where} is inside --out, and the job reads it. Use another --out.")
+
+
+def is_inside(uri: str, folder: Location) -> bool:
+    return f"{_real(uri)}/".startswith(f"{_real(folder.uri).rstrip('/')}/")
+
+
+def is_reached_by_link(entry: Entry) -> bool:
+    """Whether there is a link on the way from the folder that was listed to this file."""
+    listed = _real(entry.uri.removesuffix(entry.name)).rstrip("/")
+    return _real(entry.uri) != f"{listed}/{entry.name}"
+
+
+def _real(uri: str) -> str:
+    return os.path.realpath(uri) if os.path.isabs(uri) else uri
+
+
+def _linked_folder(folder: Location, entry: Entry) -> Location | None:
+    for part in entry.name.split("/")[:-1]:
+        folder /= part
+        if os.path.islink(folder.uri):
+            return folder
+    return None
+
+
+def _tree_files(folder: Location, manifest: Mapping[str, Any]) -> Iterator[str]:
+    """With a file for each document, the records of the shards say which files are the job's."""
+    format = manifest.get("settings", {}).get("format")
+    if manifest["kind"] != "trees" or format not in PER_DOCUMENT:
+        return
+    for entry in find(folder / "_done"):
+        if re.fullmatch(rf"{_SHARD}\.json", entry.name):
+            sources = locate(entry.uri).read_json()["sources"]
+            yield from (file_name(id, format) for id, _ in sources)
+    if manifest["format"] == 1 and not manifest.get("finished"):
+        # Format 1 did not list a shard's files before writing them.
+        yield from (entry.name for entry in find(folder) if entry.name.endswith(f".{format}"))

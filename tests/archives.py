@@ -1,0 +1,70 @@
+"""Files of short articles, and ways to disturb a job that reads them."""
+
+import gzip
+import io
+import json
+from contextlib import contextmanager
+from functools import partial
+from unittest.mock import patch
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import rayem
+from rayem.annotate.rules import Rules
+
+parse = partial(rayem.parse, annotator="rules", baseline="RB_RB_RB", workers=0)
+
+
+def news(numbers):
+    return [{"id": k, "text": f"Mill {k} closed. Prices rose.", "odd": k % 2} for k in numbers]
+
+
+def content(name, rows):
+    if name.endswith(".parquet"):
+        file = io.BytesIO()
+        pq.write_table(pa.Table.from_pylist(rows), file, row_group_size=50)
+        return file.getvalue()
+    lines = "".join(json.dumps(row) + "\n" for row in rows).encode()
+    return gzip.compress(lines) if name.endswith(".gz") else lines
+
+
+def articles(file, rows):
+    file.parent.mkdir(exist_ok=True)
+    file.write_bytes(content(file.name, rows))
+    return file
+
+
+def ids(out):
+    return [int(tree.id) for tree in rayem.read_trees(out)]
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@contextmanager
+def annotating(action=lambda texts: None):
+    """Calls `action` whenever a shard is being annotated, and yields all the texts that were."""
+    seen, tokenize = [], Rules.tokenize
+
+    def spy(annotator, texts):
+        action(texts)
+        seen.extend(texts)
+        return tokenize(annotator, texts)
+
+    with patch.object(Rules, "tokenize", spy):
+        yield seen
+
+
+@contextmanager
+def stopped_at(number):
+    """The job inside gets a Ctrl-C when it comes to this article."""
+
+    def stop(texts):
+        if any(text.startswith(f"Mill {number} ") for text in texts):
+            raise KeyboardInterrupt
+
+    with annotating(stop), pytest.raises(KeyboardInterrupt):
+        yield
