@@ -36,7 +36,8 @@ def is_page(opening: bytes) -> bool:
 def fragment(tree: Tree) -> str:
     """One tree for a notebook, in a frame that keeps its styles and keys to itself."""
     inner = templates().get_template("fragment.html").render(documents=[describe(tree)])
-    height = min(130 + sum(10 + 22 * (1 + len(edu.text) // 80) for edu in tree.edus), 640)
+    rows = sum(10 + 24 * (1 + len(edu.text) // 60) for edu in tree.edus)
+    height = min(110 + rows + 16 * len(tree.paragraphs), 640)
     return (
         f'<iframe sandbox="allow-scripts" title="Discourse tree" srcdoc="{html.escape(inner)}" '
         f'style="width:100%;height:{height}px;border:0"></iframe>'

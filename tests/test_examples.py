@@ -1,0 +1,80 @@
+"""Runs the examples of the README and the docs, each page in an empty folder of its own.
+
+To keep it cheap, `rayem` commands run in this process, with no workers. A block below the comment
+`<!-- not run: REASON -->` is only checked for its syntax and flags. So is one that names a bucket,
+a cluster or a GPU. Lines that install something or start a benchmark are passed over.
+"""
+
+import re
+import shlex
+import socket
+import subprocess
+
+import pytest
+from typer.main import get_command
+from typer.testing import CliRunner
+
+import rayem.api.spacy_component  # noqa: F401  An installed package registers it by entry point.
+from rayem.api import jobs
+from rayem.cli.main import app
+from rayem.core.run_options import ClusterOptions
+from tests.conftest import ROOT
+
+BLOCK = re.compile(r"(<!-- not run: .+? -->\s*)?^```(sh|python)\n(.*?)^```", re.M | re.S)
+ELSEWHERE = re.compile(r"s3://|https?://|--address|--gpu-workers|cuda")
+PASSED_OVER = re.compile(r"(pip|make|source|git|cd|python -m venv|python (-m )?benchmarks)\b")
+LOCAL = re.compile(r"(echo|printf|cat|head|ls|mkdir|cp|gzip)\b|#|$")
+COMMAND = re.compile(r"(?:(?P<before>.*)\| *)?rayem (?P<arguments>[^|>]*)(?P<after>[|>].*)?")
+QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
+PAGES = [
+    page for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")] if BLOCK.search(page.read_text())
+]
+
+
+def shell(line, data=None):
+    return subprocess.run(
+        ["bash", "-ec", line], input=data, stdout=subprocess.PIPE, check=True
+    ).stdout
+
+
+def no_network(*arguments, **options):
+    pytest.fail("This example needs the network. Mark it as not run.")
+
+
+def run_line(line, only_check):
+    masked = QUOTED.sub(lambda found: "x" * len(found[0]), line)  # a quoted | or > is no operator
+    if not (found := COMMAND.fullmatch(masked)):
+        if not (only_check or PASSED_OVER.match(line)):
+            assert LOCAL.match(line), f"Mark this example as not run: {line}"
+            shell(line)
+        return
+    before, arguments, after = (line[slice(*found.span(part))] for part in COMMAND.groupindex)
+    name, *rest = arguments = shlex.split(arguments, comments=True)
+    if only_check:
+        get_command(app).commands[name].make_context(name, rest)
+        return
+    result = CliRunner().invoke(app, arguments, input=shell(before), catch_exceptions=False)
+    assert result.exit_code == 0, f"{line}\n{result.output}"
+    if after:
+        shell(f"cat {after}", result.stdout_bytes)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
+def test_the_examples_run(page, tmp_path, monkeypatch):
+    for name in "rayem", "jobs":
+        (tmp_path / name).symlink_to(ROOT / name)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(socket, "getaddrinfo", no_network)
+    executor = jobs.OnDemand
+    monkeypatch.setattr(jobs, "OnDemand", lambda _: executor(ClusterOptions(workers="0")))
+    names = {}
+    for marked, language, code in BLOCK.findall(page.read_text()):
+        only_check = bool(marked or ELSEWHERE.search(code))
+        if language == "python":
+            program = compile(code, page.name, "exec")
+            if not only_check:
+                exec(program, names)
+        else:
+            for line in code.replace("\\\n", " ").splitlines():
+                run_line(line, only_check)
