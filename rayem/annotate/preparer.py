@@ -15,8 +15,8 @@ from rayem.core.document import Document, Edu, Record
 from rayem.core.errors import BadDocumentError, Rejection
 from rayem.core.options import InputOptions
 from rayem.core.tokens import Tokens
-from rayem.formats.names import format_of
 from rayem.inputs import conllu
+from rayem.inputs.table import format_of
 
 # Given many sentences' words, the positions in each that open an EDU.
 Segmenter = Callable[[Sequence[Sequence[str]]], list[list[int]]]

@@ -1,15 +1,21 @@
 """How input is read and annotated. Each field is a flag of prepare, train and parse."""
 
-from typing import Literal, Self
+from functools import lru_cache
+from typing import Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from rayem.core.errors import UsageError
+from rayem.core.where import Condition, parse_condition
 
 LARGEST = 10**15  # for any count or size, so that sums of them fit a 64-bit integer
 TREE_FIELDS = frozenset(
     {"id", "source", "edus", "sentences", "paragraphs", "spans", "nuclearity", "relations"}
 )
+InputFormat = Literal[
+    "auto", "text", "markdown", "html", "jsonl", "json", "csv", "parquet", "warc", "sgml", "tar",
+    "zip", "conllu", "tok", "edus",
+]  # fmt: skip
 
 
 class InputOptions(BaseModel):
@@ -36,9 +42,11 @@ class InputOptions(BaseModel):
         default=False, description="Ignore the EDUs that the input marks, and cut the text again."
     )
 
-    input_format: Literal[
-        "auto", "text", "markdown", "jsonl", "csv", "parquet", "conllu", "tok", "edus"
-    ] = Field(default="auto", description="How to read the files. auto: by their suffixes.")
+    input_format: InputFormat = Field(
+        default="auto",
+        description=f"How to read the files: {', '.join(get_args(InputFormat)[1:])}, "
+        "or auto, which goes by their suffixes.",
+    )
     encoding: str = Field(default="utf-8", description="The encoding of text files.")
     paragraphs: Literal["auto", "blank", "line", "indent", "none"] = Field(
         default="auto",
@@ -60,7 +68,9 @@ class InputOptions(BaseModel):
     sample_seed: int = Field(default=0, ge=0, description="The seed of --sample.")
     dedupe: bool = Field(default=False, description="Keep only the first of identical texts.")
     where: tuple[str, ...] = Field(
-        default=(), description="Keep rows with COLUMN=VALUE. Repeatable."
+        default=(),
+        description="Keep only rows with COLUMN=VALUE, or with !=, <, <=, > or >=. "
+        "May be given several times.",
     )
     keep_columns: str = Field(
         default="", description="Columns to copy to the trees: A,B or A,B:NEW_NAME."
@@ -76,7 +86,7 @@ class InputOptions(BaseModel):
         default=256_000_000,
         ge=1,
         le=LARGEST,
-        description="Stop reading a compressed file at a record that unpacks to more bytes.",
+        description="Stop reading a packed file at a record that unpacks to more bytes.",
     )
     max_edus: int = Field(
         default=100_000, ge=1, le=LARGEST, description="Reject a document of more EDUs than this."
@@ -102,12 +112,15 @@ class InputOptions(BaseModel):
         return kept
 
     @property
-    def conditions(self) -> dict[str, set[str]]:
-        """For each column in --where, the values that pass."""
-        conditions: dict[str, set[str]] = {}
-        for column, _, value in (condition.partition("=") for condition in self.where):
-            conditions.setdefault(column.strip(), set()).add(value.strip())
-        return conditions
+    def conditions(self) -> tuple[Condition, ...]:
+        return _conditions(self.where)
+
+    @property
+    def extra_columns(self) -> list[str]:
+        """The columns that --keep-columns and --where need."""
+        if not self.where and not self.keep_columns:
+            return []
+        return [*self.kept.values(), *(condition.column for condition in self.conditions)]
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -115,9 +128,7 @@ class InputOptions(BaseModel):
             "".encode(self.encoding)
         except (LookupError, UnicodeError):
             raise UsageError(f"--encoding {self.encoding} is unknown. Try cp1252.") from None
-        for condition in self.where:
-            if condition.find("=") < 1:
-                raise UsageError(f"--where {condition}: write it as COLUMN=VALUE.")
+        _conditions(self.where)
         for name, column in self.kept.items():
             if name in TREE_FIELDS:
                 raise UsageError(
@@ -125,3 +136,8 @@ class InputOptions(BaseModel):
                     f"Keep the column under another name, as in {column}:input_{column}."
                 )
         return self
+
+
+@lru_cache(16)
+def _conditions(where: tuple[str, ...]) -> tuple[Condition, ...]:
+    return tuple(map(parse_condition, where))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
+from rayem.core.cells import spell
 from rayem.core.document import Edu
 from rayem.core.text import UNSAFE
 from rayem.core.tree import Tree
@@ -12,7 +13,7 @@ from rayem.formats.branches import MalformedError
 
 FIELDS = ("id", "source", "edus", "sentences", "paragraphs", "spans", "nuclearity", "relations")
 
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str).encode
+_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=spell).encode
 _UNSAFE = re.compile(f"[{UNSAFE}]")
 
 
@@ -64,7 +65,7 @@ def dumps(value: Any) -> str:
     try:
         text = _encode(value)
     except ValueError:  # JSON has no NaN or infinity
-        text = _encode(json.loads(json.dumps(value, default=str), parse_constant=lambda _: None))
+        text = _encode(json.loads(json.dumps(value, default=spell), parse_constant=lambda _: None))
     return _UNSAFE.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
 
 

@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import pyarrow as pa
 
+from rayem.core import cells
 from rayem.core.table import EDU_TYPE
 from rayem.core.text import UNSAFE
 from rayem.core.tree import Tree
@@ -50,6 +51,9 @@ def from_trees(trees: Iterable[Tree]) -> pa.Table:
 
 def kept_column(values: list[Any]) -> pa.Array:
     """The values under their own type, or as JSON text if Parquet has no one type for them."""
+    if (typed := cells.typed_column(values)) is not None:
+        return typed
+    values = list(map(cells.plain, values))
     try:
         column = pa.array(values)
         if "struct<>" not in str(column.type):

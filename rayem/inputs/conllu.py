@@ -1,14 +1,15 @@
 """CoNLL-U and DISRPT's `.tok`, with GUM's or DISRPT's marks for EDUs."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import accumulate, chain, pairwise
 
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection
-from rayem.core.options import InputOptions
 from rayem.core.tokens import Tokens
+from rayem.inputs.file import File, Item
 from rayem.inputs.streams import check_unpacked, checked, too_large
+from rayem.inputs.table import format_of
 
 _NEW_DOCUMENT = re.compile(r"\ufeff?#\s*newdoc(?:[ _]id\s*=(.*)|\s*$)", re.IGNORECASE)
 _NEW_PARAGRAPH = re.compile(r"#\s*newpar(?:[ _]id\b|\s*$)", re.IGNORECASE)
@@ -20,13 +21,12 @@ _EMPTY_NODE = re.compile(r"[0-9]+\.[0-9]+")
 ID, FORM, _, UPOS, XPOS, _, HEAD, RELATION, _, MISC = range(10)
 
 
-def split(
-    lines: Iterable[str], id: str, file: str, kind: str, options: InputOptions, *, packed: bool
-) -> Iterator[Record | Rejection]:
+def read(file: File) -> Iterator[Item]:
     """A record for each `# newdoc`. Tokens before the first take the file's own id."""
+    id, options, kind = file.id, file.options, format_of(file.name, file.options)
     held: list[str] = []
     start, size, declared, filled = 1, 0, False, False
-    for number, line in enumerate(chain(lines, ["# newdoc"]), 1):
+    for number, line in enumerate(chain(file.lines(), ["# newdoc"]), 1):
         if line[0] not in "#\ufeff":
             filled = filled or not line.isspace()
         elif opening := _NEW_DOCUMENT.match(line):
@@ -35,16 +35,16 @@ def split(
                     if size > options.max_document_bytes:
                         raise too_large(options)
                     text = checked("".join(held), options, start)
-                    yield Record(id, f"{file}:{start}", text, kind, start)
+                    yield Record(id, f"{file.source}:{start}", text, kind, start)
                 except BadDocumentError as error:
-                    yield Rejection(id, f"{file}:{start}", str(error))
-                id = f"{file}:{number}"
+                    yield Rejection(id, f"{file.source}:{start}", str(error))
+                id = f"{file.source}:{number}"
             id = (opening[1] or "").strip().encode(errors="replace").decode() or id
             held, start, size, declared, filled = [], number, 0, True, False
         size += len(line)
         if size <= options.max_document_bytes:
             held.append(line.rstrip("\r\n") + "\n" if "\r" in line else line)
-        elif packed:
+        elif file.packed:
             check_unpacked(size, options)
 
 
@@ -61,6 +61,8 @@ def parse(record: Record) -> Tokens:
                 rows = []
         elif line[0] != "#":
             cells = line.split("\t")
+            if len(cells) == 9:  # some of DISRPT's files leave DEPS out
+                cells.insert(MISC - 1, "_")
             if len(cells) != 10:
                 raise BadDocumentError(
                     f"line {number} has {len(cells)} tab-separated columns, and CoNLL-U has 10."

@@ -35,5 +35,5 @@ def test_only_a_file_of_many_documents_fails_as_a_whole():
     cut = gzip.compress(b'{"text": "a"}\n' * 9)[:-4]
     assert type(read(cut, "a.jsonl.gz")[-1]) is FailedFile
     assert type(read(b"PAR1", "a.parquet")[-1]) is FailedFile
-    assert type(read(cut, "a.txt.gz")[-1]) is Rejection
+    assert type(read(gzip.compress(b"Prose.")[:-4], "a.txt.gz")[-1]) is Rejection
     assert type(read(b"", "a.jsonl")[-1]) is Rejection

@@ -6,35 +6,25 @@ import random
 from dataclasses import asdict
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 from rayem.annotate.preparer import Preparer
+from rayem.core.cells import plain
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection, UsageError
 from rayem.core.options import InputOptions
 from rayem.inputs.records import document_id, read_edus, read_records, selected, siblings
+from tests.inputs.files import parquet, read
 
 ROWS = [{"id": "a", "text": 'It rained, "hard".\nWe left.'}, {"id": "b", "text": "Größe; 好"}]
 JSONL = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)
 CSV = 'id,text\na,"It rained, ""hard"".\nWe left."\nb,"Größe; 好"\n'
 
 
-def read(data, name, **options):
-    stream = io.BytesIO(data.encode() if isinstance(data, str) else data)
-    return list(read_records(stream, name, name, InputOptions(**options)))
-
-
 def pairs(records):
     return [
         {"id": r.id, "text": r.text.replace("\r\n", "\n").replace(" \n", "\n")} for r in records
     ]
-
-
-def parquet(rows):
-    buffer = io.BytesIO()
-    pq.write_table(pa.Table.from_pylist(rows), buffer, row_group_size=1)
-    return buffer.getvalue()
 
 
 def zstd(data):
@@ -89,16 +79,16 @@ def test_broken_csv_rows():
 
 def test_broken_jsonl_lines_cost_only_themselves():
     lines = [b'{"text": "a"', b'{"id": "n", "text": null}', b"[1]", b'{"text": "\xfc"}']
-    lines += [b'{"text": "\\ud800"}', b'{"body": "a"}', b'{"text": 5}', b"[" * 100_000]
+    lines += [b'{"body": "a"}', b'{"text": 5}', b"[" * 100_000]
     *bad, numbered, unnamed = read(
         b"\n".join([*lines, b'{"id": 7, "text": "a"}', b'{"text": "b"}']), "in.jsonl"
     )
-    causes = ["broken JSON", "null", "not a JSON object", "line 4 has the byte 0xfc", "half a"]
+    causes = ["broken JSON", "null", "not a JSON object", "line 4 has the byte 0xfc"]
     causes += ["(found: 'body'). Name the right one with --text-column", "int", "too deep"]
     for number, (rejection, cause) in enumerate(zip(bad, causes, strict=True), 1):
         assert rejection.source == f"in.jsonl:{number}"
         assert cause in rejection.reason
-    assert (bad[1].id, numbered.id, unnamed.id) == ("n", "7", "in.jsonl:10")
+    assert (bad[1].id, numbered.id, unnamed.id) == ("n", "7", "in.jsonl:9")
 
 
 def test_columns_are_chosen_filtered_and_kept():
@@ -112,7 +102,8 @@ def test_columns_are_chosen_filtered_and_kept():
     first, second = read(parquet(rows), "in.parquet", **options)
     assert selected(first, InputOptions(**options))
     assert not selected(second, InputOptions(**options))
-    kept = {"day": "2024-05-01", "outlet": "wire"}
+    kept = {"day": first.columns["day"], "outlet": "wire"}
+    assert plain(kept["day"]) == "2024-05-01"
     assert first == Record("1", "in.parquet:1", "Hi.", title="T", columns=kept)
     assert Record(**json.loads(json.dumps(asdict(first)))) == first
 
@@ -179,7 +170,8 @@ def test_a_pipe_is_read_as_far_as_needed():
 
     rows = read_records(Endless(), "-", "-", InputOptions(input_format="jsonl"))
     assert next(rows).text == "abc"
-    (text,) = read_records(Endless(), "-", "-", InputOptions(max_document_bytes=10**6))
+    as_text = InputOptions(input_format="text", max_document_bytes=10**6)
+    (text,) = read_records(Endless(), "-", "-", as_text)
     assert (text.id, "--max-document-bytes" in text.reason) == ("stdin", True)
 
 

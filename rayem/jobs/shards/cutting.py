@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 
 from rayem.core.document import Record
 from rayem.core.options import InputOptions
-from rayem.formats.names import format_of, unpacked
+from rayem.inputs.table import format_of, unpacked
 from rayem.jobs.shards.items import Item, digest, encode, read_items, write_copy
 from rayem.jobs.shards.listing import ChangedError, InputFile
 from rayem.jobs.shards.shard import TEXT_PER_BYTE, Part, Shard

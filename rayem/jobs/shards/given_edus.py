@@ -8,8 +8,8 @@ from functools import lru_cache
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection
 from rayem.core.options import InputOptions
-from rayem.formats.names import document_id, format_of, holds_many
 from rayem.inputs.records import read_edus
+from rayem.inputs.table import document_id, format_of, holds_many
 from rayem.jobs.shards.listing import ChangedError, InputFile, files_of
 from rayem.storage.location import locate
 

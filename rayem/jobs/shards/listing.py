@@ -12,7 +12,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from rayem.core.errors import RayemError, UsageError
-from rayem.formats.names import document_id, siblings
+from rayem.inputs.table import document_id, siblings
 from rayem.storage.corpus import open_corpus
 from rayem.storage.location import Entry, Location, find, locate
 from rayem.storage.overwrite import is_inside, is_reached_by_link

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from rayem.core.errors import FailedFile
 from rayem.core.options import InputOptions
-from rayem.formats.names import document_id, format_of
+from rayem.inputs.table import document_id, format_of
 from rayem.jobs.shards.given_edus import index_edus
 from rayem.jobs.shards.items import Item, decode, digest, encode, read_copy, read_items
 from rayem.jobs.shards.listing import ChangedError, Input, InputFile

@@ -5,13 +5,14 @@ from itertools import count
 from typing import Literal, NamedTuple
 
 from rayem.core.options import InputOptions
-from rayem.formats.names import format_of, holds_many, unpacked
+from rayem.inputs.table import format_of, holds_many, unpacked
 from rayem.jobs.shards.listing import Input, InputFile
 
 MOST_FILES = 1000  # in a shard
 
 # Roughly how many bytes of plain text one byte of a file stands for.
 TEXT_PER_BYTE = {"conllu": 1 / 8, "tok": 1 / 4, "tree": 1 / 3, "parquet": 2.0}
+TEXT_PER_BYTE |= {"html": 1 / 8, "zip": 3.0}
 _UNPACKING = 3
 _TEXT_PER_EDU = 64
 

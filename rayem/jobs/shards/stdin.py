@@ -9,7 +9,7 @@ from hashlib import sha256
 from typing import BinaryIO, cast
 
 from rayem.core.options import InputOptions
-from rayem.formats.names import format_of, holds_many
+from rayem.inputs.table import format_of, holds_many
 from rayem.jobs.shards.cutting import STEP_SECONDS, cut_records
 from rayem.jobs.shards.items import write_copy
 from rayem.jobs.shards.listing import STDIN, InputFile

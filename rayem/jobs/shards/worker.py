@@ -19,6 +19,7 @@ from rayem.core.document import Document, Record
 from rayem.core.errors import FailedFile, RayemError, Rejection, Skipped
 from rayem.core.schemes import scheme_of
 from rayem.core.table import to_table
+from rayem.inputs.article import extract
 from rayem.jobs.executor import Job
 from rayem.jobs.shards.cutting import Cutter
 from rayem.jobs.shards.given_edus import GivenEdus
@@ -110,7 +111,7 @@ class ShardJob(Job, ABC):
         return self._cutter.holdings()
 
     def survey(self, shard: Shard) -> None:
-        items = self._with_edus(self.reader.items(shard))
+        items = self._articles(self._with_edus(self.reader.items(shard)))
         save_keys(self.reader.out, shard, items, self.reader.options.sample_seed)
 
     def fingerprint(self, shard: Shard) -> str:
@@ -173,7 +174,12 @@ class ShardJob(Job, ABC):
                 items[k] = Rejection(killer.id, killer.source, KILLER)
         return self._prepare(items, done)
 
+    def _articles(self, items: Sequence[Item]) -> list[Item]:
+        """Web pages are extracted here and not by their reader, so that all workers share that."""
+        return [extract(x, self.reader.options) if isinstance(x, Record) else x for x in items]
+
     def _prepare(self, items: Sequence[Item], done: Done) -> pa.Table:
+        items = self._articles(items)
         prepared = iter(self._preparer([item for item in items if isinstance(item, Record)]))
         found = [next(prepared) if isinstance(item, Record) else item for item in items]
         documents = [item for item in found if isinstance(item, Document)]

@@ -1,0 +1,76 @@
+"""A document's columns: finding them by name, keeping them, and testing them for --where."""
+
+import re
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from typing import Any
+
+from rayem.core.cells import json_safe
+from rayem.core.errors import BadDocumentError
+from rayem.inputs.file import File
+
+ABSENT: Any = object()
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+
+
+def find_column(name: str, columns: Iterable[str]) -> str | None:
+    """The column of this name, or else one that differs only in letter case and blanks."""
+    columns = list(columns)
+    if name in columns:
+        return name
+    return next((c for c in columns if c.strip().casefold() == name.casefold()), None)
+
+
+def cell(row: Mapping[str, Any], name: str, default: Any = None) -> Any:
+    """The value of a column, or of a dotted path into nested objects."""
+    if name in row:
+        return row[name]
+    if (column := find_column(name, row)) is not None:
+        return row[column]
+    outer, dot, rest = name.partition(".")
+    inner = cell(row, outer) if dot else None
+    return cell(inner, rest, default) if isinstance(inner, dict) else default
+
+
+def wanted_cells(row: Mapping[str, Any], file: File) -> dict[str, Any]:
+    """What --keep-columns and --where ask for. A row's own column comes before a folder's."""
+    return {
+        name: json_safe(cell(row, name, cell(file.folder_columns, name)))
+        for name in file.options.extra_columns
+    }
+
+
+def whole_characters(text: str) -> str:
+    """JSON can spell half of a surrogate pair, as when a text was cut inside an emoji."""
+    return text if text.isascii() else _HALF_CHARACTER.sub("\ufffd", text)
+
+
+def missing_column(name: str, flag: str, columns: Iterable[str]) -> BadDocumentError:
+    found = ", ".join(repr(column[:40]) for column in islice(columns, 20)) or "none"
+    return BadDocumentError(f"no column '{name}' (found: {found}). Name the right one with {flag}.")
+
+
+def check_header(columns: list[str], file: File, *, nested: bool = False) -> list[str]:
+    """The file's names for the columns that the options ask for, which must all be there."""
+    options = file.options
+    flags = [
+        (options.text_column, "--text-column"),
+        (options.id_column, "--id-column"),
+        (options.title_column, "--title-column"),
+        *((column, "--keep-columns") for column in options.kept.values()),
+        *((condition.column, "--where") for condition in options.conditions),
+    ]
+    wanted = [find_column("id", columns)]
+    for name, flag in flags:
+        if name is None:
+            continue
+        column = find_column(name, columns)
+        if column is None and nested:
+            column = find_column(name.partition(".")[0], columns)
+        in_folder = name in options.extra_columns and find_column(name, file.folder_columns)
+        if column is None and not in_folder:
+            raise missing_column(name, flag, [*columns, *file.folder_columns])
+        if columns.count(column or "") > 1 and column:
+            raise BadDocumentError(f"two columns are named '{column}'. Rename one.")
+        wanted.append(column)
+    return [column for column in dict.fromkeys(wanted) if column is not None]

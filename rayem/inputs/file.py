@@ -1,0 +1,46 @@
+"""What every reader is given, and what it yields."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+from urllib.parse import unquote
+
+from rayem.core.document import Record
+from rayem.core.errors import Rejection, Skipped
+from rayem.core.options import InputOptions
+from rayem.inputs import streams
+from rayem.inputs.table import document_id
+
+Item = Record | Rejection | Skipped
+
+
+@dataclass
+class File:
+    stream: Any  # binary and buffered, with any compression undone
+    name: str  # decides the format and the id
+    source: str  # the path to show
+    options: InputOptions
+    first: int = 1  # see `records.read_records`
+    packed: bool = False  # it comes out of a compressed file or an archive
+    depth: int = 0  # how many archives it is inside
+
+    @property
+    def id(self) -> str:
+        return document_id(self.name)
+
+    @cached_property
+    def folder_columns(self) -> dict[str, str | None]:
+        """The `key=value` folders of its path, as Hive and Spark write them."""
+        folders = (folder.partition("=") for folder in self.source.split("/")[:-1])
+        return {
+            unquote(key): None if value == "__HIVE_DEFAULT_PARTITION__" else unquote(value)
+            for key, equals, value in folders
+            if key and equals
+        }
+
+    def text(self) -> str:
+        return streams.read_text(self.stream, self.options)
+
+    def lines(self) -> Iterator[str]:
+        return streams.read_lines(self.stream, self.options, packed=self.packed)

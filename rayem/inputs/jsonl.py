@@ -1,0 +1,40 @@
+"""JSON Lines: one object on each line."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from rayem.core.errors import BadDocumentError
+from rayem.inputs import rows
+from rayem.inputs.file import File, Item
+from rayem.inputs.streams import checked
+
+DECODER = json.JSONDecoder(parse_constant=lambda _: None)  # pandas writes NaN for null
+
+
+def read(file: File) -> Iterator[Item]:
+    return rows.records(rows_of(file.lines(), file), file)
+
+
+def rows_of(lines: Iterable[str], file: File) -> rows.Rows:
+    for number, line in enumerate(lines, file.first):
+        if number == 1 and (line.lstrip().startswith("[{") or line.strip() in ("[", "{")):
+            raise BadDocumentError("this is JSON, not JSONL. Read it with --input-format json.")
+        if not line.isspace():
+            try:
+                yield number, _object(checked(line, file.options, number))
+            except BadDocumentError as error:
+                yield number, error
+
+
+def _object(line: str) -> dict[str, Any]:
+    try:
+        # Files joined with `cat` have byte-order marks inside.
+        row = DECODER.decode(line.lstrip("\ufeff").rstrip())
+    except json.JSONDecodeError as error:
+        raise BadDocumentError(f"broken JSON at column {error.colno}: {error.msg}.") from None
+    except (ValueError, RecursionError):
+        raise BadDocumentError("broken JSON: nested too deep, or a number too long.") from None
+    if not isinstance(row, dict):
+        raise BadDocumentError('not a JSON object. Write each line as {"text": "..."}.')
+    return row

@@ -1,0 +1,110 @@
+"""Web archives: the pages of a WARC file, and the texts of a WET file."""
+
+import re
+from collections.abc import Iterator
+from itertools import count
+from typing import Any
+
+from warcio.bufferedreaders import BufferedReader
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.recordloader import ArcWarcRecordLoader
+
+from rayem.core.document import Record
+from rayem.core.errors import BadDocumentError, Rejection, Skipped
+from rayem.inputs import html
+from rayem.inputs.columns import whole_characters
+from rayem.inputs.file import File, Item
+from rayem.inputs.streams import check_unpacked, read_bytes
+from rayem.inputs.table import unpacked
+
+_WAT = "a WAT file has only metadata, and no text. Name the crawl's WARC or WET files instead."
+_PAGES = ("text/html", "application/xhtml+xml")
+_OTHER_RECORDS = ("warcinfo", "request", "metadata", "revisit", "continuation")
+_ENCODINGS = ("identity", "none", "utf-8", "x-gzip", *BufferedReader.get_supported_decompressors())
+_MEDIA_TYPE = re.compile(r"[a-z]{1,12}/[a-z0-9.+-]{1,60}")
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+_LONGEST_LINE = 1 << 20  # bytes
+
+
+def read(file: File) -> Iterator[Item]:
+    """warcio's own iterator is not used, since it ends without a word where a file is cut short."""
+    if unpacked(file.name)[0].lower().endswith(".wat"):
+        raise BadDocumentError(_WAT)
+    loader = ArcWarcRecordLoader(verify_http=False)
+    for number in count(1):
+        stream = _RecordStream(file)
+        while (line := stream.readline()).isspace():
+            pass
+        if not line:
+            return
+        try:
+            record = loader.parse_record_stream(stream, line, "warc")
+        except (ArchiveLoadFailed, AttributeError):  # the latter for a response with no URI
+            raise ValueError(f"record {number} has no WARC header") from None
+        if record.rec_type == "warcinfo" and ".wat" in _header(record, "WARC-Filename")[-7:]:
+            raise BadDocumentError(_WAT)
+        if record.length is None:
+            raise ValueError(f"record {number} has no Content-Length")
+        item = _item(record, f"{file.source}:{number}", file)
+        while record.raw_stream.read(1 << 20):
+            pass
+        if record.raw_stream.limit or not stream.readline().isspace():
+            raise ValueError(f"record {number} does not end where its Content-Length says")
+        yield item
+
+
+class _RecordStream:
+    """Holds one record, headers included, to the limit on unpacked size."""
+
+    def __init__(self, file: File) -> None:
+        self._file, self._size = file, 0
+
+    def read(self, size: int) -> bytes:
+        return self._counted(self._file.stream.read(size))
+
+    def readline(self, size: int = _LONGEST_LINE) -> bytes:
+        return self._counted(self._file.stream.readline(min(size, _LONGEST_LINE)))
+
+    def _counted(self, data: bytes) -> bytes:
+        self._size += len(data)
+        if self._file.packed:
+            check_unpacked(self._size, self._file.options)
+        return data
+
+
+def _item(record: Any, source: str, file: File) -> Item:
+    if record.rec_type in _OTHER_RECORDS:
+        return Skipped(f"{record.rec_type} record")
+    http = record.http_headers
+    if http and (status := http.get_statuscode()) != "200":
+        return Skipped(f"HTTP {status if re.fullmatch('[0-9]{3}', status) else 'error'}")
+    content_type = (http.get_header("Content-Type") if http else record.content_type) or ""
+    media = (content_type or _header(record, "WARC-Identified-Payload-Type")).lower()
+    media = match[0] if (match := _MEDIA_TYPE.search(media)) else "unknown type"
+    if media not in _PAGES and not (media == "text/plain" and not http):
+        return Skipped(media)
+
+    # A text in a WET file has the id of its page in the WARC file.
+    own = _header(record, "WARC-Refers-To") or _header(record, "WARC-Record-ID")
+    columns = {"url": _header(record, "WARC-Target-URI"), "date": _header(record, "WARC-Date")}
+    id = columns.get(file.options.id_column or "") or own.strip("<>") or source
+    packing = (http and http.get_header("Content-Encoding")) or "identity"
+    if packing.lower() not in _ENCODINGS:
+        return Rejection(id, source, f"its Content-Encoding {packing[:20]} cannot be read.")
+    try:
+        data = read_bytes(record.content_stream(), file.options)
+        if not data.strip():
+            return Skipped("page without an article")
+        charset = match[1] if (match := _CHARSET.search(content_type)) else None
+        if media in _PAGES:
+            item = html.page(id, source, data, charset)
+        else:
+            item = Record(id, source, text := html.decode(data, charset), columns={"text": text})
+    except BadDocumentError as error:
+        return Rejection(id, source, str(error))
+    item.columns |= columns
+    return item
+
+
+def _header(record: Any, name: str) -> str:
+    return whole_characters(record.rec_headers.get_header(name) or "")

@@ -1,0 +1,33 @@
+"""zip archives, read in place."""
+
+import stat
+import zipfile
+from collections.abc import Iterator
+from functools import partial
+
+from rayem.core.errors import BadDocumentError
+from rayem.inputs.archive import Member, read_members
+from rayem.inputs.file import File, Item
+from rayem.inputs.streams import seekable
+
+_ENCRYPTED = 1  # a bit of a member's flags
+
+
+def read(file: File) -> Iterator[Item]:
+    return read_members(_members(file), file)
+
+
+def _members(file: File) -> Iterator[Member]:
+    stream = seekable(file.stream, file.options)
+    with zipfile.ZipFile(stream) as archive:
+        for member in archive.infolist():
+            if member.flag_bits & _ENCRYPTED:
+                raise BadDocumentError("the archive has a password. Unpack it first.")
+            if not member.filename.endswith("/"):
+                link = stat.S_ISLNK(member.external_attr >> 16)
+                opener = None if link else partial(archive.open, member)
+                yield member.filename, member.file_size, opener
+        # zipfile does not notice when damage hides the rest of the list of members.
+        promised = zipfile._EndRecData(stream)[zipfile._ECD_ENTRIES_TOTAL]  # type: ignore[attr-defined]
+        if len(archive.infolist()) < promised:
+            raise zipfile.BadZipFile(f"it lists fewer than its {promised:,} files")
