@@ -25,13 +25,14 @@ from benchmarks.study import SEEDS, Study
 from benchmarks.treebanks import Treebank
 from rayem.decode.heights import from_heights
 from rayem.jobs.evaluate import evaluate
-from rayem.models.paper.network import Model
-from rayem.models.prior import lexicon, weights
+from rayem.models.parser import Parser
+from rayem.models.prior import lexicon
 from rayem.models.prior.gaps import Gaps
 from rayem.models.prior.headings import gap_levels
 from rayem.models.prior.nuclearity import nuclearity
 from rayem.models.prior.prior import prior_heights, prior_trees
 from rayem.models.prior.registry import initial_trees
+from rayem.models.prior.weights import cue_weights
 
 PRETRAINED = "hf:sentence-transformers/all-MiniLM-L6-v2"
 MOST_AN_EPOCH = 1400  # documents; keeps the runs on all the news affordable
@@ -51,13 +52,15 @@ def row(name: str, *cells: float | list[float] | str) -> None:
     print(f"| {name} | {' | '.join(map(spell, cells))} |", flush=True)
 
 
-def scores(models: Iterable[Model], bank: Treebank, *, labelled: bool = False) -> list[float]:
-    forests = (model.parse(bank.batch) for model in models)
-    return [bank.f1(f, nuclearity(bank.batch, f) if labelled else None) for f in forests]
+def scores(models: Iterable[Parser], bank: Treebank, *, labelled: bool = False) -> list[float]:
+    forests = (model.spans(bank.batch) for model in models)
+    return [
+        bank.f1(f, nuclearity(bank.batch, f, cue_weights()) if labelled else None) for f in forests
+    ]
 
 
 def main_table(study: Study) -> None:
-    table("Span F1 on dev", "Paper's start", "`prior`", "`default`", "`parser-free`")
+    table("Span F1 on dev", "Paper's start", "`prior`", "`guided`", "`parser-free`")
     gum, free = study.models("gum"), study.models("gum", "parser-free")
     spacy = study.dev("gum", "spacy")
     for name, bank, models, others in (
@@ -76,7 +79,7 @@ def main_table(study: Study) -> None:
         ("spaCy", spacy, study.models("gum-spacy")),
     ):
         forest = prior_trees(bank.batch)
-        prior = bank.f1(forest, nuclearity(bank.batch, forest))
+        prior = bank.f1(forest, nuclearity(bank.batch, forest, cue_weights()))
         row(f"Span + nuclearity, {name} syntax", "", prior, scores(models, bank, labelled=True), "")
 
 
@@ -89,7 +92,7 @@ def other_recipes(study: Study) -> None:
         ("`paper`", "paper", {}, {}),
         ("`paper`, best epoch on dev", "paper", dev, {}),
         ("`paper`, supervised", "paper", gold, {"init": "gold"}),
-        ("`default`", "default", {}, {}),
+        ("`guided`", "guided", {}, {}),
     ):
         both = settings, settings | {"vectors": PRETRAINED}
         row(name, *(scores(study.models("gum", recipe, options, **s), bank) for s in both))
@@ -109,8 +112,8 @@ def prior_ablations(study: Study) -> None:
     banks = study.conditions()
 
     def without(name: str, pattern: str) -> None:
-        silenced = {cue: 0.0 for cue in weights.SENTENCES if re.search(pattern, cue)}
-        with patch.dict(weights.SENTENCES, silenced):
+        silenced = {cue: 0.0 for cue in cue_weights().sentences if re.search(pattern, cue)}
+        with patch.dict(cue_weights().sentences, silenced):
             row(name, *(bank.f1(prior_trees(bank.batch)) for bank in banks))
 
     without("All of it", "^$")
@@ -123,7 +126,7 @@ def prior_ablations(study: Study) -> None:
     lexicon._entry.cache_clear()
 
     def greedy(bank: Treebank) -> float:
-        heights = prior_heights(Gaps(bank.batch)) + 100.0 * gap_levels(bank.batch)
+        heights = prior_heights(Gaps(bank.batch), cue_weights()) + 100.0 * gap_levels(bank.batch)
         return bank.f1(from_heights(heights, bank.batch.opens))
 
     row("Always the highest gap", *map(greedy, banks))
@@ -133,12 +136,12 @@ def recipe_ablations(study: Study) -> None:
     table("Gain over the prior", "Gold syntax", "spaCy syntax", "No syntax", "No paragraphs")
     banks = study.conditions()
     for name, settings in {
-        "`default`": {},
+        "`guided`": {},
         "Untrained": {"epochs": 1, "learning_rate": 1e-12},
         "Never leaves the initial trees": {"init_epochs": 99},
         "No span scorer": {"guide_reach": 1},
         "No topic vectors": {"topic_weight": 0},
-        "No word strengths": {"syntax_weight": 0, "layout_weight": 0},
+        "No word cues": {"syntax_weight": 0, "layout_weight": 0},
         "With pretrained vectors": {"vectors": PRETRAINED},
     }.items():
         models = study.models("gum", **settings)
@@ -163,9 +166,9 @@ def raw_text(study: Study) -> None:
         row(name, *(values if len(values) > 1 else values[0] for values in figures))
 
     text, free = study.dev_text(), study.runs("gum", "parser-free")
-    score("`prior`, rules", text, [None], annotator="rules")
-    score("`prior`, spaCy", text, [None], **study.spacy)
-    score("`default`, spaCy", text, study.runs("gum-spacy"), **study.spacy)
+    score("`prior`, rules", text, [None], baseline="prior", annotator="rules")
+    score("`prior`, spaCy", text, [None], baseline="prior", **study.spacy)
+    score("`guided`, spaCy", text, study.runs("gum-spacy"), **study.spacy)
     score("`parser-free`", text, free)
     conllu = study.data / "gum/dev/conllu"
     score(
@@ -181,7 +184,7 @@ def speed(study: Study) -> None:
         rayem.parse(files, study.work / "timed", model=run, workers=0, overwrite=True, **options)
 
     jobs: dict[str, Callable[[list[Path]], None]] = {
-        "`default`, spaCy": partial(parse, run=study.runs("gum-spacy")[0], **study.spacy),
+        "`guided`, spaCy": partial(parse, run=study.runs("gum-spacy")[0], **study.spacy),
         "`parser-free`": partial(parse, run=study.runs("gum", "parser-free")[0]),
     }
     for name, job in jobs.items():
@@ -208,8 +211,8 @@ def scaling(study: Study) -> None:
         "No syntax": study.dev("gum", "rules"),
     }
     sizes = {"GUM train": "", "+ a tenth": "+news-10", "+ a third": "+news-3", "+ all": "+news-1"}
-    kinds = {"default": {}, "control: initial trees only": {"init_epochs": 99}}
-    table("More text: default, then control", *banks, *banks)
+    kinds = {"guided": {}, "control: initial trees only": {"init_epochs": 99}}
+    table("More text: guided, then control", *banks, *banks)
     points: dict[tuple[str, str], list[list[float]]] = {}
     for size, news in sizes.items():
         bounded = {"epoch_size": MOST_AN_EPOCH} if news else {}

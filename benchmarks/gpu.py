@@ -17,7 +17,7 @@ from rayem.core.table import to_batch, to_table
 from rayem.decode import kernels
 from rayem.formats.tree_table import write_table
 from rayem.jobs.parser import tree_table
-from rayem.models.paper.network import Model
+from rayem.models.parser import Parser
 from rayem.storage.corpus import shard_bytes
 from tests import synthetic
 
@@ -32,7 +32,7 @@ def clock() -> float:
 seconds = partial(measure.seconds, clock=clock)
 
 
-def shard_to_trees(model: Model, shard: bytes) -> bytes:
+def shard_to_trees(model: Parser, shard: bytes) -> bytes:
     table = pq.ParquetFile(pa.BufferReader(shard)).read(use_threads=False)
     batch = to_batch(table)
     return write_table(tree_table(table, batch, model.parse(batch)), "parquet")
@@ -50,14 +50,14 @@ def main() -> None:
     sizes = np.random.default_rng(0).integers(50, 220, DOCUMENTS).tolist()
     table = to_table(synthetic.documents(sizes, vocabulary=20_000))
     batch, shard, edus = to_batch(table), shard_bytes(table), sum(sizes)
-    for name in ("paper", "default"):
+    for name in ("paper", "guided", "default"):
         models = [steps.untrained(name, batch)[0]]
         models.append(deepcopy(models[0]).cuda())
-        times = [seconds(partial(model.parse, batch), 3) for model in models]
+        times = [seconds(partial(model.spans, batch), 3) for model in models]
         compare(f"{name}: arrays to trees", edus, *times)
         times = [seconds(partial(shard_to_trees, model, shard), 3) for model in models]
         compare(f"{name}: Parquet to Parquet", edus, *times)
-        same = (models[0].parse(batch) == models[1].parse(batch)).all(1).mean()
+        same = (models[0].spans(batch) == models[1].spans(batch)).all(1).mean()
         print(f"{name}: {same:.2%} of the nodes are the same on both")
 
     for size, documents in ((10, 100), (512, 512)):

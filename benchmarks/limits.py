@@ -7,7 +7,8 @@ import logging
 import sys
 import tempfile
 import time
-from functools import partial
+from functools import partial, reduce
+from operator import add
 from pathlib import Path
 
 import numpy as np
@@ -19,8 +20,10 @@ from rayem.api.jobs import cluster
 from rayem.core.batch import Batch, Floats
 from rayem.core.run_options import ClusterOptions
 from rayem.jobs.executor import Executor, Job
-from rayem.models.paper.recipe import Recipe
-from rayem.train.optimiser import FAN_IN, Optimiser
+from rayem.models.trainable import Trainable
+from rayem.train.m_step import FAN_IN
+from rayem.train.optimiser import Gradient, Optimiser
+from rayem.train.recipes import Recipe
 from tests import tiny_jobs as jobs
 from tests.faults import simulated_executor
 
@@ -30,17 +33,14 @@ PIECES = PIECE_SIZE = 64  # as in jobs/news-train.yaml
 class Hollow(Job):
     """Moves, adds and applies gradients of the true size, and computes none."""
 
-    def __init__(self, size: int, recipe: Recipe) -> None:
-        self.optimiser = Optimiser(torch.zeros(size), recipe)
+    def __init__(self, model: Trainable, recipe: Recipe) -> None:
+        self.optimiser = Optimiser(model, recipe.optimiser)
 
-    def gradient(self) -> Floats:
-        return np.ones(len(self.optimiser.weights) + 1, np.float32)
+    def gradient(self) -> Gradient:
+        return Gradient(np.ones(len(self.optimiser.weights) + 1, np.float32), [])
 
-    def update(self, *gradients: Floats) -> Floats:
-        total = gradients[0].copy()
-        for gradient in gradients[1:]:
-            total += gradient
-        self.optimiser.step(torch.from_numpy(total), 1)
+    def update(self, *gradients: Gradient) -> Floats:
+        self.optimiser.step(reduce(add, gradients).to_torch("cpu"), 1, 0)
         return self.optimiser.weights.numpy()
 
 
@@ -52,7 +52,10 @@ def driver_seconds(folder: Path, name: str, *arguments: object, **options: objec
 def per_shard(folder: Path) -> None:
     """The driver's CPU time for 1,000 more shards of a real job: planning, Ray and the account."""
     few, many = (jobs.write_documents(folder / f"in-{n}", n, edus=2) for n in (200, 1200))
-    _, short, long = (driver_seconds(folder, "parse", f, shard_mb=1e-6) for f in (few, few, many))
+    _, short, long = (
+        driver_seconds(folder, "parse", f, baseline="prior", shard_mb=1e-6)
+        for f in (few, few, many)
+    )
     each = (long - short) / 1000
     print(f"The driver: {each * 1e3:.2f} ms a shard, or {1 / each:,.0f} shards a second")
 
@@ -72,7 +75,7 @@ def per_update(executor: Executor, batch: Batch) -> None:
     for name in speed.RECIPES:
         model, recipe = steps.untrained(name, batch, batch_size=PIECE_SIZE, piece_size=PIECE_SIZE)
         work = measure.seconds(steps.m_steps(model, recipe, batch.take(np.arange(PIECE_SIZE))))
-        job = executor.share(Hollow(len(model.weights()), recipe))
+        job = executor.share(Hollow(model, recipe))
         sums = [executor.submit(job, Hollow.gradient, ()) for _ in range(FAN_IN)]
 
         def update(job: object = job, sums: list = sums) -> None:

@@ -21,7 +21,7 @@ from rayem.api.jobs import cluster
 from rayem.core.run_options import ClusterOptions
 from tests import servers
 
-RECIPES = ("paper", "default")
+RECIPES = ("paper", "guided")
 TRAINED, PARSED = 4, 24  # copies of GUM train
 ROUNDS = 3
 

@@ -25,7 +25,7 @@ from rayem.decode.cky import best_tree
 from rayem.storage.corpus import open_corpus
 from rayem.storage.location import locate
 
-RECIPES = ("paper", "default")
+RECIPES = ("paper", "guided")
 COPIES = 4  # of the corpus in one parse job
 
 
@@ -45,7 +45,7 @@ def em(folder: Path) -> None:
     batch = load(folder)
     for name in RECIPES:
         model, recipe = steps.untrained(name, batch)
-        measure.rate(f"E-step, {name}", len(batch.opens), partial(model.parse, batch))
+        measure.rate(f"E-step, {name}", len(batch.opens), partial(model.spans, batch))
         measure.rate(f"M-step, {name}", len(batch.opens), steps.m_steps(model, recipe, batch), 3)
 
 
@@ -93,10 +93,10 @@ def _long(folder: Path) -> None:
     usual = batch.take(np.arange(np.searchsorted(batch.document_edus, 10_000)))
     opens = np.minimum(usual.opens, PARAGRAPH)
     opens[0] = DOCUMENT
-    whole = replace(usual, opens=opens)
+    whole = replace(usual, opens=opens, ids=())
     for name in RECIPES:
         model, _ = steps.untrained(name, batch)
-        apart, joined = (measure.seconds(partial(model.parse, each)) for each in (usual, whole))
+        apart, joined = (measure.seconds(partial(model.spans, each)) for each in (usual, whole))
         print(
             f"One document of {len(opens):,} EDUs in {(opens >= PARAGRAPH).sum():,} paragraphs, "
             f"{name}: {joined:.2f} s, {joined / apart:.2f} times the usual time per EDU"
@@ -108,7 +108,11 @@ def one_article(folder: Path) -> None:
     article = folder / "article.txt"
     article.write_text("Prices rose because supply fell. Buyers stayed away.\n\n" * 10)
     command = [sys.executable, "-m", "rayem", "parse", article, "--annotator=rules"]
-    for name, flags in (("no model", []), ("default", ["--model", model_of(folder, "default")])):
+    for name, flags in (
+        ("prior", ["--baseline=prior"]),
+        ("en", []),
+        ("guided", ["--model", model_of(folder, "guided")]),
+    ):
         run = partial(subprocess.run, [*command, *flags], check=True, capture_output=True)
         print(
             f"One article, start to exit, {name}: {measure.seconds(run, 5, time.monotonic):.2f} s"

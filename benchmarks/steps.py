@@ -7,37 +7,35 @@ import torch
 
 from rayem.core.balance import deal
 from rayem.core.batch import Batch
-from rayem.models.paper.features import Labels
-from rayem.models.paper.margin import gradient
-from rayem.models.paper.network import Model
-from rayem.models.paper.recipe import Recipe, resolve
-from rayem.models.paper.vectors import hashed
+from rayem.core.settings import part_of
+from rayem.models.files import family
+from rayem.models.trainable import Trainable, TrainingFacts, seeded
+from rayem.train.corpus import Examples
+from rayem.train.m_step import gradient
 from rayem.train.optimiser import Optimiser
-from rayem.train.start import new_model
+from rayem.train.recipes import Recipe, resolve
 
 
-def untrained(name: str, batch: Batch, **settings: object) -> tuple[Model, Recipe]:
+def untrained(name: str, batch: Batch, **settings: object) -> tuple[Trainable, Recipe]:
     recipe = resolve(name, settings)
-    labels = Labels(batch.tags.values, batch.relations.values)
-    return new_model(recipe, labels, hashed(recipe.hashed_width)), recipe
+    kind, facts = family(recipe.family), TrainingFacts(batch.tags.values, batch.dependencies.values)
+    with seeded(recipe.loop.seed):
+        return kind.create(part_of(kind.Settings, recipe.values), facts), recipe
 
 
-def m_steps(model: Model, recipe: Recipe, batch: Batch) -> Callable[[], None]:
+def m_steps(model: Trainable, recipe: Recipe, batch: Batch) -> Callable[[], None]:
     """A shuffled pass of updates, as the trainer makes them."""
-    positive, lengths = model.parse(batch), np.diff(batch.document_edus)
-    device = model.scorer.bias.device
-    optimiser = Optimiser(torch.tensor(model.weights(), device=device), recipe)
+    examples, lengths = Examples(batch, model.parse(batch)), np.diff(batch.document_edus)
+    optimiser, loop = Optimiser(model, recipe.optimiser), recipe.loop
     order = np.random.default_rng(0).permutation(len(batch))
 
     def run() -> None:
-        for k in range(0, len(order), recipe.batch_size):
-            members = order[k : k + recipe.batch_size]
-            dealt, _ = deal(lengths[members], -(-len(members) // recipe.piece_size))
-            first, *others = (
-                gradient(model, batch.take(piece), positive[batch.edus_of(piece)], recipe, [k])
-                for piece in (members[dealt == number] for number in np.unique(dealt))
-            )
-            optimiser.step(sum(others, first), len(members))
+        for k in range(0, len(order), loop.batch_size):
+            members = order[k : k + loop.batch_size]
+            dealt, _ = deal(lengths[members], -(-len(members) // loop.piece_size))
+            pieces = (members[dealt == number] for number in np.unique(dealt))
+            first, *others = (gradient(model, examples.take(piece), [k]) for piece in pieces)
+            optimiser.step(sum(others, first), len(members), 0)
             model.set_weights(optimiser.weights)
 
     return run

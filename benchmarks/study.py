@@ -8,11 +8,10 @@ from typing import Any
 import rayem
 from benchmarks.treebanks import Treebank, load
 from rayem.core.options import InputOptions
-from rayem.models.paper.files import from_files
-from rayem.models.paper.network import Model
+from rayem.jobs.parser import TableParser
+from rayem.models.parser import Parser
 from rayem.storage.corpus import open_corpus
 from rayem.storage.location import locate
-from rayem.storage.run import read_model
 
 SEEDS = (0, 1, 2)
 Options = dict[str, str] | None  # further options of `rayem.train`
@@ -76,7 +75,7 @@ class Study:
         return sum(shard.edus for corpus in opened for shard in corpus.shards)
 
     def runs(
-        self, corpora: str, recipe: str = "default", options: Options = None, **settings: Any
+        self, corpora: str, recipe: str = "guided", options: Options = None, **settings: Any
     ) -> list[Path]:
         """A run for each seed, on corpora whose names are joined by +."""
         inputs, options = [self.corpus(name) for name in corpora.split("+")], options or {}
@@ -89,7 +88,7 @@ class Study:
         return runs
 
     def models(
-        self, corpora: str, recipe: str = "default", options: Options = None, **settings: Any
-    ) -> list[Model]:
+        self, corpora: str, recipe: str = "guided", options: Options = None, **settings: Any
+    ) -> list[Parser]:
         runs = self.runs(corpora, recipe, options, **settings)
-        return [from_files(read_model(str(run))) for run in runs]
+        return [TableParser.of(str(run), None).parser for run in runs]

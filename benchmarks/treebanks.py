@@ -17,7 +17,6 @@ from rayem.core.options import InputOptions
 from rayem.core.table import to_batch, to_table
 from rayem.core.tree import Tree
 from rayem.inputs.records import read_records
-from rayem.models.paper.guided.guide import without_layout
 from rayem.storage.trees import index_trees, load_trees
 
 GOLD_FOLDERS = {"gum": "dis-binary", "gcdt": "dis"}
@@ -44,7 +43,7 @@ class Treebank:
         return np.array([known.get(span, -1) for span in zip(start, end, strict=True)])
 
     def without_paragraphs(self) -> "Treebank":
-        return replace(self, batch=without_layout(self.batch))
+        return replace(self, batch=self.batch.without_layout(np.ones(len(self.batch), bool)))
 
 
 def load(data: Path, cache: Path, part: str, options: InputOptions) -> Treebank:

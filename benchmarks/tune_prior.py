@@ -1,14 +1,17 @@
 """Fits the prior's weights to the gold trees of GUM train and GCDT train, and prints them.
 
-    python -m benchmarks.tune_prior DATA --spacy-model en_core_web_sm > weights.py
-    mv weights.py rayem/models/prior/
+    python -m benchmarks.tune_prior DATA --spacy-model en_core_web_sm > weights-2.json
+
+Put the file in `rayem/models/prior/`, and raise `LATEST` in `weights.py` there.
 
 The weights maximise the chance of the gold splits, under the model of `models/prior/splits.py`.
 No dev document is read.
 """
 
 import argparse
+import json
 from collections.abc import Callable, Sequence
+from dataclasses import asdict, replace
 from itertools import pairwise
 from pathlib import Path
 
@@ -18,21 +21,15 @@ from benchmarks.treebanks import Treebank, load
 from rayem.core.batch import DOCUMENT, Floats, Ints, ranges
 from rayem.core.forest import Forest, nodes
 from rayem.core.options import InputOptions
-from rayem.models.prior import prior, weights
+from rayem.models.prior import prior
 from rayem.models.prior.cues import Cues, clause_cues, sentence_cues, syntax_cues
 from rayem.models.prior.gaps import Gaps
 from rayem.models.prior.headings import BODY, CLAUSE, gap_levels
 from rayem.models.prior.nuclearity import arc_votes, clause_votes, sentence_votes
+from rayem.models.prior.weights import CueWeights, cue_weights
 
 SLOPES = {CLAUSE: (0.9, 0.1), BODY: (0.8, 0.2)}  # rounded from a fit that left them free
 PENALTY = 2.0  # on the squared weights
-
-HEADER = '''"""The prior's weights.
-
-This is the output of benchmarks/tune_prior.py, which fits them to the gold trees of GUM train and
-GCDT train.
-"""
-'''
 
 
 def gold_splits(bank: Treebank, level: int) -> tuple[Ints, Floats, Ints, Ints]:
@@ -70,12 +67,16 @@ def fit(banks: Sequence[Treebank], level: int, cues_of: Callable[[Gaps], Cues]) 
 
 
 def fit_votes(
-    banks: Sequence[Treebank], level: int, cues_of: Callable[[Gaps, Forest], Cues]
+    banks: Sequence[Treebank],
+    level: int,
+    cues_of: Callable[[Gaps, Forest], Cues],
+    weights: CueWeights,
 ) -> dict[str, tuple[float, ...]]:
     """Logistic regression on the nuclearity of those nodes of the prior's that are right."""
     parts = []
     for bank in banks:
-        gaps, forest = Gaps(bank.batch), prior.prior_trees(bank.batch)
+        gaps = Gaps(bank.batch)
+        forest = prior.trees_from(bank.batch, prior.prior_heights(gaps, weights), weights)
         labels = np.full(len(forest), -1)
         labels[nodes(forest)[1]] = bank.labels(forest)
         labels = labels[gaps.clauses if level == CLAUSE else gaps.sentences]
@@ -103,11 +104,6 @@ def _newton(values: Floats, fixed: Floats | int, counts: Ints, right: Ints) -> l
     return (found.round(1) + 0.0).tolist()
 
 
-def show(comment: str, name: str, table: dict[str, object]) -> None:
-    print(f"\n# {comment}\n{name} = {{")
-    print("".join(f'    "{cue}": {value},\n' for cue, value in table.items()) + "}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("data", type=Path, help="the folder that holds gum/ and gcdt/")
@@ -131,23 +127,19 @@ def main() -> None:
 
     clauses = {name: tuple(column.get(name, 0.0) for column in schemes) for name in schemes[0]}
     # Nuclearity is fitted on the trees that the new weights give.
-    weights.SLOPES, weights.CLAUSES, weights.SENTENCES = tuple(SLOPES.values()), clauses, sentences
+    slopes = list(SLOPES.values())
+    found = replace(cue_weights(), slopes=slopes, clauses=clauses, sentences=sentences)
 
     def with_arcs(gaps: Gaps, forest: Forest) -> Cues:
         return clause_votes(gaps, forest) | arc_votes(gaps)
 
-    print(HEADER)
-    print("# The exponents (left, right) of splits.py: inside sentences, then between them.")
-    print(f"SLOPES = {weights.SLOPES}")
-    comment = "Log odds of a split inside a sentence: with UD, with another scheme, with no syntax."
-    show(comment, "CLAUSES", clauses)
-    show("Log odds of a split between sentences.", "SENTENCES", sentences)
-    votes = fit_votes([gum, gum_spacy, gcdt], CLAUSE, with_arcs)
-    show("Log odds of SN and of NN against NS, inside a sentence.", "PARSED_NUCLEARITY", votes)
-    votes = fit_votes([gum, gcdt], CLAUSE, clause_votes)
-    show("The same without syntax.", "BARE_NUCLEARITY", votes)
-    votes = fit_votes([gum, gcdt], BODY, sentence_votes)
-    show("The same between sentences.", "SENTENCE_NUCLEARITY", votes)
+    found = replace(
+        found,
+        parsed_nuclearity=fit_votes([gum, gum_spacy, gcdt], CLAUSE, with_arcs, found),
+        bare_nuclearity=fit_votes([gum, gcdt], CLAUSE, clause_votes, found),
+        sentence_nuclearity=fit_votes([gum, gcdt], BODY, sentence_votes, found),
+    )
+    print(json.dumps(asdict(found), indent=1))
 
 
 if __name__ == "__main__":

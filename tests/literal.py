@@ -39,7 +39,7 @@ def head(document, first, end):
 
 def span_scorer(model, document):
     """s(i, j) with no dropout, from the 250 values of the span itself."""
-    features, encoder, labels = model.features, model.encoder, model.labels
+    features, encoder, labels = model.features, model.encoder, model.features.labels
 
     def embedding(table, known, label):
         return table.weight[known.index(label) + 1 if label in known else 0]

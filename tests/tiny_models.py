@@ -2,22 +2,43 @@
 
 import torch
 
+from rayem.core.labelled import LabelledTrees
+from rayem.core.settings import part_of
+from rayem.models.files import StoredModel, family
 from rayem.models.paper.features import Labels
-from rayem.models.paper.recipe import resolve
 from rayem.models.paper.vectors import hashed
-from rayem.train.start import new_model
+from rayem.models.trainable import seeded
+from rayem.train import m_step
+from rayem.train.corpus import Examples
+from rayem.train.recipes import resolve
 from tests.synthetic import RELATIONS, TAGS
 
 SMALL = {"hashed_width": 12, "edu_width": 16, "lstm_width": 8, "mlp_width": 10}
+NEURAL = {"word_width": 16, "word_rows": 512, "head_width": 16}
+PAPER_RECIPES = ("paper", "guided", "parser-free")
+
+
+def paper_model(recipe, syntax, vectors=None):
+    kind = family(recipe.family)
+    settings = part_of(kind.Settings, recipe.values)
+    with seeded(recipe.loop.seed):
+        return kind(settings, syntax, vectors or hashed(settings.hashed_width))
 
 
 def small_model(name="paper", vectors=None, **settings):
     """One tag and one relation of the synthetic documents are unknown to it."""
-    recipe = resolve(name, SMALL | settings)
-    labels = Labels(TAGS[1:], ["root", *RELATIONS[1:]])
-    model = new_model(recipe, labels, vectors or hashed(recipe.hashed_width))
+    syntax = Labels(TAGS[1:], ["root", *RELATIONS[1:]])
+    model = paper_model(resolve(name, SMALL | settings), syntax, vectors)
     with torch.no_grad():  # these start at zero, which would hide a mistake in their use
         for parameter in (model.encoder.outside, model.scorer.bias):
             parameter.normal_(generator=torch.Generator().manual_seed(1))
         model.scorer.weight *= 20
-    return model, recipe
+    return model
+
+
+def gradient(model, batch, forest, key):
+    return m_step.gradient(model, Examples(batch, LabelledTrees.unlabelled(forest)), key)
+
+
+def from_files(files):
+    return StoredModel.read(files).load()

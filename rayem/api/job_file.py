@@ -165,11 +165,14 @@ def _step(
 ) -> tuple[str, dict[str, Any]]:
     if name not in _KINDS:
         raise unknown("step", name, _KINDS)
-    parts = divide({key.replace("-", "_"): value for key, value in given.items()}, *_KINDS[name])
+    named = {"start" if key == "from" else key.replace("-", "_"): v for key, v in given.items()}
+    parts = divide(named, *_KINDS[name])
     arguments = {k: v for part in parts for k, v in part.model_dump(exclude_unset=True).items()}
     if name == "train":
         arguments["settings"] = arguments.pop("set", {}) | dict(settings)
-        jobs.load_recipe(parts[0].recipe, arguments["settings"])
+        from rayem.train.recipes import resolve
+
+        resolve(*jobs.read_recipe(parts[0].recipe, arguments["settings"]))
     elif name == "parse":
         check_format(parts[0].format)
         check_name(parts[0].baseline or PRIOR)

@@ -1,29 +1,32 @@
 """The three jobs as functions. Their keyword options are the command line's, with underscores."""
 
+import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from rayem.cluster.on_demand import OnDemand
 from rayem.core.options import InputOptions
 from rayem.core.run_options import ClusterOptions, OutputOptions, TrainOptions
-from rayem.core.settings import divide, unknown
+from rayem.core.settings import divide
 from rayem.jobs import parse as parsing
 from rayem.jobs import prepare as preparing
 from rayem.jobs.estimate import estimate
 from rayem.jobs.executor import Executor
 from rayem.jobs.parser import TableParser
+from rayem.jobs.shards.listing import STDIN
+from rayem.models.prior.registry import PRIOR
+from rayem.storage.corpus import open_corpus
 from rayem.storage.location import locate
-
-if TYPE_CHECKING:
-    from rayem.models.paper.recipe import Recipe
+from rayem.storage.output import read_manifest
 
 Path = str | os.PathLike[str]
 Inputs = Path | Sequence[Path]
 
+log = logging.getLogger(__name__)
 _current: ContextVar[tuple[ClusterOptions, Executor] | None] = ContextVar("executor", default=None)
 
 
@@ -48,18 +51,22 @@ def train(
     settings: Mapping[str, Any] | None = None,
     **options: Any,
 ) -> dict[str, Any]:
-    """Learn a model from a corpus or from files. `settings` are those of `--set`.
+    """Learn a model from a corpus or from files. `settings` are those of `--set`, and `start`
+    is `--from`.
 
     Returns `epochs`, with a line of figures for each, and `best_epoch` if there is a dev set.
     """
-    from rayem.train.setup import train as run
+    from rayem.train import setup, teaching
 
-    *chosen, where = divide(options, TrainOptions, InputOptions, OutputOptions, ClusterOptions)
-    resolved = load_recipe(os.fspath(recipe), settings or {})
+    training, reading, writing, where = divide(
+        options, TrainOptions, InputOptions, OutputOptions, ClusterOptions
+    )
+    paths, folder = _paths(inputs), locate(out)
+    name, overrides = read_recipe(os.fspath(recipe), settings or {})
+    begun = None if writing.overwrite else read_manifest(folder)
+    chosen = teaching.choose(name, overrides, training, _language(paths, reading), begun)
     with cluster(where) as executor:
-        state = run(
-            _paths(inputs), locate(out), resolved, chosen[0], chosen[1], chosen[2], executor
-        )
+        state = setup.train(paths, folder, chosen, training, reading, writing, executor)
     return {"epochs": state.epochs, "best_epoch": state.best_epoch}
 
 
@@ -74,12 +81,16 @@ def parse(
     dry_run: bool = False,
     **options: Any,
 ) -> dict[str, Any]:
-    """Write the trees of a corpus or of files, by a model, a baseline or else the prior.
+    """Write the trees of a corpus or of files, by a model or a baseline.
 
-    Returns what `prepare` does. `text=False` leaves the EDUs' text out of Parquet.
+    With neither, English gets the model `en`, and another language the prior. Returns what
+    `prepare` does. `text=False` leaves the EDUs' text out of Parquet.
     """
     reading, writing, where = divide(options, InputOptions, OutputOptions, ClusterOptions)
     parser = TableParser.of(None if model is None else os.fspath(model), baseline)
+    if model is None and baseline is None:
+        begun = None if writing.overwrite else read_manifest(locate(out))
+        parser = _default_parser(_language(_paths(inputs), reading), begun)
     job = parsing.parsing(_paths(inputs), locate(out), parser, format, text, reading)
     if dry_run:
         return asdict(estimate(job, _paths(inputs)))
@@ -87,18 +98,15 @@ def parse(
         return asdict(parsing.parse(job, _paths(inputs), writing, executor))
 
 
-def load_recipe(name: str, overrides: Mapping[str, Any]) -> "Recipe":
-    """A recipe by name, or a YAML file of settings that may name one as its `base`."""
-    from rayem.models.paper.recipe import RECIPES, resolve
+def read_recipe(name: str, overrides: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
+    """A recipe's name and the changes to it. A YAML file of settings may name one as `base`."""
     from rayem.storage.settings_file import read_settings
 
     settings = {}
     if name.lower().endswith((".yaml", ".yml")):
         settings = read_settings(name)
         name = settings.pop("base", "paper")
-    if not isinstance(name, str) or name not in RECIPES:
-        raise unknown("recipe", name, RECIPES)
-    return resolve(name, {**settings, **overrides})
+    return name, {**settings, **overrides}
 
 
 @contextmanager
@@ -114,6 +122,25 @@ def cluster(options: ClusterOptions) -> Iterator[Executor]:
             yield executor
         finally:
             _current.reset(token)
+
+
+def _language(inputs: Sequence[str], options: InputOptions) -> str | None:
+    corpora = (open_corpus(locate(where)) for where in inputs if where != STDIN)
+    return options.lang or next((c.provenance.get("lang") for c in corpora if c), None)
+
+
+def _default_parser(lang: str | None, begun: Mapping[str, Any] | None) -> TableParser:
+    """A job that began with the prior, as all did before there was `en`, continues with it."""
+    if begun and begun.get("settings", {}).get("model") == PRIOR:
+        return TableParser(PRIOR)
+    parser = TableParser.default(lang)
+    if parser.stored is None:
+        log.info(
+            "rayem has no model for --lang %s, so it uses the prior, which names no relations. "
+            "To train one: rayem train TEXTS --lang %s --gold TREES --out RUN",
+            *[lang] * 2,
+        )
+    return parser
 
 
 def _paths(inputs: Inputs) -> list[str]:

@@ -36,9 +36,12 @@ def load(
     device: str = "cpu",
     **options: Any,
 ) -> "Parser":
-    """A parser from a run, a baseline or else the prior. Options are parse's, such as annotator."""
+    """A parser from a run or a baseline. With neither it is `en` for English, else the prior.
+
+    The options are those of `parse`, such as `lang` and `annotator`.
+    """
     [reading] = divide(options, InputOptions)
-    parser = TableParser.of(None if model is None else os.fspath(model), baseline)
+    parser = TableParser.chosen(None if model is None else os.fspath(model), baseline, reading.lang)
     return Parser(replace(parser, device=device), parser.defaults(reading))
 
 

@@ -64,8 +64,8 @@ def inspect(
     with _scratch() as folder:
         jobs.prepare(inputs, folder.uri, **reading.model_dump())
         corpus = open_corpus(folder)
-        assert corpus and parser.model
-        return top_spans(parser.model, corpus.shards, top, max_span)
+        assert corpus
+        return top_spans(parser.parser, corpus.shards, top, max_span)
 
 
 def _drawn(tree: Tree) -> bytes:

@@ -38,6 +38,7 @@ _VALUE_NAMES = {
     **dict.fromkeys(("workers", "gpu_workers"), "N|MIN:MAX"),
     **dict.fromkeys(("task_timeout", "checkpoint_seconds"), "SECONDS"),
     **dict.fromkeys(("gold", "dev_gold"), "TREES"),
+    **dict.fromkeys(("teacher", "start"), "RUN"),
     "paragraphs": "RULE",
     "lang": "CODE",
     "edus": "DIR",
@@ -77,7 +78,7 @@ def _flag(kind: type[BaseModel], name: str) -> inspect.Parameter:
     field = kind.model_fields[name]
     repeatable = isinstance(field.default, tuple)
     option = typer.Option(
-        f"--{name.replace('_', '-')}",
+        "--from" if name == "start" else f"--{name.replace('_', '-')}",
         help=field.description,
         metavar=_VALUE_NAMES.get(name),
         rich_help_panel=_PANELS[kind],

@@ -12,12 +12,12 @@ from rayem.core.text import printable
 @with_flags(InputOptions)
 def inspect(
     inputs: Inputs,
-    model: Annotated[str, typer.Option(metavar="RUN", help="What train wrote.")],
+    model: Annotated[str, typer.Option(metavar="RUN", help="A run of train, or en.")],
     top: Annotated[int, typer.Option(min=1, help="How many spans to show.")] = 10,
     max_span: Annotated[int, typer.Option(min=2, help="Most EDUs in a span.")] = 8,
     **options: Any,
 ) -> None:
-    """Show the spans that a model scores highest, with no boundaries given."""
+    """Show the spans that a model scores highest."""
     from rayem.api import scratch
 
     for span in scratch.inspect(inputs, model, top, max_span, **options):

@@ -14,7 +14,12 @@ from rayem.core.run_options import ClusterOptions, OutputOptions
 @with_flags(InputOptions, OutputOptions, ClusterOptions)
 def parse(
     inputs: Inputs,
-    model: Annotated[str | None, typer.Option(metavar="RUN", help="What train wrote.")] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(
+            metavar="RUN", help="A run of train, or en. Default: en for English, else the prior."
+        ),
+    ] = None,
     baseline: Annotated[
         str | None, typer.Option(metavar="NAME", help="prior, or an initialiser such as RB2_RB_LB.")
     ] = None,
@@ -32,8 +37,6 @@ def parse(
     from rayem.api import jobs, scratch
     from rayem.jobs.estimate import Estimate
 
-    if model is None and baseline is None:
-        typer.echo("No --model: using the training-free parser (--baseline prior).", err=True)
     options |= {"model": model, "baseline": baseline, "text": not no_text}
     if dry_run:
         print(

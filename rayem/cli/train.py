@@ -15,12 +15,15 @@ def train(
     inputs: Inputs,
     out: Annotated[str, typer.Option(metavar="RUN", help="A folder or an s3:// URI.")],
     recipe: Annotated[
-        str, typer.Option(metavar="NAME", help="default, paper, parser-free or FILE.yaml.")
+        str,
+        typer.Option(
+            metavar="NAME", help="default, transformer, paper, guided, parser-free or FILE.yaml."
+        ),
     ] = "default",
     settings: Settings = None,
     **options: Any,
 ) -> None:
-    """Learn a model from unlabeled documents."""
+    """Learn a model from unlabeled documents, and from gold trees if you have any."""
     from rayem.api import jobs
 
     jobs.train(inputs, out, recipe=recipe, settings=assignments(settings or ()), **options)

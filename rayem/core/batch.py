@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
 
 # The largest unit that an EDU opens.
 EDU, SENTENCE, PARAGRAPH, DOCUMENT = 0, 1, 2, 3
@@ -34,6 +35,12 @@ class Strings:
 
     codes: Ints
     values: list[str]
+
+    @staticmethod
+    def of(strings: Iterable[str]) -> Strings:
+        known: dict[str, int] = {}
+        codes = np.fromiter((known.setdefault(each, len(known)) for each in strings), np.int32)
+        return Strings(codes, list(known))
 
     def take(self, rows: Ints) -> Strings:
         """These rows, with only the values that they use."""
@@ -62,16 +69,22 @@ class Batch:
     words: Strings
     tags: Strings
     upos: Strings
-    relations: Strings
+    dependencies: Strings  # the label of each token's arc to its parent
     heads: Ints  # [tokens] the parent token; -1 for a root, and everywhere without syntax
     edu_tokens: Ints  # [EDUs + 1] each EDU's first token, then the number of tokens
     opens: Ints  # [EDUs] int8: EDU, SENTENCE, PARAGRAPH or DOCUMENT
     headings: Ints  # [EDUs] int8: the rank of the heading that the EDU is in; 0 in body text
+    ids: Sequence[str] = ()  # of the documents, unless these were cut into parts
 
     @cached_property
     def document_edus(self) -> Ints:
         """[documents + 1] each document's first EDU, then the number of EDUs."""
         return np.append(np.flatnonzero(self.opens == DOCUMENT), len(self.opens))
+
+    @cached_property
+    def sentence_tokens(self) -> Ints:
+        """[sentences + 1] each sentence's first token, then the number of tokens."""
+        return self.edu_tokens[np.append(self.opens >= SENTENCE, True)]
 
     def __len__(self) -> int:
         return len(self.document_edus) - 1
@@ -91,12 +104,47 @@ class Batch:
             self.words.take(tokens),
             self.tags.take(tokens),
             self.upos.take(tokens),
-            self.relations.take(tokens),
+            self.dependencies.take(tokens),
             np.where(heads < 0, -1, heads - tokens + np.arange(len(tokens))),
             offsets(self.edu_tokens[edus + 1] - self.edu_tokens[edus]),
             self.opens[edus],
             self.headings[edus],
+            [self.ids[d] for d in documents] if self.ids else (),
         )
+
+    def groups(self, tokens: int) -> Iterator[Batch]:
+        """Runs of documents that, padded to the longest, fill at most so many tokens."""
+        first = longest = 0
+        for d, size in enumerate(np.diff(self.edu_tokens[self.document_edus]).tolist()):
+            longest = max(longest, size)
+            if d > first and (d + 1 - first) * longest > tokens:
+                yield self.take(np.arange(first, d))
+                first, longest = d, size
+        yield self.take(np.arange(first, len(self))) if first else self
+
+    def with_edus(self, starts: Ints) -> Batch:
+        """The same text, with EDUs that start at these tokens and at each sentence."""
+        starts = np.union1d(starts, self.sentence_tokens[:-1])
+        old = np.searchsorted(self.edu_tokens, starts, "right") - 1
+        opens = np.where(self.edu_tokens[old] == starts, self.opens[old], EDU).astype(np.int8)
+        edu_tokens = np.append(starts, self.edu_tokens[-1])
+        return replace(self, edu_tokens=edu_tokens, opens=opens, headings=self.headings[old])
+
+    def without_syntax(self, documents: Flags) -> Batch:
+        """The batch with the marked documents as bare tokens."""
+        tokens = np.repeat(documents, np.diff(self.edu_tokens[self.document_edus]))
+        tags, upos, dependencies = (
+            Strings(np.where(tokens, len(labels.values), labels.codes), [*labels.values, ""])
+            for labels in (self.tags, self.upos, self.dependencies)
+        )
+        heads = np.where(tokens, -1, self.heads)
+        return replace(self, tags=tags, upos=upos, dependencies=dependencies, heads=heads)
+
+    def without_layout(self, documents: Flags) -> Batch:
+        """The batch with each marked document as one paragraph of body text."""
+        edus = np.repeat(documents, np.diff(self.document_edus))
+        opens = np.where(edus & (self.opens == PARAGRAPH), SENTENCE, self.opens).astype(np.int8)
+        return replace(self, opens=opens, headings=self.headings * ~edus)
 
     @staticmethod
     def join(parts: Sequence[Batch]) -> Batch:
@@ -109,9 +157,10 @@ class Batch:
             Strings.join([part.words for part in parts]),
             Strings.join([part.tags for part in parts]),
             Strings.join([part.upos for part in parts]),
-            Strings.join([part.relations for part in parts]),
+            Strings.join([part.dependencies for part in parts]),
             np.concatenate(heads),
             offsets(np.concatenate([np.diff(part.edu_tokens) for part in parts])),
             np.concatenate([part.opens for part in parts]),
             np.concatenate([part.headings for part in parts]),
+            [id for part in parts for id in part.ids] if all(part.ids for part in parts) else (),
         )

@@ -57,7 +57,13 @@ class TrainOptions(BaseModel):
     dev: str | None = Field(None, description="Documents that choose the best epoch.")
     dev_split: int | None = Field(None, ge=1, description="Hold so many documents out as dev.")
     dev_gold: str | None = Field(None, description="The dev documents' gold trees.")
-    gold: str | None = Field(None, description="Gold trees to train on, with --set init=gold.")
+    gold: str | None = Field(None, description="Gold trees for some or all of the documents.")
+    teacher: tuple[str, ...] = Field(
+        (),
+        description="Who parses the other documents: a run, en, prior or self. Several form a "
+        "committee. Default: what parse uses with no --model.",
+    )
+    start: str | None = Field(None, description="A run, or en, whose model is trained further.")
     trainer_device: Literal["cpu", "cuda"] = Field("cpu", description="Where the trainer runs.")
     gradients: Literal["auto", "trainer", "workers"] = Field(
         "auto", description="Who computes them. auto: the trainer on a GPU or with one worker."

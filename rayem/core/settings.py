@@ -33,6 +33,11 @@ def validate(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
         raise UsageError(f"{given}{first['msg'].removeprefix('Value error, ')}.") from None
 
 
+def part_of(kind: type[Settings], values: Mapping[str, Any]) -> Settings:
+    """Those of the values that belong to this kind of settings."""
+    return validate(kind, {key: values[key] for key in kind.model_fields if key in values})
+
+
 def divide(values: Mapping[str, Any], *kinds: type[BaseModel]) -> list[Any]:
     """Keyword options as one object of each kind."""
     known = [name for kind in kinds for name in kind.model_fields]
@@ -40,13 +45,12 @@ def divide(values: Mapping[str, Any], *kinds: type[BaseModel]) -> list[Any]:
         if key not in known:
             raise unknown("option", key, known)
     plain = {k: os.fspath(v) if isinstance(v, os.PathLike) else v for k, v in values.items()}
-    if isinstance(plain.get("where"), str):
-        plain["where"] = [plain["where"]]
+    for name in {"where", "teacher"} & plain.keys():  # These may be repeated.
+        given = plain[name] if isinstance(plain[name], list | tuple) else [plain[name]]
+        plain[name] = [os.fspath(v) if isinstance(v, os.PathLike) else v for v in given]
     if isinstance(plain.get("keep_columns"), list | tuple):
         plain["keep_columns"] = ",".join(plain["keep_columns"])
-    return [
-        validate(kind, {k: plain[k] for k in kind.model_fields if k in plain}) for kind in kinds
-    ]
+    return [part_of(kind, plain) for kind in kinds]
 
 
 def assignments(pairs: Iterable[str]) -> dict[str, str | None]:

@@ -50,16 +50,17 @@ def to_batch(table: pa.Table) -> Batch:
     opens[edu_edges[:-1]] = DOCUMENT
     ranks, _ = _flat(table, "headings")
 
-    words, tags, upos, relations = (_strings(table, name) for name in LABELS)
+    words, tags, upos, dependencies = (_strings(table, name) for name in LABELS)
     return Batch(
         words,
         tags,
         upos,
-        relations,
+        dependencies,
         heads=np.where(heads < 0, -1, heads + np.repeat(token_edges[:-1], tokens)),
         edu_tokens=np.append(edu_tokens + np.repeat(token_edges[:-1], edus), token_edges[-1]),
         opens=opens,
         headings=ranks.astype(np.int8)[np.cumsum(opens >= PARAGRAPH) - 1],
+        ids=table["id"].to_pylist(),
     )
 
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rayem.core.batch import DOCUMENT, EDU, PARAGRAPH, SENTENCE, Floats, Ints
-from rayem.core.forest import Forest
+from rayem.core.batch import DOCUMENT, EDU, PARAGRAPH, SENTENCE, Flags, Ints, ranges
+from rayem.core.forest import Forest, nodes
 
 
 class Charts(NamedTuple):
@@ -27,12 +27,56 @@ class Charts(NamedTuple):
 def charts(opens: Ints, *, sentences: bool = True, paragraphs: bool = True) -> Charts:
     """The charts of a batch. A kind of boundary that is switched off does not limit spans."""
     levels = [EDU, *[SENTENCE] * sentences, *[PARAGRAPH] * paragraphs, DOCUMENT]
-    opens = np.append(opens, DOCUMENT)
+    closed = np.append(opens, DOCUMENT)
+    return _joined(
+        opens, [_level(closed, unit, closed >= whole) for unit, whole in pairwise(levels)]
+    )
+
+
+def bounded_charts(opens: Ints, outline: Forest, most: int) -> tuple[Charts, Flags]:
+    """Charts of sentences and of documents, with none of over `most` units.
+
+    The rows that are flagged keep their nodes of `outline`, whose sentences must be subtrees.
+    """
+    start, split, end = nodes(outline)
+    sentences = np.append(0, np.cumsum(opens >= SENTENCE))
+    fixed = np.zeros(len(opens), bool)
+    inside = opens[split] == EDU
+    fixed[split] = np.where(inside, end - start, sentences[end] - sentences[start]) > most
+    closed, cut = np.append(opens, DOCUMENT), np.append(fixed, False)
+    below = _level(closed, EDU, cut | (closed >= SENTENCE))
+    above = _level(closed, SENTENCE, cut | (closed == DOCUMENT))
+    return _joined(opens, [below, above]), fixed
+
+
+class Cells(NamedTuple):
+    """Every span of whole units, chart by chart, then by width, then by start."""
+
+    start: Ints  # in EDUs, as is the end
+    end: Ints
+    width: Ints  # in units
+    document: Ints
+
+
+def cells(charts: Charts) -> Cells:
+    chart = np.repeat(np.arange(len(charts.units)), charts.units)  # for each width of each chart
+    widths = ranges(np.ones_like(charts.units), charts.units)
+    counts = charts.units[chart] - widths + 1
+    first, width = ranges(charts.first[chart], counts), np.repeat(widths, counts)
+    document = np.repeat(charts.document[chart], counts)
+    return Cells(charts.cuts[first], charts.cuts[first + width], width, document)
+
+
+def _level(opens: Ints, unit: int, breaks: Flags) -> tuple[Ints, Ints]:
+    """The positions between units of this kind, and which of them end a chart."""
+    positions = np.flatnonzero(opens >= unit)
+    return positions, np.flatnonzero(breaks[positions])
+
+
+def _joined(opens: Ints, levels: Sequence[tuple[Ints, Ints]]) -> Charts:
     cuts, first, units = [], [], []
     base = 0
-    for unit, whole in pairwise(levels):
-        positions = np.flatnonzero(opens >= unit)
-        edges = np.flatnonzero(opens[positions] >= whole)
+    for positions, edges in levels:
         sizes = np.diff(edges)
         cuts.append(positions)
         first.append(base + edges[:-1][sizes > 1])
@@ -41,18 +85,3 @@ def charts(opens: Ints, *, sentences: bool = True, paragraphs: bool = True) -> C
     all_cuts, all_first = np.concatenate(cuts), np.concatenate(first)
     document = np.searchsorted(np.flatnonzero(opens == DOCUMENT), all_cuts[all_first], "right") - 1
     return Charts(all_cuts, all_first, np.concatenate(units), document)
-
-
-class Bonuses(NamedTuple):
-    """What a span earns beside the network's score."""
-
-    locality: float  # divided by the span's number of EDUs
-    forests: Ints  # [trees, EDUs + 1, 2], with a last row of zeros
-    weights: Floats  # [trees] earned by each span of that forest
-
-
-def bonuses(edus: int, locality: float, trees: Sequence[tuple[Forest, float]] = ()) -> Bonuses:
-    forests = np.zeros((len(trees), edus + 1, 2), np.int32)
-    for k, (forest, _) in enumerate(trees):
-        forests[k, :edus] = forest
-    return Bonuses(float(locality), forests, np.array([w for _, w in trees], np.float32))

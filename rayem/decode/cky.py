@@ -9,24 +9,31 @@ from numba import njit
 
 from rayem.core.batch import Floats, Ints
 from rayem.core.forest import Forest, unsplit
-from rayem.decode.charts import Bonuses, Charts
-from rayem.decode.vector import LANES, MANY_REGISTERS, load, maximum, registers, repeat, store
+from rayem.decode.charts import Charts
+from rayem.decode.vector import LANES, MANY_REGISTERS, load, maximum, registers, store
 
 WIDTHS = 16 if MANY_REGISTERS else 6  # of a chart, that are filled together
 SPLITS = 64  # that are tried in one sweep along the rows
 
 
-def decode(
-    g: Floats, bias: Floats, weight: Floats, opens: Ints, charts: Charts, bonuses: Bonuses
-) -> Forest:
-    """The best trees under `s(i, j) = weight · relu(g[j] - g[i] + bias)` and the bonuses.
-
-    `g` is [EDUs + documents, hidden]: a row for each boundary, both ends of a document included.
-    """
+def best_trees(scores: Floats, charts: Charts, opens: Ints) -> Forest:
+    """The trees whose spans' scores have the largest sum. There is a score for each of `cells`."""
     forest = unsplit(opens)
     if len(charts.units):
-        _decode(g, bias, weight, *charts, *bonuses, forest)
+        _solve_each(scores, charts.cuts, charts.first, charts.units, forest)
     return forest
+
+
+@njit(cache=True)
+def _solve_each(scores: Floats, cuts: Ints, first: Ints, units: Ints, forest: Forest) -> None:
+    spare, cell = spare_rows(units.max()), 0
+    for c, n in enumerate(units):
+        chart = empty_chart(n)
+        for width in range(1, n + 1):
+            for i in range(n - width + 1):
+                chart[width, i] = scores[cell] if width > 1 else 0
+                cell += 1
+        solve(chart, spare, cuts[first[c] : first[c] + n + 1], forest)
 
 
 @njit(cache=True)
@@ -39,18 +46,24 @@ def best_tree(scores: Floats) -> Forest:
             chart[width, i] = scores[i, i + width]
     forest = np.zeros((n, 2), np.int32)
     forest[0, 1] = n
-    solve(chart, np.empty((WIDTHS, _columns(n)), np.float32), np.arange(n + 1), forest)
+    solve(chart, spare_rows(n), np.arange(n + 1), forest)
     return forest
 
 
 @njit(cache=True)
 def empty_chart(units: int) -> Floats:
     """Room for `chart[width, start]`. Every tree has the same leaves, so they can score 0."""
-    return np.zeros((units + 1, _columns(units)), np.float32)
+    return np.zeros((units + 1, columns(units)), np.float32)
 
 
 @njit(cache=True)
-def _columns(units: int) -> int:
+def spare_rows(units: int) -> Floats:
+    """Working memory for `solve`, for charts of up to so many units."""
+    return np.empty((WIDTHS, columns(units)), np.float32)
+
+
+@njit(cache=True)
+def columns(units: int) -> int:
     """An odd number of cache lines a row spreads a column over all of the cache's sets."""
     return ((units + 2 * LANES) // LANES | 1) * LANES
 
@@ -104,59 +117,3 @@ def _fill(chart: Floats, units: int, spare: Floats) -> None:
                             top, load(chart, k, start) + load(chart, width - k, start + k)
                         )
                 store(chart, width, start, load(chart, width, start) + top)
-
-
-@njit(cache=True)
-def _score(chart: Floats, ends: Floats, units: int, layer: Floats) -> None:
-    """`ends` is g at the chart's cuts, as [hidden, cuts]. `layer` holds the bias and the weight."""
-    for start in range(0, units - 1, LANES):
-        for first in range(2, min(units - start + 1, units), 4):  # the root is in every tree
-            sums = registers(0)
-            for h in range(len(ends)):
-                left = load(ends, h, start) - repeat(layer, 0, h)
-                for r in range(4):
-                    hidden = maximum(0, load(ends, h, start + first + r) - left)
-                    sums[r] = sums[r] + repeat(layer, 1, h) * hidden
-            for r in range(4):
-                if first + r < units:
-                    store(chart, first + r, start, sums[r])
-
-
-@njit(cache=True, error_model="numpy")
-def _decode(
-    g: Floats,
-    bias: Floats,
-    weight: Floats,
-    all_cuts: Ints,
-    first: Ints,
-    units: Ints,
-    document: Ints,
-    locality: float,
-    forests: Ints,
-    weights: Floats,
-    forest: Forest,
-) -> None:
-    room, layer = empty_chart(units.max()).ravel(), np.stack((bias, weight))
-    spare = np.empty((WIDTHS, _columns(units.max())), np.float32)
-    ends = np.zeros((len(bias), _columns(units.max())), np.float32)
-    for c in range(len(units)):
-        n, shift = units[c], document[c]
-        cuts = all_cuts[first[c] : first[c] + n + 1]
-        chart = room[: (n + 1) * _columns(n)].reshape(n + 1, _columns(n))
-        if c:
-            chart[:] = 0
-        for k in range(n + 1 if n > 2 else 0):
-            row = g[cuts[k] + shift]
-            for h in range(len(row)):
-                ends[h, k] = row[h]
-        _score(chart, ends, n, layer)
-        for width in range(2, n):
-            scores, starts, stops = chart[width], cuts[: n - width + 1], cuts[width:]
-            for k in range(len(starts)):
-                scores[k] += np.float32(locality) / np.float32(stops[k] - starts[k])
-            for t in range(len(weights)):
-                for k in range(len(starts)):
-                    i, j = starts[k], stops[k]
-                    if forests[t, i, 1] == j - i or forests[t, j, 0] == j - i:
-                        scores[k] += weights[t]
-        solve(chart, spare, cuts, forest)

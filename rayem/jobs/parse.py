@@ -74,7 +74,7 @@ class Parsing(ShardJob):
         return [f"trees-{name}.{self.format}"]
 
     def reads(self) -> list[str]:
-        return [self.parser.source]
+        return [self.parser.name] if self.parser.stored else []
 
 
 def parsing(
@@ -88,7 +88,7 @@ def parsing(
     check_format(format)
     if not text and format != "parquet":
         raise UsageError("--no-text is for --format parquet.")
-    raw = parser.files is not None and has_raw_text(inputs, options)
+    raw = parser.stored is not None and has_raw_text(inputs, options)
     reader = Reader.of(parser.defaults(options, raw=raw), out)
     settings = reader.options.model_dump() | {
         "model": parser.identity,

@@ -12,7 +12,7 @@ from rayem.storage import claim
 from rayem.storage.location import Location
 from rayem.storage.overwrite import WRITTEN, refuse_if_inside, written_files
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, SUCCESS, REJECTED = "_manifest.json", "_SUCCESS", "_rejected.jsonl"
 REPORT_EVERY = 10.0  # seconds between updates of the progress that `rayem status` shows
 CLEARED = "cleared"  # the kind of an output while --overwrite removes its files

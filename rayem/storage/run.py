@@ -1,7 +1,10 @@
 """Where a training run keeps its checkpoints, its E-steps' trees and its model."""
 
 import logging
+from contextlib import suppress
 from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from rayem.core.errors import RayemError
@@ -10,7 +13,9 @@ from rayem.storage.location import Location, locate
 from rayem.storage.output import read_manifest
 
 KEPT_CHECKPOINTS = 3
-MODEL_FILES = ("model.safetensors", "model.json")
+WEIGHTS, DESCRIPTION, _INTERIM = "model.safetensors", "model.json", "interim-"
+READ_ATTEMPTS = 3
+PRETRAINED = Path(__file__).parent.parent / "pretrained"
 
 log = logging.getLogger(__name__)
 
@@ -45,19 +50,76 @@ class Run:
     def trees(self, epoch: int) -> Location:
         return self.folder / f"trees/epoch-{epoch:06}"
 
+    @property
+    def first_model(self) -> Location:
+        return self.folder / "_start"
+
+    @property
+    def teachers_trees(self) -> Location:
+        return self.folder / "targets/teachers"
+
+    @property
+    def given_trees(self) -> Location:
+        return self.folder / "targets/given"
+
 
 def write_model(folder: Location, files: dict[str, bytes]) -> None:
-    for name in MODEL_FILES:
+    """Writing model.json switches models in one step, since it holds its weights' checksum.
+
+    Until model.safetensors has been replaced too, the new weights are in an interim file.
+    """
+    interim = _interim(folder, files[DESCRIPTION])
+    if replacing := (folder / DESCRIPTION).exists():
+        if _holds(folder, files[WEIGHTS]):
+            return  # A parse that was begun with this model must still recognise its files.
+        interim.write(files[WEIGHTS])
+    for name in (DESCRIPTION, WEIGHTS) if replacing else (WEIGHTS, DESCRIPTION):
         (folder / name).write(files[name])
+    for entry in list(folder.walk()) if replacing else ():
+        if entry.name.startswith(_INTERIM):
+            (folder / entry.name).delete()
 
 
 def read_model(where: object) -> dict[str, bytes]:
-    """The files of a run's model, or of a model folder by itself."""
+    """The files of a run's model, of a model folder by itself, or of a model in the package."""
     folder = locate(where)
     manifest = read_manifest(folder)
     for candidate in (folder / "model", folder):
-        if (candidate / "model.json").exists():
+        if (candidate / DESCRIPTION).exists():
             if manifest and not manifest.get("finished"):
                 log.warning("%s is still training. This is its model so far.", folder)
-            return {name: (candidate / name).read() for name in MODEL_FILES}
-    raise RayemError(f"{where} holds no model. Name a folder that `rayem train` wrote.")
+            return _read_pair(candidate)
+    if files := packaged_model(str(where)):
+        return files
+    raise RayemError(f"{where} holds no model. Name a folder that `rayem train` wrote, or en.")
+
+
+def packaged_model(name: str) -> dict[str, bytes] | None:
+    for folder in PRETRAINED.glob("*/"):
+        if folder.name == name:
+            return {file: (folder / file).read_bytes() for file in (WEIGHTS, DESCRIPTION)}
+    return None
+
+
+def _read_pair(folder: Location) -> dict[str, bytes]:
+    """A description with its own weights, even while a trainer replaces both.
+
+    If they never match, the model is damaged, which loading it will say.
+    """
+    for _ in range(READ_ATTEMPTS):
+        description = (folder / DESCRIPTION).read()
+        weights = (folder / WEIGHTS).read()
+        if sha256(weights).hexdigest().encode() in description:
+            break
+        with suppress(FileNotFoundError):
+            return {WEIGHTS: _interim(folder, description).read(), DESCRIPTION: description}
+    return {WEIGHTS: weights, DESCRIPTION: description}
+
+
+def _holds(folder: Location, weights: bytes) -> bool:
+    named = sha256(weights).hexdigest().encode() in (folder / DESCRIPTION).read()
+    return named and (folder / WEIGHTS).exists() and (folder / WEIGHTS).read() == weights
+
+
+def _interim(folder: Location, description: bytes) -> Location:
+    return folder / f"{_INTERIM}{sha256(description).hexdigest()[:16]}.safetensors"

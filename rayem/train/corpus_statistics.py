@@ -1,4 +1,4 @@
-"""One pass over the corpus before training: its sizes, labels, words and overlap with dev."""
+"""One pass over the corpus before training: its sizes, tags, words and overlap with dev."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -14,37 +14,25 @@ from rayem.core.table import to_batch
 from rayem.core.text import name_some
 from rayem.jobs.executor import Executor, Job, results
 from rayem.jobs.progress import progress
-from rayem.models.paper.recipe import Recipe
-from rayem.models.paper.vectors import normalise
 from rayem.storage.corpus import CorpusShard
-from rayem.train.start import cut_long
+from rayem.train.corpus import TrainingShard, without_rows
+from rayem.train.long_documents import cut_long
 
-SPARE_WORDS = 10  # times the vocabulary are counted; rarer ones are forgotten as shards go by
-
-
-@dataclass(frozen=True)
-class TrainingShard:
-    stored: CorpusShard
-    held: list[int]  # rows that belong to the dev set
-    documents: int  # without those, and after long ones are cut
-    edus: int
-
-    def read(self, *, text: bool = False) -> pa.Table:
-        return _without(self.stored.read(text=text), self.held)
+SPARE_WORDS = 10  # times the wanted number are counted; rarer ones are forgotten along the way
 
 
 @dataclass
 class CorpusStatistics:
     shards: list[TrainingShard] = field(default_factory=list)
     tags: set[str] = field(default_factory=set)
-    relations: set[str] = field(default_factory=set)
+    dependencies: set[str] = field(default_factory=set)
     words: Counter[str] = field(default_factory=Counter)
     overlap: list[str] = field(default_factory=list)  # ids of documents that dev has too
 
     def add(self, other: "CorpusStatistics", most_words: int) -> None:
         self.shards += other.shards
         self.tags |= other.tags
-        self.relations |= other.relations
+        self.dependencies |= other.dependencies
         self.overlap += other.overlap
         self.words.update(other.words)
         if len(self.words) > 2 * most_words:
@@ -53,27 +41,27 @@ class CorpusStatistics:
 
 @dataclass
 class Counting(Job):
-    recipe: Recipe
+    max_edus: int  # of a training document
     dev_texts: set[bytes]
-    count_words: bool
+    wanted_words: int
 
     def count(self, number: int, shard: CorpusShard) -> CorpusStatistics:
         table = shard.read(text=bool(self.dev_texts))
         texts = text_keys(table) if self.dev_texts else []
         held = [row for row, key in enumerate(texts) if key in self.dev_texts]
-        batch = to_batch(_without(table, held))
-        cut = cut_long(batch, self.recipe.max_training_edus)
+        batch = to_batch(without_rows(table, held))
+        cut = cut_long(batch, self.max_edus)
         words: Counter[str] = Counter()
-        if self.count_words:
+        if self.wanted_words:
             for word, n in zip(batch.words.values, np.bincount(batch.words.codes), strict=False):
-                words[normalise(word)] += int(n)
-        tags, relations = (
+                words[word] += int(n)
+        tags, dependencies = (
             {labels.values[code] for code in np.unique(labels.codes)}
-            for labels in (batch.tags, batch.relations)
+            for labels in (batch.tags, batch.dependencies)
         )
-        counted = TrainingShard(shard, held, len(cut), len(cut.opens))
+        counted = TrainingShard(number, shard, held, len(cut), len(cut.opens), self.max_edus)
         return CorpusStatistics(
-            [counted], tags, relations, words, [table["id"][k].as_py() for k in held]
+            [counted], tags, dependencies, words, [table["id"][k].as_py() for k in held]
         )
 
 
@@ -89,9 +77,7 @@ def corpus_statistics(
             early[number] = result
             advance(shard.edus)
             while len(statistics.shards) in early:
-                statistics.add(
-                    early.pop(len(statistics.shards)), SPARE_WORDS * job.recipe.vocabulary
-                )
+                statistics.add(early.pop(len(statistics.shards)), SPARE_WORDS * job.wanted_words)
     if statistics.overlap and not split:
         raise RayemError(
             f"The dev set overlaps the training set: {name_some(statistics.overlap)}. "
@@ -106,7 +92,3 @@ def text_keys(table: pa.Table) -> list[bytes]:
     """Equal for documents with the same characters, however they are spaced and cut."""
     texts = ("".join(edu["text"] for edu in edus) for edus in table["edus"].to_pylist())
     return [blake2b("".join(text.split()).encode(), digest_size=16).digest() for text in texts]
-
-
-def _without(table: pa.Table, rows: Sequence[int]) -> pa.Table:
-    return table.take(np.delete(np.arange(len(table)), rows)) if rows else table

@@ -10,9 +10,13 @@ import pyarrow as pa
 from rayem.core.batch import offsets
 from rayem.core.errors import RayemError
 from rayem.core.forest import Forest, to_spans
-from rayem.core.metric import Counts
+from rayem.core.labelled import LabelledTrees
+from rayem.core.metric import Counts, all_counts
+from rayem.core.table import to_batch
 from rayem.core.text import name_some
-from rayem.core.tree import Span
+from rayem.core.tree import Tree
+from rayem.formats.tree_table import to_trees
+from rayem.jobs.parser import tree_table
 from rayem.storage.corpus import CorpusShard
 from rayem.storage.trees import index_trees, load_trees
 
@@ -20,12 +24,22 @@ from rayem.storage.trees import index_trees, load_trees
 @dataclass(frozen=True)
 class DevSet:
     documents: pa.Table
-    gold: list[list[Span]]
+    gold: list[Tree]
 
-    def f1(self, forest: Forest) -> float:
+    def scores(self, trees: LabelledTrees) -> tuple[float, float | None]:
+        """Span F1, and full F1 if both sides name relations."""
+        found = to_trees(tree_table(self.documents, to_batch(self.documents), trees))
+        counts = [all_counts(*pair) for pair in zip(found, self.gold, strict=True)]
+        span, full = (
+            sum((each[name] for each in counts if name in each), Counts())
+            for name in ("span", "full")
+        )
+        return span.f1, full.f1 if full.gold else None
+
+    def span_f1(self, forest: Forest) -> float:
         trees = np.split(forest, np.flatnonzero(forest[:, 0] == 0)[1:])
         pairs = zip(trees, self.gold, strict=True)
-        return sum((Counts.of(set(to_spans(t)), set(gold)) for t, gold in pairs), Counts()).f1
+        return sum((Counts.of(to_spans(t), set(gold.spans)) for t, gold in pairs), Counts()).f1
 
 
 def whole(shards: Sequence[CorpusShard], gold: str) -> DevSet:
@@ -44,13 +58,14 @@ def split(shards: Sequence[CorpusShard], count: int, gold: str) -> DevSet:
 
 
 def _with_gold(documents: pa.Table, where: str, *, all_of_it: bool) -> DevSet:
-    trees = index_trees(load_trees(where))
     ids = documents["id"].to_pylist()
+    wanted = set(ids)
+    trees = index_trees(tree for tree in load_trees(where) if all_of_it or tree.id in wanted)
     if missing := [id for id in ids if id not in trees]:
         raise RayemError(f"{where} has no tree for the dev documents {name_some(missing)}.")
     if repeated := [id for id, count in Counter(ids).items() if count > 1]:
         raise RayemError(f"Several dev documents have the id {name_some(repeated)}.")
-    if all_of_it and (extra := sorted(trees.keys() - set(ids))):
+    if extra := sorted(trees.keys() - wanted):
         raise RayemError(f"The dev set lacks {name_some(extra)}, which {where} has.")
     for id, edus in zip(ids, documents["edu_tokens"].to_pylist(), strict=True):
         if len(edus) != len(trees[id].edus):
@@ -58,4 +73,4 @@ def _with_gold(documents: pa.Table, where: str, *, all_of_it: bool) -> DevSet:
                 f"Dev document {id!r} has {len(edus)} EDUs, but its gold tree has "
                 f"{len(trees[id].edus)}. Prepare it with the gold EDUs (--edus)."
             )
-    return DevSet(documents, [trees[id].spans for id in ids])
+    return DevSet(documents, [trees[id] for id in ids])

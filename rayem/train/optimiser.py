@@ -1,62 +1,115 @@
-"""One M-step update: the pieces' gradients summed in a fixed tree, clipped, and given to Adam."""
+"""Adam over a model's learned parameters as one vector, with gradients dense or sparse."""
+
+from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
 
 import torch
 from torch import Tensor
 from torch.optim.adam import adam
 
 from rayem.core.errors import RayemError
-from rayem.models.paper.recipe import Recipe
+from rayem.models.trainable import Trainable
+from rayem.train.settings import OptimiserSettings
 
-FAN_IN = 8
-MOST_DECAY = 20
-Part = TypeVar("Part")
+MOST_DECAY = 20  # `decay_steps` divides the learning rate by at most this.
 
 
-def fold(parts: Sequence[Part], add: Callable[[Sequence[Part]], Part]) -> Sequence[Part]:
-    """Add neighbours until at most FAN_IN sums are left.
+@dataclass(frozen=True)
+class Gradient:
+    """Its arrays are tensors, or numpy's while it travels between processes."""
 
-    The order of additions depends on the number of parts alone, never on who computed them, and
-    no process receives more than FAN_IN gradients.
-    """
-    while len(parts) > FAN_IN:
-        parts = [add(parts[k : k + FAN_IN]) for k in range(0, len(parts), FAN_IN)]
-    return parts
+    dense: Any  # the dense parameters' as one vector, with the loss at its end
+    sparse: list[tuple[int, Any, Any]]  # a table's number, some of its rows, and their gradients
+
+    @staticmethod
+    def of(loss: Tensor, parts: Sequence[Tensor]) -> Gradient:
+        dense = torch.cat([*(p.flatten() for p in parts if not p.is_sparse), loss.detach()[None]])
+        tables = (part.coalesce() for part in parts if part.is_sparse)
+        return Gradient(dense, [(k, t.indices()[0], t.values()) for k, t in enumerate(tables)])
+
+    def __add__(self, other: Gradient) -> Gradient:
+        return Gradient(self.dense + other.dense, self.sparse + other.sparse)
+
+    def to_numpy(self) -> Gradient:
+        return self._map(lambda tensor: tensor.cpu().numpy())
+
+    def to_torch(self, device: str) -> Gradient:
+        return self._map(lambda array: torch.tensor(array, device=device))
+
+    def table(self, number: int) -> tuple[Tensor, Tensor]:
+        """The table's distinct rows, and the sum of each one's gradients."""
+        parts = [part for part in self.sparse if part[0] == number]
+        values = torch.cat([values for _, _, values in parts])
+        rows, places = torch.cat([rows for _, rows, _ in parts]).unique(return_inverse=True)
+        return rows, values.new_zeros(len(rows), values.shape[1]).index_add_(0, places, values)
+
+    def _map(self, change: Callable[[Any], Any]) -> Gradient:
+        sparse = [(number, change(rows), change(values)) for number, rows, values in self.sparse]
+        return Gradient(change(self.dense), sparse)
 
 
 class Optimiser:
-    """Adam over all the weights as one vector."""
-
-    def __init__(self, weights: Tensor, recipe: Recipe) -> None:
-        self.weights = weights
-        self.recipe = recipe
+    def __init__(self, model: Trainable, settings: OptimiserSettings) -> None:
+        self.settings = settings
+        self.weights = torch.tensor(model.weights(), device=model.device)
         self.state = {
-            "weights": weights,
-            "mean": torch.zeros_like(weights),
-            "square": torch.zeros_like(weights),
-            "steps": weights.new_zeros(()),
+            "weights": self.weights,
+            "mean": torch.zeros_like(self.weights),
+            "square": torch.zeros_like(self.weights),
+            "steps": self.weights.new_zeros(()),
         }
+        dense = groupby((p for p in model.learned() if not p.sparse), key=lambda p: p.rate)
+        self._dense = [(rate, sum(p.tensor.numel() for p in run)) for rate, run in dense]
+        self._tables = [(p.rate, p.tensor.shape) for p in model.learned() if p.sparse]
 
-    def step(self, total: Tensor, documents: int) -> float:
-        """Apply the sum of `margin.gradient` over a batch, overwriting it. Returns the loss."""
-        gradient = total[:-1]
-        norm = float(gradient.norm()) / documents
+    def step(self, total: Gradient, documents: int, progress: float) -> float:
+        """Apply the sum of a batch's gradients, overwriting it, and return the batch's loss.
+
+        `progress` is the share of the whole run that is done.
+        """
+        dense, tables = total.dense[:-1], [total.table(k) for k in range(len(self._tables))]
+        gradients = [dense, *(values for _, values in tables)]
+        norm = math.hypot(*(float(gradient.norm()) for gradient in gradients)) / documents
         if not math.isfinite(norm):
             raise RayemError("Training diverged: lower learning_rate.")
-        gradient *= self.recipe.gradient_clip / max(norm, self.recipe.gradient_clip) / documents
-        weights, mean, square, steps = ([tensor] for tensor in self.state.values())
-        adam(
-            weights, [gradient], mean, square, [], steps,
-            fused=True, amsgrad=False, maximize=False, beta1=0.9, beta2=0.999, eps=1e-8,
-            lr=self._rate(), weight_decay=self.recipe.weight_decay,
-        )  # fmt: skip
-        return float(total[-1])
+        for gradient in gradients:
+            gradient *= (
+                self.settings.gradient_clip / max(norm, self.settings.gradient_clip) / documents
+            )
 
-    def _rate(self) -> float:
-        if self.recipe.decay_steps is None:
-            return self.recipe.learning_rate
-        decay = 1 + float(self.state["steps"]) / self.recipe.decay_steps
-        return self.recipe.learning_rate / min(decay, MOST_DECAY)
+        rate, at = self._rate(progress), 0
+        vectors = [self.state[name] for name in ("weights", "mean", "square")]
+        for factor, size in self._dense:
+            self._adam(dense[at : at + size], rate * factor, *(v[at : at + size] for v in vectors))
+            at += size
+        for (factor, shape), (rows, values) in zip(self._tables, tables, strict=True):
+            whole = [vector[at : at + shape.numel()].view(shape) for vector in vectors]
+            used = [table.index_select(0, rows) for table in whole]
+            self._adam(values, rate * factor, *used)
+            for table, changed in zip(whole, used, strict=True):
+                table.index_copy_(0, rows, changed)
+            at += shape.numel()
+        self.state["steps"] += 1
+        return float(total.dense[-1])
+
+    def _adam(self, gradient: Tensor, rate: float, *state: Tensor) -> None:
+        weights, mean, square = ([tensor] for tensor in state)
+        adam(
+            weights, [gradient], mean, square, [], [self.state["steps"].clone()],
+            fused=True, amsgrad=False, maximize=False, beta1=0.9, beta2=0.999, eps=1e-8,
+            lr=rate, weight_decay=self.settings.weight_decay,
+        )  # fmt: skip
+
+    def _rate(self, progress: float) -> float:
+        settings, steps = self.settings, float(self.state["steps"])
+        rate = settings.learning_rate
+        if settings.decay_steps:
+            rate /= min(1 + steps / settings.decay_steps, MOST_DECAY)
+        if steps < settings.warmup_steps:
+            rate *= (steps + 1) / settings.warmup_steps
+        return rate * (1 - progress) if settings.anneal else rate

@@ -8,7 +8,7 @@ import numpy as np
 
 from rayem.core.balance import deal
 from rayem.core.batch import Ints
-from rayem.models.paper.recipe import Recipe
+from rayem.train.settings import LoopSettings
 
 # Keep the streams of random numbers apart.
 _SHARDS, _ROWS, _WINDOW, GRADIENT = range(1, 5)
@@ -35,15 +35,15 @@ class Slice(NamedTuple):
 Piece = list[tuple[Slice, list[int]]]  # documents, by their places in slices
 
 
-def slices(sizes: Sequence[int], epoch: int, recipe: Recipe) -> list[Slice]:
+def slices(sizes: Sequence[int], epoch: int, settings: LoopSettings) -> list[Slice]:
     """The next `epoch_size` documents of an endless series of laps. Epochs count from 1."""
     total = sum(sizes)
-    size = min(recipe.epoch_size or total, total)
+    size = min(settings.epoch_size or total, total)
     first, end = (epoch - 1) * size, epoch * size
     chosen = []
     for lap in range(first // total, (end - 1) // total + 1):
         at = lap * total
-        order = np.random.default_rng([recipe.seed, _SHARDS, lap]).permutation(len(sizes))
+        order = np.random.default_rng([settings.seed, _SHARDS, lap]).permutation(len(sizes))
         for shard in order.tolist():
             low, high = max(first - at, 0), min(end - at, sizes[shard])
             if low < high:
@@ -52,34 +52,40 @@ def slices(sizes: Sequence[int], epoch: int, recipe: Recipe) -> list[Slice]:
     return chosen
 
 
-def _windows(parts: Sequence[Slice], recipe: Recipe) -> Iterator[tuple[Sequence[Slice], int]]:
+def _windows(
+    parts: Sequence[Slice], settings: LoopSettings
+) -> Iterator[tuple[Sequence[Slice], int]]:
     """The slices that are shuffled together, and how many batches they make."""
-    for k in range(0, len(parts), recipe.shuffle_shards):
-        window = parts[k : k + recipe.shuffle_shards]
-        yield window, -(-sum(part.end - part.first for part in window) // recipe.batch_size)
+    for k in range(0, len(parts), settings.shuffle_shards):
+        window = parts[k : k + settings.shuffle_shards]
+        yield window, -(-sum(part.end - part.first for part in window) // settings.batch_size)
 
 
-def count_batches(parts: Sequence[Slice], recipe: Recipe) -> int:
-    return sum(count for _, count in _windows(parts, recipe))
+def count_batches(parts: Sequence[Slice], settings: LoopSettings) -> int:
+    return sum(count for _, count in _windows(parts, settings))
 
 
 def batches(
-    parts: Sequence[Slice], lengths: Callable[[Slice], Ints], epoch: int, recipe: Recipe, skip: int
+    parts: Sequence[Slice],
+    lengths: Callable[[Slice], Ints],
+    epoch: int,
+    settings: LoopSettings,
+    skip: int,
 ) -> Iterator[list[Piece]]:
     """The epoch's batches after the first `skip`, each cut into pieces of about equal cost."""
-    for number, (window, count) in enumerate(_windows(parts, recipe)):
+    for number, (window, count) in enumerate(_windows(parts, settings)):
         if skip < count:
             costs = [lengths(part) for part in window]
             cost = np.concatenate(costs)
             owner = np.repeat(np.arange(len(window)), [len(each) for each in costs])
             row = np.concatenate([np.arange(len(each)) for each in costs])
-            rng = np.random.default_rng([recipe.seed, _WINDOW, epoch, number])
+            rng = np.random.default_rng([settings.seed, _WINDOW, epoch, number])
             order = rng.permutation(len(cost))
             for k in range(skip, count):
-                batch = np.sort(order[k * recipe.batch_size : (k + 1) * recipe.batch_size])
+                batch = np.sort(order[k * settings.batch_size : (k + 1) * settings.batch_size])
                 yield [
                     _piece(window, owner[members], row[members])
-                    for members in _cut(batch, cost, recipe.piece_size)
+                    for members in _cut(batch, cost, settings.piece_size)
                 ]
         skip = max(skip - count, 0)
 

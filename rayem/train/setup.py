@@ -1,43 +1,40 @@
-"""Setting a run up, or picking it up again: its corpus, dev set and first model."""
+"""Setting a run up, or picking it up again, and handing it to the loop."""
 
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import partial
+from typing import Any
 
-import numpy as np
-
-from rayem.core.errors import RayemError, UsageError
+from rayem.core.errors import RayemError
 from rayem.core.options import InputOptions
 from rayem.core.run_options import OutputOptions, TrainOptions
+from rayem.core.settings import part_of
+from rayem.core.table import to_batch
 from rayem.jobs.executor import Executor
-from rayem.jobs.prepare import prepare
-from rayem.jobs.shards.driver import check_inputs
-from rayem.jobs.shards.listing import STDIN
-from rayem.models.paper import vectors
-from rayem.models.paper.features import Labels
-from rayem.models.paper.files import to_files
-from rayem.models.paper.recipe import Recipe
-from rayem.storage.corpus import Corpus, CorpusShard, open_corpus
+from rayem.jobs.parser import TableParser
+from rayem.jobs.shards.checks import check_can_start, check_inputs, locations_read
+from rayem.models.files import StoredModel, family, to_files
+from rayem.models.trainable import TrainingFacts, seeded
+from rayem.storage.corpus import Provenance
 from rayem.storage.location import Location, locate
-from rayem.storage.output import MANIFEST, START_OVER, Output, fingerprint, open_output
+from rayem.storage.output import MANIFEST, START_OVER, open_output
 from rayem.storage.run import Run, read_model, write_model
-from rayem.train import dev
-from rayem.train.corpus_statistics import (
-    CorpusStatistics,
-    Counting,
-    TrainingShard,
-    corpus_statistics,
-    text_keys,
-)
-from rayem.train.e_step import Learning
-from rayem.train.initialiser import Initialiser
+from rayem.storage.trees import load_trees
+from rayem.train.corpus import TrainingShard
+from rayem.train.corpus_statistics import CorpusStatistics, Counting, corpus_statistics, text_keys
+from rayem.train.dev import DevSet
+from rayem.train.given_trees import GivenTrees, TreeIndex, distribute, sizes
+from rayem.train.inputs import SHARDS, dev_set, gather_corpus, load_shards, same_shards, save_shards
+from rayem.train.job import TrainingJob
 from rayem.train.loop import Loop
-from rayem.train.start import new_model
+from rayem.train.recovery import run_to_the_end, with_exclusions
 from rayem.train.state import State
+from rayem.train.teaching import GOLD, Teaching
 from rayem.train.trainer import Trainer
 
 SAMPLES = 3  # trees in the report
-HASHED, HUB = "hashed", "hf:"
 
 log = logging.getLogger(__name__)
 
@@ -45,56 +42,77 @@ log = logging.getLogger(__name__)
 def train(
     inputs: Sequence[str],
     out: Location,
-    recipe: Recipe,
+    teaching: Teaching,
     training: TrainOptions,
     options: InputOptions,
     writing: OutputOptions,
     executor: Executor,
 ) -> State:
+    recipe, run = teaching.recipe, Run(out)
+    kind = family(recipe.family)
+    model_settings = part_of(kind.Settings, recipe.values)
+    if teaching.teachers and all(teacher.segmenter for teacher in teaching.teachers):
+        options = teaching.teachers[0].defaults(options)  # They need no syntax.
     check_inputs(inputs, options, out)
-    at_hand = _is_built_in(recipe.vectors) or locate(recipe.vectors).exists()
-    if not at_hand and not (out / "_shards.json").exists():
-        raise UsageError(f"vectors={recipe.vectors}: no such file, and not {HASHED} or {HUB}NAME.")
-    initialiser = Initialiser.of(recipe.init, recipe.seed, training.gold)
-    settings = recipe.model_dump(exclude={"epochs"}) | {
-        "initial trees": initialiser.identity,
-        "dev": training.dev and locate(training.dev).uri,
-        "dev_split": training.dev_split,
-    }
-    with open_output(out, "run", settings, overwrite=writing.overwrite) as output:
-        if recipe.epochs < len(output.manifest.get("history", ())):
-            raise RayemError(f"epochs may grow, but {out} is past {recipe.epochs}. {START_OVER}")
+    if not teaching.start and (writing.overwrite or not (out / SHARDS).exists()):
+        kind.check(model_settings, lambda name: locate(name).exists())
+    with ExitStack() as stack:
+        index = stack.enter_context(closing(TreeIndex(teaching.given))) if teaching.given else None
+        settings = _settings(teaching, training, index)
+        everything = [*inputs, *filter(None, [training.dev])]
+        opening = open_output(
+            out,
+            "run",
+            settings,
+            overwrite=writing.overwrite,
+            reads=[*locations_read(everything, options), training.dev_trees, *teaching.locations],
+            check=partial(_check_can_start, everything, training, options, executor),
+        )
+        output = stack.enter_context(opening)
+        if recipe.loop.epochs < len(output.manifest.get("history", ())):
+            raise RayemError(
+                f"epochs may grow, but {out} is past {recipe.loop.epochs}. {START_OVER}"
+            )
         writing = writing.model_copy(update={"overwrite": False})
-        corpus = _corpus(inputs, out / "_corpus", options, writing, executor)
-        shards = _same_shards(output, corpus.shards)
-        dev_set = None
-        if training.dev and training.dev_trees:
-            whole = options.model_copy(update={"sample": None, "dedupe": False, "where": ()})
-            held = _corpus([training.dev], out / "_dev", whole, writing, executor)
-            dev_set = dev.whole(held.shards, training.dev_trees)
-        elif training.dev_split and training.dev_trees:
-            dev_set = dev.split(shards, training.dev_split, training.dev_trees)
-        dev_identity = dev_set and fingerprint(dev_set.gold)
-        if output.manifest.setdefault("dev_trees", dev_identity) != dev_identity:
-            raise RayemError(f"The dev trees have changed since {out} was begun. {START_OVER}")
-
-        executor.expect(small=False, paths=[(out / MANIFEST).uri, shards[0].uri])
+        corpus = gather_corpus(inputs, out / "_corpus", options, writing, executor)
+        stored = same_shards(out, corpus.shards)
+        dev = dev_set(output, stored, training, options, writing, executor)
+        executor.expect(small=False, paths=[(out / MANIFEST).uri, stored[0].uri])
         executor.place_trainer(training.trainer_device)
-        if not (out / "_shards.json").exists():
-            texts = set(text_keys(dev_set.documents)) if dev_set else set()
-            job = Counting(recipe, texts, not _is_built_in(recipe.vectors))
-            statistics = corpus_statistics(job, shards, executor, split=bool(training.dev_split))
-            _begin(out, recipe, statistics, corpus)
-        learning = Learning(Run(out), recipe, read_model(out / "_start"), _begun(out), initialiser)
-        shown = dev_set.documents if dev_set else shards[0].read()
-        samples = shown.take(np.arange(min(SAMPLES, len(shown))))
-        trainer = Trainer(learning, dev_set, samples, training.checkpoint_seconds)
 
-        output.manifest["epochs"] = recipe.epochs
-        output.reopen()
+        statistics, longest = None, recipe.loop.max_training_edus
+        if not (out / SHARDS).exists():
+            texts = set(text_keys(dev.documents)) if dev else set()
+            counting = Counting(longest, texts, kind.needs_words(model_settings))
+            statistics = corpus_statistics(
+                counting, stored, executor, split=bool(training.dev_split)
+            )
+            run.given_trees.clear()
+        shards = statistics.shards if statistics else load_shards(out, longest)
+        required = recipe.initial is not None
+        given = None
+        if index:
+            given = distribute(index, shards, run.given_trees, executor, required=required)
+        if statistics:
+            _first_model(run, teaching, statistics, given, corpus.provenance)
+            save_shards(out, shards)
+
+        first = StoredModel.read(read_model(run.first_model), str(run.first_model))
+        job = TrainingJob(run, recipe, first, shards, *teaching.targets(run, given))
+        samples = (dev.documents if dev else stored[0].read()).slice(0, SAMPLES).combine_chunks()
+        facts = _facts(inputs, out, teaching, shards, given)
+        facts |= _comparisons(dev, teaching, index, corpus.provenance.get("lang"))
         alone = executor.most_workers < 2 or training.trainer_device == "cuda"
-        spread = training.gradients == "workers" or (training.gradients == "auto" and not alone)
-        state = Loop(trainer, output, executor, spread).run()
+        on_workers = training.gradients == "workers" or (training.gradients == "auto" and not alone)
+
+        def new_loop() -> Loop:
+            current = replace(job, shards=with_exclusions(shards, out))
+            trainer = Trainer(current, dev, samples, facts, training.checkpoint_seconds)
+            return Loop(trainer, output, executor, on_workers)
+
+        output.manifest["epochs"] = recipe.loop.epochs
+        output.reopen()
+        state = run_to_the_end(new_loop)
         output.save(finished=True, history=state.epochs, best_epoch=state.best_epoch, progress={})
         output.succeed()
     chosen = f"the best epoch on dev ({state.best_epoch})" if state.best_epoch else "the last epoch"
@@ -102,63 +120,85 @@ def train(
     return state
 
 
-def _corpus(
+def _check_can_start(
+    inputs: Sequence[str], training: TrainOptions, options: InputOptions, executor: Executor
+) -> None:
+    """What would otherwise fail only after --overwrite has removed the earlier run."""
+    if training.dev_trees:
+        next(load_trees(training.dev_trees))
+    check_can_start(inputs, options, executor)
+
+
+def _settings(
+    teaching: Teaching, training: TrainOptions, index: TreeIndex | None
+) -> dict[str, Any]:
+    """All that must stay the same for a run to continue."""
+    settings = {key: value for key, value in teaching.recipe.values.items() if key != "epochs"}
+    return teaching.identity | settings | {
+        "initial trees": index and index.identity(labels=teaching.recipe.initial is None),
+        "dev": training.dev and locate(training.dev).uri,
+        "dev_split": training.dev_split,
+    }  # fmt: skip
+
+
+def _first_model(
+    run: Run,
+    teaching: Teaching,
+    statistics: CorpusStatistics,
+    given: GivenTrees | None,
+    provenance: Provenance,
+) -> None:
+    recipe, start = teaching.recipe, teaching.start
+    facts = TrainingFacts(
+        sorted(statistics.tags),
+        sorted(statistics.dependencies),
+        statistics.words,
+        teaching.labels(given),
+        lambda name: locate(name).open(),
+    )
+    kind, earlier = family(recipe.family), start.stored.load() if start and start.stored else None
+    with seeded(recipe.loop.seed):
+        model = kind.create(part_of(kind.Settings, recipe.values), facts, earlier)
+    model.provenance = provenance
+    write_model(run.first_model, to_files(model))
+
+
+def _facts(
     inputs: Sequence[str],
-    scratch: Location,
-    options: InputOptions,
-    writing: OutputOptions,
-    executor: Executor,
-) -> Corpus:
-    """The corpora among the inputs, and one more prepared from the rest."""
-    opened = {where: where != STDIN and open_corpus(locate(where)) for where in inputs}
-    if files := [where for where, corpus in opened.items() if not corpus]:
-        prepare(files, scratch, options, writing, executor)
-        opened[scratch.uri] = open_corpus(scratch)
-    corpora = [corpus for corpus in opened.values() if corpus and corpus.shards]
-    if not corpora:
-        raise RayemError(f"{', '.join(inputs)}: there is no document in it.")
-    if len({corpus.provenance.get("scheme") for corpus in corpora}) > 1:
-        log.warning("The corpora differ in their schemes of syntax. The model names the first.")
-    shards = dict.fromkeys(shard for corpus in corpora for shard in corpus.shards)
-    return Corpus(list(shards), corpora[0].provenance)
+    out: Location,
+    teaching: Teaching,
+    shards: Sequence[TrainingShard],
+    given: GivenTrees | None,
+) -> dict[str, Any]:
+    initial = teaching.recipe.initial
+    is_gold = initial is None or initial.init == GOLD
+    return {
+        "name": out.uri.rpartition("/")[2],
+        "inputs": list(inputs),
+        "recipe": teaching.recipe.name,
+        "settings": teaching.recipe.values,
+        "teachers": teaching.names if not given or given.missing else [],
+        "start": teaching.start and teaching.start.name,
+        "gold_documents": given.documents if given and is_gold else 0,
+        "documents": sum(shard.documents for shard in shards),
+        "edus": sum(shard.edus for shard in shards),
+    }
 
 
-def _same_shards(output: Output, shards: list[CorpusShard]) -> list[CorpusShard]:
-    """A run keeps the shards that it began with."""
-    if not (output.folder / "_shards.json").exists():
-        return shards
-    present = set(shards)
-    begun = [shard.stored for shard in _begun(output.folder)]
-    for shard in begun:
-        if shard not in present:
-            raise RayemError(f"{shard.uri} has changed, or left the input. {START_OVER}")
-    if len(shards) > len(begun):
-        log.info("The run keeps its %d shards, and leaves out those added since.", len(begun))
-    return begun
-
-
-def _begin(out: Location, recipe: Recipe, statistics: CorpusStatistics, corpus: Corpus) -> None:
-    labels = Labels(sorted(statistics.tags), sorted(statistics.relations))
-    model = new_model(recipe, labels, _vectors(recipe, statistics))
-    model.provenance = corpus.provenance
-    write_model(out / "_start", to_files(model))
-    (out / "_shards.json").write_json([asdict(shard) for shard in statistics.shards])
-
-
-def _begun(out: Location) -> list[TrainingShard]:
-    rows = (out / "_shards.json").read_json()
-    return [TrainingShard(**row | {"stored": CorpusShard(**row["stored"])}) for row in rows]
-
-
-def _is_built_in(name: str) -> bool:
-    return name == HASHED or name.startswith(HUB)
-
-
-def _vectors(recipe: Recipe, statistics: CorpusStatistics) -> vectors.WordVectors:
-    if recipe.vectors == HASHED:
-        return vectors.hashed(recipe.hashed_width)
-    if recipe.vectors.startswith(HUB):
-        return vectors.from_hub(recipe.vectors.removeprefix(HUB))
-    commonest = [word for word, _ in statistics.words.most_common(recipe.vocabulary)]
-    with locate(recipe.vectors).open() as stream:
-        return vectors.from_text(stream, recipe.vectors, commonest)
+def _comparisons(
+    dev: DevSet | None, teaching: Teaching, index: TreeIndex | None, lang: str | None
+) -> dict[str, Any]:
+    """The dev scores that training has to beat: the initial trees', and the default parser's."""
+    if dev is None:
+        return {"initial_dev_f1": None}
+    default, initial, f1 = TableParser.default(lang), teaching.recipe.initial, None
+    if teaching.initialiser:
+        f1 = dev.span_f1(teaching.initialiser.forest(dev.documents))
+    elif index and initial and initial.init != GOLD:
+        trees, has_tree = index.find(sizes(dev.documents))
+        f1 = dev.span_f1(trees.forest) if has_tree.all() else None
+    return {
+        "initial_dev_f1": f1,
+        "default_name": default.name,
+        "default_dev_f1": dev.span_f1(default.parser.spans(to_batch(dev.documents))),
+    }

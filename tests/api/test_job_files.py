@@ -6,11 +6,12 @@ import yaml
 
 import rayem
 from rayem.api.job_file import load_job, run_job, table
-from rayem.api.jobs import load_recipe
+from rayem.api.jobs import read_recipe
 from rayem.core.errors import UsageError
 from rayem.formats.trees import write_trees
 from rayem.storage.location import locate
 from rayem.storage.settings_file import read_settings
+from rayem.train.recipes import resolve
 from tests.servers import ROOT
 from tests.tiny_jobs import TINY, write_documents
 
@@ -85,8 +86,8 @@ def test_settings_rank_defaults_recipe_job_file_set(tmp_path):
     (tmp_path / "j.yaml").write_bytes(text.encode())
     job = load_job(str(tmp_path / "j.yaml"), {"seed": "3"}, {})
     [(_, train)] = job.steps
-    recipe = load_recipe(train["recipe"], train["settings"])
-    assert (recipe.init, recipe.negatives, recipe.epochs, recipe.seed) == ("prior", 3, 3, 3)
+    recipe = resolve(*read_recipe(train["recipe"], train["settings"])).values
+    assert [recipe[key] for key in ("init", "negatives", "epochs", "seed")] == ["prior", 3, 3, 3]
     assert (job.cluster.workers, train["lang"]) == ("2:59", "no")
 
 

@@ -9,7 +9,7 @@ import pytest
 
 import rayem
 from rayem.cli.main import app
-from rayem.models.paper.recipe import Recipe
+from rayem.train.recipes import RECIPES
 from tests.servers import ROOT
 from tests.tiny_jobs import TINY, write_documents
 
@@ -94,4 +94,4 @@ def test_the_manual_names_every_flag_and_setting():
     manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
     flags = {o for c in get_command(app).commands.values() for p in c.params for o in p.opts}
     assert [flag for flag in flags if flag.startswith("--") and flag not in manual] == []
-    assert [name for name in Recipe.model_fields if f"`{name}`" not in manual] == []
+    assert [name for r in RECIPES.values() for name in r.keys if f"`{name}`" not in manual] == []

@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 
 from rayem.core.forest import from_spans, holds, nodes, to_spans
 from rayem.decode import cky
-from rayem.decode.charts import bonuses, charts
+from rayem.decode.charts import charts
 from rayem.decode.heights import from_heights
+from rayem.models.paper.decoding import cpu
+from rayem.models.paper.decoding.bonuses import bonuses
 from tests import literal, synthetic
 
 seeds = st.integers(0, 10_000)
@@ -41,7 +43,7 @@ def test_decoding_equals_enumeration(sizes, seed, sentences, paragraphs, margin,
     positive, locality = from_heights(rng.random(edus), batch.opens), 840 * biased
     allowed = charts(batch.opens, sentences=sentences, paragraphs=paragraphs)
     extra = bonuses(edus, locality, [(positive, -1.0)] * margin)
-    found = literal.trees_of(cky.decode(g, bias, weight, batch.opens, allowed, extra), batch)
+    found = literal.trees_of(cpu.decode(g, bias, weight, batch.opens, allowed, extra), batch)
 
     for d, document in enumerate(documents):
         n, own = sizes[d], g[batch.document_edus[d] + d :]

@@ -7,8 +7,10 @@ import torch
 
 from rayem.core.forest import unsplit
 from rayem.decode import cky
-from rayem.decode.charts import bonuses, charts
+from rayem.decode.charts import charts
 from rayem.decode.heights import from_heights
+from rayem.models.paper.decoding import cpu
+from rayem.models.paper.decoding.bonuses import bonuses
 from tests import synthetic
 
 
@@ -16,7 +18,7 @@ from tests import synthetic
 def decoder(request, require):
     if request.param == "kernels":
         require(find_spec("triton"), "Triton")
-    return import_module(f"rayem.decode.{request.param}")
+    return import_module(f"rayem.models.paper.decoding.{request.param}")
 
 
 @pytest.mark.parametrize("sentences, paragraphs, trees", [(1, 1, 0), (1, 0, 1), (0, 0, 2)])
@@ -29,7 +31,7 @@ def test_the_same_trees_as_the_compiled_decoder(decoder, device, sentences, para
     allowed = charts(batch.opens, sentences=sentences, paragraphs=paragraphs)
     extra = bonuses(edus, 0, forests)
     found = decoder.decode(*(torch.tensor(a, device=device) for a in arrays), allowed, extra)
-    expected = cky.decode(*arrays, batch.opens, allowed, extra)
+    expected = cpu.decode(*arrays, batch.opens, allowed, extra)
     assert np.array_equal(unsplit(batch.opens) + found.cpu().numpy(), expected)
 
 
@@ -37,7 +39,7 @@ def test_the_locality_bias_counts_edus(decoder, device):
     batch, rng = synthetic.batch([11, 9], 3), np.random.default_rng(0)
     arrays = [rng.normal(size=shape).astype(np.float32) for shape in ((22, 4), 4, 4)]
     allowed = charts(batch.opens, paragraphs=False)
-    plain, biased = (cky.decode(*arrays, batch.opens, allowed, bonuses(20, x)) for x in (0, 30))
+    plain, biased = (cpu.decode(*arrays, batch.opens, allowed, bonuses(20, x)) for x in (0, 30))
     tensors = [torch.tensor(array, device=device) for array in arrays]
     found = unsplit(batch.opens) + decoder.decode(*tensors, allowed, bonuses(20, 30)).cpu().numpy()
     assert np.array_equal(found, biased)

@@ -8,13 +8,13 @@ import rayem
 from rayem.core.errors import RayemError, UsageError
 from rayem.core.forest import to_spans
 from rayem.jobs.status import status
-from rayem.models.paper.recipe import RECIPES, resolve
 from rayem.storage.arrays import load_arrays
 from rayem.storage.location import find, locate
-from rayem.train import schedule
-from rayem.train.e_step import Learning
+from rayem.train import m_step, schedule
+from rayem.train.recipes import resolve
 from rayem.train.trainer import Trainer
 from tests.tiny_jobs import TINY, count, trees, weights, write_documents
+from tests.tiny_models import PAPER_RECIPES
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +48,7 @@ def right_branching(document):
     return [(i, len(document.edus)) for i in range(len(document.edus) - 1)]
 
 
-@pytest.mark.parametrize("recipe", RECIPES)
+@pytest.mark.parametrize("recipe", PAPER_RECIPES)
 @pytest.mark.slow
 def test_a_run_that_was_cut_short_ends_with_the_same_bytes(train, tmp_path, monkeypatch, recipe):
     settings = {"epoch_size": 25, "batch_size": 6, "piece_size": 2, "shuffle_shards": 2}
@@ -164,9 +164,9 @@ def test_a_vector_file_is_cut_to_the_commonest_words(train, tmp_path):
 
 def test_sixty_four_pieces_reach_the_trainer_as_eight_sums(train, tmp_path, monkeypatch):
     files, received = write_documents(tmp_path / "in", 64), []
-    update, add = Trainer.update, Learning.add
-    monkeypatch.setattr(Trainer, "update", lambda *a: received.append(len(a) - 3) or update(*a))
-    monkeypatch.setattr(Learning, "add", lambda *a: received.append(len(a) - 1) or add(*a))
+    update, add = Trainer.update, m_step.worker_sum
+    monkeypatch.setattr(Trainer, "update", lambda *a: received.append(len(a) - 4) or update(*a))
+    monkeypatch.setattr(m_step, "worker_sum", lambda *a: received.append(len(a) - 1) or add(*a))
     for who in ("trainer", "workers"):
         train(who, {"batch_size": 64, "piece_size": 1, "epochs": 1}, inputs=files, gradients=who)
     assert received == [8] * 9
@@ -174,7 +174,7 @@ def test_sixty_four_pieces_reach_the_trainer_as_eight_sums(train, tmp_path, monk
 
 
 def test_bounded_epochs_take_every_document_once_a_lap():
-    sizes, recipe = [7, 0, 12, 5], resolve("paper", {"epoch_size": 8, "batch_size": 3})
+    sizes, recipe = [7, 0, 12, 5], resolve("paper", {"epoch_size": 8, "batch_size": 3}).loop
     taken = []
     for epoch in (1, 2, 3):
         parts = schedule.slices(sizes, epoch, recipe)

@@ -10,9 +10,10 @@ from torch import Tensor, nn
 from rayem.core.batch import Batch, Ints, Strings
 from rayem.models.paper.lookups import relu_of_sum
 from rayem.models.paper.matmul import product
-from rayem.models.paper.settings import ModelSettings
+from rayem.models.paper.settings import PaperSettings
 from rayem.models.paper.vectors import WordVectors
 from rayem.models.prior.heads import edu_heads
+from rayem.models.trainable import dropout
 
 # Gives the vectors of chosen EDUs of a batch. Vectors are made a chunk at a time, as the
 # encoder asks, so that they are still in the cache when it reads them.
@@ -35,7 +36,7 @@ def indices(strings: Strings, tokens: Ints, known: list[str]) -> Ints:
 class SevenFeatures(nn.Module):
     """First, last and head word; first, last and head tag; the head's relation."""
 
-    def __init__(self, settings: ModelSettings, labels: Labels, vectors: WordVectors) -> None:
+    def __init__(self, settings: PaperSettings, labels: Labels, vectors: WordVectors) -> None:
         super().__init__()
         self.labels = labels
         self.vectors = vectors
@@ -50,7 +51,7 @@ class SevenFeatures(nn.Module):
 
         tokens = np.stack([batch.edu_tokens[:-1], batch.edu_tokens[1:] - 1, edu_heads(batch)])
         tags = tensor(indices(batch.tags, tokens.T, self.labels.tags))
-        relations = tensor(indices(batch.relations, tokens[2], self.labels.relations))
+        relations = tensor(indices(batch.dependencies, tokens[2], self.labels.relations))
         *word_weights, label_weight = self.linear.weight.split(
             [*[self.vectors.width] * 3, 4 * self.tags.embedding_dim], 1
         )
@@ -71,8 +72,3 @@ class SevenFeatures(nn.Module):
             return relu_of_sum(total, self.linear.bias, rows[edus], projected)
 
         return edu_vectors
-
-
-def dropout(x: Tensor, share: float) -> Tensor:
-    """Torch's own draws its mask several times more slowly on a CPU."""
-    return x * (torch.rand_like(x) > share) / (1 - share) if share else x

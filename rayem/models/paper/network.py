@@ -1,106 +1,140 @@
-"""The whole model: from a batch of documents to span scores and trees."""
+"""The paper's parser: from a batch of documents to span scores, trees and the margin loss."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import asdict, dataclass
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-from rayem.core.batch import Batch, Floats
+from rayem.core.batch import Batch, Floats, Ints
+from rayem.core.errors import UsageError
 from rayem.core.forest import Forest
-from rayem.decode.charts import bonuses, charts
-from rayem.decode.device import decode
+from rayem.core.labelled import LabelledTrees
+from rayem.decode.charts import Charts, charts
+from rayem.models.paper import vectors as word_vectors
+from rayem.models.paper.decoding.bonuses import bonuses
+from rayem.models.paper.decoding.device import decode
 from rayem.models.paper.encoder import Encoder
 from rayem.models.paper.features import Labels, SevenFeatures
-from rayem.models.paper.guided.guide import Guide, charts_below
-from rayem.models.paper.guided.segmenter import Segmenter
+from rayem.models.paper.margin import margin_loss
+from rayem.models.paper.negatives import random_trees
 from rayem.models.paper.scorer import SpanScorer
-from rayem.models.paper.settings import ModelSettings
+from rayem.models.paper.settings import PaperSettings
 from rayem.models.paper.vectors import WordVectors
-
-# From sentences' words to, for each sentence, the tokens that open an EDU.
-Segment = Callable[[Sequence[Sequence[str]]], list[list[int]]]
+from rayem.models.trainable import Trainable, TrainingFacts
 
 
 @dataclass(frozen=True)
-class Reading:
+class Encoded:
     """What the network makes of a batch, before any span is scored."""
 
     batch: Batch
     g: Tensor  # [EDUs + documents, mlp_width]; see `Encoder`
-    guide: Forest | None = None  # the tree whose spans earn `guide_bonus`
+    favoured: tuple[tuple[Forest, float], ...] = ()  # trees, and what each of their spans earns
 
 
-class Model(nn.Module):
-    def __init__(self, settings: ModelSettings, labels: Labels, vectors: WordVectors) -> None:
-        super().__init__()
-        self.settings = settings
-        self.labels = labels
-        self.lexicon = vectors.lexicon
-        self.provenance: dict[str, str | None] = {}  # the training corpus's annotator and scheme
-        self.features = SevenFeatures(settings, labels, vectors)
+class PaperParser(Trainable):
+    family = "paper"
+    Settings: ClassVar[type[PaperSettings]] = PaperSettings
+    settings: PaperSettings
+
+    def __init__(self, settings: PaperSettings, syntax: Labels, vectors: WordVectors) -> None:
+        super().__init__(settings)
+        self.features = SevenFeatures(settings, syntax, vectors)
         self.encoder = Encoder(settings.edu_width, settings.lstm_width, settings.mlp_width)
         self.scorer = SpanScorer(settings.mlp_width, settings.mlp_dropout)
-        self.guide = Guide(settings) if settings.guide_bonus else None
-        self.segmenter = (
-            Segmenter(settings.segmenter_width, labels) if settings.parser_free else None
-        )
 
-    @property
-    def segment(self) -> Segment | None:
-        """The learned EDU segmenter of a model that needs no syntax."""
-        return self.segmenter.cut if self.segmenter else None
-
-    def read(self, batch: Batch) -> Reading:
-        g = self.encoder(self.features(batch), batch.document_edus)
-        return Reading(batch, g, self.guide(batch, self.features.vectors) if self.guide else None)
-
-    def side_losses(self, batch: Batch, positive: Forest) -> list[Tensor]:
-        """The losses of the guide and the segmenter, each summed over the documents."""
-        losses = self.guide.losses(batch, positive) if self.guide else []
-        return [*losses, self.segmenter.loss(batch)] if self.segmenter else losses
+    def encode(self, batch: Batch) -> Encoded:
+        return Encoded(batch, self.encoder(self.features(batch), batch.document_edus))
 
     def decode(
-        self, reading: Reading, *, paragraphs: bool = True, avoid: Forest | None = None
+        self, encoded: Encoded, *, paragraphs: bool = True, avoid: Forest | None = None
     ) -> Forest:
         """The best trees, without the scorer's dropout. A span outside `avoid` earns 1 extra."""
-        settings, opens = self.settings, reading.batch.opens
-        # Every tree has as many spans, so 1 more outside a tree ranks like 1 less inside it.
-        trees = [(reading.guide, settings.guide_bonus), (avoid, -1.0)]
-        extra = bonuses(len(opens), settings.locality, [(t, w) for t, w in trees if t is not None])
-        scores = reading.g, self.scorer.bias, self.scorer.weight
-        if reading.guide is not None:
-            allowed, fixed = charts_below(reading.batch, reading.guide, settings)
-            return np.where(fixed[:, None], reading.guide, decode(*scores, opens, allowed, extra))
-        allowed = charts(
-            opens,
-            sentences=settings.sentence_boundaries,
-            paragraphs=paragraphs and settings.paragraph_boundaries,
-        )
-        return decode(*scores, opens, allowed, extra)
+        return self._best(encoded, self._charts(encoded.batch, paragraphs), avoid)
 
     @torch.no_grad()
-    def parse(self, batch: Batch) -> Forest:
-        """The E-step, and all parsing. A batch that a GPU has no room for is halved."""
+    def spans(self, batch: Batch) -> Forest:
+        """A batch that a GPU has no room for is halved."""
         self.eval()
         try:
-            return self.decode(self.read(batch))
+            return self.decode(self.encode(batch))
         except torch.OutOfMemoryError:
             if len(batch) == 1:
                 raise
         halves = np.array_split(np.arange(len(batch)), 2)
-        return np.concatenate([self.parse(batch.take(half)) for half in halves])
+        return np.concatenate([self.spans(batch.take(half)) for half in halves])
 
-    def weights(self) -> Floats:
-        """The learned parameters as one vector. The frozen word vectors are not among them."""
-        return nn.utils.parameters_to_vector(self.parameters()).detach().cpu().numpy()
+    def loss(self, batch: Batch, targets: LabelledTrees, rng: np.random.Generator) -> Tensor:
+        if share := self.settings.hide_syntax:
+            batch = batch.without_syntax(rng.random(len(batch)) < share)
+        encoded, positive = self.encode(batch), targets.forest
+        negatives = self.negatives(encoded, positive, rng)
+        edges = batch.document_edus
+        return margin_loss(self.scorer, encoded.g, edges, positive, negatives, encoded.favoured)
 
-    @torch.no_grad()
-    def set_weights(self, weights: Floats | Tensor) -> None:
-        if isinstance(weights, np.ndarray):  # perhaps read-only, in Ray's object store
-            weights = torch.tensor(weights, device=self.scorer.bias.device)
-        parameters = list(self.parameters())
-        parts = weights.split([parameter.numel() for parameter in parameters])
-        for parameter, part in zip(parameters, parts, strict=True):
-            parameter.copy_(part.view_as(parameter))
+    def negatives(self, encoded: Encoded, positive: Forest, rng: np.random.Generator) -> Ints:
+        """[negatives, EDUs, 2]: the decoder's best under the margin, then random trees."""
+        batch, settings = encoded.batch, self.settings
+        count = settings.negatives - settings.hard_negative
+        trees = random_trees(batch.opens, batch.document_edus, count, settings.unbounded_share, rng)
+        if not settings.hard_negative:
+            return trees
+        return np.concatenate([self.decode(encoded, paragraphs=False, avoid=positive)[None], trees])
+
+    def too_wide(self, batch: Batch, most: int) -> Ints:
+        needed = self._charts(batch)
+        return np.unique(needed.document[needed.units > most])
+
+    def scored_spans(self, batch: Batch, max_edus: int) -> Iterator[tuple[Ints, Ints, Floats]]:
+        """By the network's score alone, with no boundaries, as in the paper's Table 4."""
+        edges = batch.document_edus
+        document = np.repeat(np.arange(len(batch)), np.diff(edges))
+        with torch.no_grad():
+            g = self.eval().encode(batch).g
+        for width in range(2, min(max_edus, np.diff(edges).max()) + 1):
+            starts = np.flatnonzero(np.arange(len(document)) + width <= edges[document + 1])
+            rows = starts + document[starts]
+            yield starts, starts + width, self.scorer(g, rows, rows + width).detach().numpy()
+
+    @classmethod
+    def check(cls, settings: PaperSettings, exists: Callable[[str], bool]) -> None:
+        if word_vectors.is_file(settings.vectors) and not exists(settings.vectors):
+            raise UsageError(
+                f"vectors={settings.vectors}: no such file, and not hashed or hf:NAME."
+            )
+
+    @classmethod
+    def needs_words(cls, settings: PaperSettings) -> int:
+        return settings.vocabulary if word_vectors.is_file(settings.vectors) else 0
+
+    @classmethod
+    def create(
+        cls, settings: PaperSettings, facts: TrainingFacts, start: Self | None = None
+    ) -> Self:
+        syntax = Labels(list(facts.tags), list(facts.dependencies))
+        return cls(settings, syntax, word_vectors.chosen(settings, facts))
+
+    def describe(self) -> dict[str, Any]:
+        return {"labels": asdict(self.features.labels), "lexicon": self.features.vectors.lexicon}
+
+    @classmethod
+    def restore(cls, settings: PaperSettings, description: Mapping[str, Any], tensors: Any) -> Self:
+        vectors = WordVectors(tensors["features.vectors.table"], description["lexicon"])
+        return cls(settings, Labels(**description["labels"]), vectors)
+
+    def _charts(self, batch: Batch, paragraphs: bool = True) -> Charts:
+        return charts(
+            batch.opens,
+            sentences=self.settings.sentence_boundaries,
+            paragraphs=paragraphs and self.settings.paragraph_boundaries,
+        )
+
+    def _best(self, encoded: Encoded, allowed: Charts, avoid: Forest | None) -> Forest:
+        # Every tree has as many spans, so 1 more outside a tree ranks like 1 less inside it.
+        trees = [*encoded.favoured, *([] if avoid is None else [(avoid, -1.0)])]
+        opens = encoded.batch.opens
+        extra = bonuses(len(opens), self.settings.locality, trees)
+        return decode(encoded.g, self.scorer.bias, self.scorer.weight, opens, allowed, extra)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-import json
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from hashlib import blake2b
@@ -15,12 +15,15 @@ from torch import Tensor, nn
 
 from rayem.core.batch import Floats, Ints, offsets
 from rayem.core.errors import RayemError
+from rayem.models.hub import HUB, word_pieces
 from rayem.models.paper.matmul import product
+from rayem.models.paper.settings import PaperSettings
+from rayem.models.trainable import TrainingFacts
 
 SPREAD = 0.4  # the standard deviation of GloVe's values, to which other tables are scaled
 HASHED_ROWS, HASHES = 2048, 4
 _DIGITS = str.maketrans("123456789", "0" * 9)
-_TABLES = ("word_embeddings.weight", "embed_tokens.weight", "wte.weight", "shared.weight")
+HASHED = "hashed"
 
 
 def normalise(word: str) -> str:
@@ -78,6 +81,24 @@ class WordVectors(nn.Module):
         return rows, np.array([len(bag) for bag in bags], np.int64)
 
 
+def is_file(name: str) -> bool:
+    return name != HASHED and not name.startswith(HUB)
+
+
+def chosen(settings: PaperSettings, facts: TrainingFacts) -> WordVectors:
+    """The vectors that the setting `vectors` names."""
+    if settings.vectors == HASHED:
+        return hashed(settings.hashed_width)
+    if not is_file(settings.vectors):
+        return from_hub(settings.vectors.removeprefix(HUB))
+    counts: Counter[str] = Counter()
+    for word, count in facts.words.items():
+        counts[normalise(word)] += count
+    commonest = [word for word, _ in counts.most_common(settings.vocabulary)]
+    with facts.open(settings.vectors) as stream:
+        return from_text(stream, settings.vectors, commonest)
+
+
 def hashed(width: int) -> WordVectors:
     """Random vectors: every word of every language has its own, and nothing is downloaded."""
     table = np.random.default_rng(0).normal(0, SPREAD * HASHES**0.5, (HASHED_ROWS, width))
@@ -113,24 +134,6 @@ def from_text(stream: BinaryIO, source: str, wanted: Sequence[str]) -> WordVecto
 
 def from_hub(name: str) -> WordVectors:
     """The input embeddings of a Hugging Face model, given by name or as a folder."""
-    from pathlib import Path
-
-    from huggingface_hub import hf_hub_download
-    from safetensors import safe_open
-
-    try:
-        tokenizer, weights = (
-            Path(name, file) if Path(name).is_dir() else Path(hf_hub_download(name, file))
-            for file in ("tokenizer.json", "model.safetensors")
-        )
-        lexicon = json.loads(tokenizer.read_bytes()) | {"padding": None, "truncation": None}
-        with safe_open(weights, "pt") as tensors:
-            keys = tensors.keys()
-            table = tensors.get_tensor(next(key for key in keys if key.endswith(_TABLES))).float()
-    except StopIteration:
-        raise RayemError(f"vectors=hf:{name}: found no embedding table in it.") from None
-    except Exception as error:  # the hub's errors share no base class
-        reason = str(error).strip().partition("\n")[0]
-        raise RayemError(f"vectors=hf:{name}: {reason} vectors=hashed needs no download.") from None
+    table, tokenizer = word_pieces(name)
     table *= SPREAD / table.numpy().std()
-    return WordVectors(table, {"kind": "pieces", "tokenizer": json.dumps(lexicon)})
+    return WordVectors(table, {"kind": "pieces", "tokenizer": tokenizer})

@@ -45,10 +45,10 @@ class Arcs:
 
 
 def crossing_arcs(batch: Batch) -> Arcs:
-    names = (name.lower().partition(":")[0] for name in batch.relations.values)
+    names = (name.lower().partition(":")[0] for name in batch.dependencies.values)
     roles = np.array([_ROLE_OF.get(name, 0) for name in names], np.int8)
     heads, edu_tokens = batch.heads.astype(np.int64, copy=False), batch.edu_tokens.astype(np.int64)
-    return Arcs(*_crossing_arcs(heads, roles.take(batch.relations.codes), edu_tokens))
+    return Arcs(*_crossing_arcs(heads, roles.take(batch.dependencies.codes), edu_tokens))
 
 
 @njit(cache=True)

@@ -4,14 +4,12 @@ from functools import cached_property
 
 import numpy as np
 from numba import njit
-from numpy.typing import NDArray
 
-from rayem.core.batch import EDU, PARAGRAPH, SENTENCE, Batch, Floats, Ints
+from rayem.core.batch import EDU, PARAGRAPH, SENTENCE, Batch, Flags, Floats, Ints
 from rayem.models.prior.arcs import Arcs, crossing_arcs
 from rayem.models.prior.cohesion import cohesion
 from rayem.models.prior.lexicon import FULL_SUBSTANCE, Kind, look_up
 
-Flags = NDArray[np.bool_]
 UNIVERSAL, OTHER_SCHEME, NO_SYNTAX = range(3)
 _ONLY_UNIVERSAL = ("obj", "obl")  # the relations that tell version 2 of UD from its forerunners
 _OPENING, _CLOSING, _QUOTE = int(Kind.OPENING), int(Kind.CLOSING), int(Kind.QUOTE)
@@ -35,7 +33,7 @@ class Gaps:
         self.words = look_up(batch.words)
         self.clauses = np.flatnonzero(batch.opens == EDU)
         self.sentences = np.flatnonzero(batch.opens >= SENTENCE)
-        self.sentence_tokens = np.append(batch.edu_tokens[self.sentences], batch.edu_tokens[-1])
+        self.sentence_tokens = batch.sentence_tokens
         self.document_sentences = np.searchsorted(self.sentences, batch.document_edus)
         self.first = self.words.kinds[batch.edu_tokens[:-1]]
         # The kinds of an EDU's last token, and of the mark before it if it is a closing quote.
@@ -55,8 +53,8 @@ class Gaps:
         """[EDUs] the syntax of the EDU's document: `UNIVERSAL`, `OTHER_SCHEME` or `NO_SYNTAX`."""
         batch, edges = self.batch, self.batch.document_edus
         starts = batch.edu_tokens[edges[:-1]]
-        marks = [name.partition(":")[0] in _ONLY_UNIVERSAL for name in batch.relations.values]
-        universal = np.logical_or.reduceat(np.array(marks).take(batch.relations.codes), starts)
+        marks = [name.partition(":")[0] in _ONLY_UNIVERSAL for name in batch.dependencies.values]
+        universal = np.logical_or.reduceat(np.array(marks).take(batch.dependencies.codes), starts)
         parsed = np.maximum.reduceat(batch.heads, starts) >= 0
         found = np.where(parsed, np.where(universal, UNIVERSAL, OTHER_SCHEME), NO_SYNTAX)
         return np.repeat(found, np.diff(edges))

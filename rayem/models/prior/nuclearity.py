@@ -3,25 +3,29 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from rayem.core.batch import DOCUMENT, PARAGRAPH, Batch, Ints
+from rayem.core.batch import DOCUMENT, PARAGRAPH, Batch, Flags, Ints
 from rayem.core.forest import NUCLEARITY, Forest
-from rayem.models.prior import weights
 from rayem.models.prior.cues import Cues, log, weigh
-from rayem.models.prior.gaps import NO_SYNTAX, Flags, Gaps, has, previous
+from rayem.models.prior.gaps import NO_SYNTAX, Gaps, has, previous
 from rayem.models.prior.lexicon import Kind
+from rayem.models.prior.weights import CueWeights, Votes
 
 
-def nuclearity(batch: Batch, forest: Forest) -> NDArray[np.int8]:
+def nuclearity(batch: Batch, forest: Forest, weights: CueWeights) -> NDArray[np.int8]:
     """For each row of any forest over the batch, an index into `NUCLEARITY`."""
-    gaps = Gaps(batch)
+    return votes(Gaps(batch), forest, weights)
+
+
+def votes(gaps: Gaps, forest: Forest, weights: CueWeights) -> NDArray[np.int8]:
+    """The same, for a caller that has the gaps already."""
     found = np.zeros(len(forest), np.int8)
     cues = clause_votes(gaps, forest)
     found[gaps.clauses] = np.where(
         gaps.schemes[gaps.clauses] == NO_SYNTAX,
-        _elect(cues, weights.BARE_NUCLEARITY),
-        _elect(cues | arc_votes(gaps), weights.PARSED_NUCLEARITY),
+        _elect(cues, weights.bare_nuclearity),
+        _elect(cues | arc_votes(gaps), weights.parsed_nuclearity),
     )
-    found[gaps.sentences] = _elect(sentence_votes(gaps, forest), weights.SENTENCE_NUCLEARITY)
+    found[gaps.sentences] = _elect(sentence_votes(gaps, forest), weights.sentence_nuclearity)
     rows = _table_rows(gaps)
     found[gaps.sentences[rows & previous(rows)]] = NUCLEARITY.index("NN")
     return found
@@ -95,7 +99,6 @@ def _sizes(gaps: Gaps, forest: Forest, at: Ints) -> Cues:
     }
 
 
-def _elect(cues: Cues, votes: dict[str, tuple[float, float]]) -> Ints:
-    """Votes are the log odds of SN and of NN against NS."""
-    right, both = (weigh(cues, {name: row[k] for name, row in votes.items()}) for k in (0, 1))
+def _elect(cues: Cues, weights: Votes) -> Ints:
+    right, both = (weigh(cues, {name: row[k] for name, row in weights.items()}) for k in (0, 1))
     return np.stack([np.zeros_like(right), right, both]).argmax(0)

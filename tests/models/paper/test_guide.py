@@ -7,32 +7,30 @@ import torch
 from rayem.core.batch import PARAGRAPH, SENTENCE, Strings
 from rayem.core.forest import from_spans, holds, nodes, to_spans
 from rayem.core.table import to_batch, to_table
+from rayem.models.files import to_files
 from rayem.models.paper.features import Labels
-from rayem.models.paper.files import from_files, to_files
-from rayem.models.paper.guided.guide import without_layout, without_syntax
 from rayem.models.paper.guided.topics import DECAY, likeness
-from rayem.models.paper.margin import gradient
-from rayem.models.paper.recipe import resolve
-from rayem.models.paper.vectors import WordVectors, hashed
+from rayem.models.paper.vectors import WordVectors
 from rayem.models.prior.gaps import Gaps
 from rayem.models.prior.prior import prior_heights, prior_trees
-from rayem.models.prior.weights import SLOPES
+from rayem.models.prior.weights import cue_weights
 from rayem.train.optimiser import Optimiser
-from rayem.train.start import new_model
+from rayem.train.recipes import resolve
 from tests import synthetic
+from tests.tiny_models import from_files, gradient, paper_model
 
 LABELS = Labels(synthetic.TAGS, synthetic.RELATIONS)
 
 
-def build(name="default", vectors=None, **settings):
+def build(name="guided", vectors=None, **settings):
     recipe = resolve(name, settings)
-    return new_model(recipe, LABELS, vectors or hashed(recipe.hashed_width)), recipe
+    return paper_model(recipe, LABELS, vectors), recipe
 
 
 def train(model, recipe, batch, positive, steps):
-    optimiser = Optimiser(torch.tensor(model.weights()), recipe)
+    optimiser = Optimiser(model, recipe.optimiser)
     for step in range(steps):
-        optimiser.step(gradient(model, batch, positive, recipe, [step]), len(batch))
+        optimiser.step(gradient(model, batch, positive, [step]), len(batch), 0)
         model.set_weights(optimiser.weights)
 
 
@@ -42,7 +40,11 @@ def scrambled(model):
 
 
 def bare(batch):
-    return without_syntax(batch, np.ones(len(batch), bool))
+    return batch.without_syntax(np.ones(len(batch), bool))
+
+
+def without_layout(batch):
+    return batch.without_layout(np.ones(len(batch), bool))
 
 
 def respelt(batch, tokens, word):
@@ -54,13 +56,13 @@ def respelt(batch, tokens, word):
 def test_training_starts_from_the_priors_trees():
     batch = synthetic.batch([1, 2, 60, 300])
     model, _ = build(topic_weight=0)
-    assert (model.parse(batch) == prior_trees(batch)).all()
+    assert (model.spans(batch) == prior_trees(batch)).all()
 
 
 def test_the_scorer_departs_from_the_guide_only_within_its_reach():
     batch = synthetic.batch([200, 1, 90])
     model = scrambled(build(guide_bonus=0.01, guide_reach=12)[0])
-    guide, forest = model.read(batch).guide, model.parse(batch)
+    guide, forest = model.encode(batch).favoured[0][0], model.spans(batch)
     start, _, end = nodes(guide)
     kept = holds(forest, start, end)
     assert kept[end - start > 12].all() and not kept.all()
@@ -72,11 +74,11 @@ def test_the_scorer_departs_from_the_guide_only_within_its_reach():
 def test_a_guide_is_the_same_in_any_batch(strip):
     batch = strip(synthetic.batch([30, 1, 2, 80]))
     model = scrambled(build()[0])
-    alone = [model.read(batch.take(k)).guide for k in np.arange(len(batch))[:, None]]
-    assert (np.concatenate(alone) == model.read(batch).guide).all()
+    alone = [model.encode(batch.take(k)).favoured[0][0] for k in np.arange(len(batch))[:, None]]
+    assert (np.concatenate(alone) == model.encode(batch).favoured[0][0]).all()
 
 
-@pytest.mark.parametrize("name", ["default", "parser-free"])
+@pytest.mark.parametrize("name", ["guided", "parser-free"])
 @pytest.mark.parametrize("strip", [lambda batch: batch, bare, without_layout])
 @pytest.mark.parametrize("sizes", [[1], [1, 2, 40]])
 def test_any_corpus_trains_reproducibly_and_the_model_reloads(name, strip, sizes):
@@ -87,7 +89,7 @@ def test_any_corpus_trains_reproducibly_and_the_model_reloads(name, strip, sizes
         train(model, recipe, batch, prior_trees(batch), 2)
         models.append(model)
     assert to_files(models[0]) == to_files(models[1])
-    assert (from_files(to_files(model)).parse(batch) == model.parse(batch)).all()
+    assert (from_files(to_files(model)).spans(batch) == model.spans(batch)).all()
 
 
 @pytest.mark.parametrize("level", ["syntax", "layout"])
@@ -97,7 +99,7 @@ def test_words_learn_to_stand_in_for_what_is_hidden(level):
     def marked(seed):
         share = 0.25 if level == "syntax" else 0.9
         batch = synthetic.batch([60] * 40, seed, sentence=share, vocabulary=3)
-        heights = prior_heights(Gaps(batch))
+        heights = prior_heights(Gaps(batch), cue_weights())
         high = (batch.opens == 0) & (heights > np.median(heights[batch.opens == 0]))
         high = high if level == "syntax" else batch.opens == PARAGRAPH
         return respelt(batch, batch.edu_tokens[:-1][high], "meanwhile")
@@ -107,7 +109,7 @@ def test_words_learn_to_stand_in_for_what_is_hidden(level):
     model, recipe = build(topic_weight=0, layout_weight=1, learning_rate=0.02)
 
     def agreement():
-        start, _, end = nodes(model.read(hidden).guide)
+        start, _, end = nodes(model.encode(hidden).favoured[0][0])
         return holds(prior_trees(unseen), start, end).mean()
 
     before = agreement()
@@ -115,22 +117,27 @@ def test_words_learn_to_stand_in_for_what_is_hidden(level):
     assert agreement() > before + 0.04
 
 
-def test_the_strengths_loss_is_the_log_chance_of_the_positives_splits():
+def test_the_word_cues_loss_is_the_log_chance_of_the_positives_splits():
     batch = synthetic.batch([25, 9])
-    strengths, positive = build()[0].guide.strengths, prior_trees(batch)
+    word_cues, positive = build()[0].guide.strengths, prior_trees(batch)
     heights = np.random.default_rng(0).normal(size=len(positive)).astype("f")
     expected = 0
     for i, k, j in zip(*nodes(positive), strict=True):
         level = int(batch.opens[k] >= SENTENCE)
         rivals = [gap for gap in range(i + 1, j) if batch.opens[gap] >= level]
-        left, right = SLOPES[level]
+        left, right = cue_weights().slopes[level]
         odds = [
             np.exp(heights[gap]) * (n + 1) ** -left * (len(rivals) - n) ** -right
             for n, gap in enumerate(rivals)
         ]
         expected -= np.log(odds[rivals.index(k)] / sum(odds))
-    assert strengths.loss(Gaps(batch), heights, positive).item() == pytest.approx(expected, 1e-5)
-    assert strengths.loss(Gaps(bare(without_layout(batch))), heights, positive).item() == 0
+    assert word_cues.loss(Gaps(batch), heights, positive, cue_weights()).item() == pytest.approx(
+        expected, 1e-5
+    )
+    assert (
+        word_cues.loss(Gaps(bare(without_layout(batch))), heights, positive, cue_weights()).item()
+        == 0
+    )
 
 
 def test_topic_vectors_tie_words_that_share_passages():
@@ -153,7 +160,7 @@ def test_pretrained_vectors_show_a_change_of_topic_where_no_word_repeats():
     batch = replace(batch, words=Strings(np.repeat(np.arange(8), np.diff(batch.edu_tokens)), words))
     vectors = WordVectors(np.eye(2)[[0] * 5 + [1] * 3], {"kind": "words", "words": words})
     assert (0, 5) not in to_spans(prior_trees(batch))
-    forest = build(vectors=vectors, topic_weight=0, vector_weight=3)[0].parse(batch)
+    forest = build(vectors=vectors, topic_weight=0, vector_weight=3)[0].spans(batch)
     assert {(0, 5), (5, 8)} <= set(to_spans(forest))
 
 

@@ -12,11 +12,9 @@ from rayem.decode.heights import from_heights
 from rayem.models.paper import encoder, features, lookups, margin, scorer
 from rayem.models.paper import matmul as products
 from rayem.models.paper.negatives import random_trees
-from rayem.models.paper.recipe import resolve
-from rayem.train.optimiser import Optimiser, fold
-from rayem.train.start import cut_long, restrict
+from rayem.train.long_documents import cut_long, restrict
 from tests import literal, synthetic
-from tests.tiny_models import small_model
+from tests.tiny_models import gradient, small_model
 
 cases = given(st.lists(st.integers(1, 9), min_size=1, max_size=8), st.integers(0, 1000))
 
@@ -35,13 +33,13 @@ def path(request):
 @cases
 @settings(max_examples=10)
 def test_loss_and_gradients_equal_the_papers_equations(path, sizes, seed):
-    model, recipe = small_model(seed=seed, negatives=4, lstm_width=19)
+    model = small_model(seed=seed, negatives=4, lstm_width=19)
     documents, batch = synthetic.documents([*sizes, 5], seed), synthetic.batch([*sizes, 5], seed)
     rng = np.random.default_rng(seed)
     positive = from_heights(rng.random(len(batch.opens)), batch.opens)
-    reading = model.eval().read(batch)
-    negatives = margin.negatives(model, reading, positive, recipe, rng)
-    fast = margin.margin_loss(model, reading, positive, negatives)
+    reading = model.eval().encode(batch)
+    negatives = model.negatives(reading, positive, rng)
+    fast = margin.margin_loss(model.scorer, reading.g, batch.document_edus, positive, negatives)
 
     trees = zip(*(literal.trees_of(f, batch) for f in (positive, *negatives)), strict=True)
     slow = sum(
@@ -54,11 +52,11 @@ def test_loss_and_gradients_equal_the_papers_equations(path, sizes, seed):
 
 
 @pytest.mark.parametrize("run", [12, 2000])
-def test_span_scores_equal_the_papers_whatever_the_lanes(path, run, monkeypatch):
+def test_span_scores_equal_the_papers_however_documents_are_packed(path, run, monkeypatch):
     monkeypatch.setitem(encoder.RUN_EDUS, "cpu", run)
     sizes = [3, 14, 1, 2, 6, 2, 4, 1, 5]
-    model, batch = small_model(lstm_width=19)[0].eval(), synthetic.batch(sizes)
-    g = model.read(batch).g
+    model, batch = small_model(lstm_width=19).eval(), synthetic.batch(sizes)
+    g = model.encode(batch).g
     for d, document in enumerate(synthetic.documents(sizes)):
         i, j = np.triu_indices(sizes[d] + 1, 1)
         slow = torch.stack(list(map(literal.span_scorer(model, document), i, j)))
@@ -84,13 +82,11 @@ def test_fused_dropout_equals_a_mask():
 
 
 def test_the_hard_negative_is_the_best_under_the_margin_with_paragraphs_off():
-    model, recipe = small_model()
+    model = small_model()
     for seed in range(8):
         [document], batch = synthetic.documents([7], seed), synthetic.batch([7], seed)
-        positive = model.parse(batch)
-        [hard, *others] = margin.negatives(
-            model, model.read(batch), positive, recipe, np.random.default_rng(0)
-        )
+        positive = model.spans(batch)
+        [hard, *others] = model.negatives(model.encode(batch), positive, np.random.default_rng(0))
         score, own = literal.span_scorer(model, document), to_spans(positive)
         values = {
             (i, j): score(i, j).item() + 10 / (j - i) + ((i, j) not in own)
@@ -115,32 +111,12 @@ def test_random_negatives_merge_a_random_adjacent_pair(unbounded):
 
 
 def test_a_gradient_depends_on_its_key_alone():
-    model, recipe = small_model()
+    model = small_model()
     batch = synthetic.batch([9, 4])
-    positive = model.parse(batch)
-    first, other, again = (margin.gradient(model, batch, positive, recipe, [k]) for k in (1, 2, 1))
+    positive = model.spans(batch)
+    first, other, again = (gradient(model, batch, positive, [k]).dense for k in (1, 2, 1))
     assert torch.equal(first, again)
     assert not torch.equal(first, other)
-
-
-def test_an_update_is_adam_on_the_clipped_mean():
-    torch.manual_seed(0)
-    expected = torch.nn.Parameter(torch.randn(50))
-    optimiser = Optimiser(expected.detach().clone(), resolve("paper", {"weight_decay": 0.01}))
-    adam = torch.optim.Adam([expected], lr=0.001, weight_decay=0.01)
-    for scale in (1, 100, 3):
-        total = torch.randn(51) * scale
-        expected.grad = total[:-1] / 10
-        torch.nn.utils.clip_grad_norm_([expected], 5)
-        adam.step()
-        assert optimiser.step(total.clone(), 10) == total[-1]
-    torch.testing.assert_close(optimiser.weights, expected.detach(), atol=1e-6, rtol=0)
-
-
-def test_gradients_are_summed_in_a_fixed_tree():
-    assert fold(list(range(8)), tuple) == list(range(8))
-    assert fold(list(range(10)), tuple) == [tuple(range(8)), (8, 9)]
-    assert [len(top) for top in fold(list(range(100)), tuple)] == [8, 5]
 
 
 def test_long_documents_are_cut_at_their_strongest_boundaries():

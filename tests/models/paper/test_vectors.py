@@ -7,10 +7,10 @@ import torch
 from safetensors.torch import save_file
 
 from rayem.core.errors import RayemError
+from rayem.models.files import to_files
 from rayem.models.paper import vectors
-from rayem.models.paper.files import from_files, to_files
 from tests import synthetic
-from tests.tiny_models import small_model
+from tests.tiny_models import from_files, small_model
 
 GLOVE = "the 1 2\n. . . 9 9\nthe end 7 7\n0000 3 4\nrare 5 6\n"
 
@@ -63,14 +63,14 @@ def test_a_saved_model_needs_nothing_else(hub_folder):
     batch = synthetic.batch([20, 9])
     words = vectors.from_text(io.BytesIO(b"wb 1 2\nwc 2 -1\n"), "v.txt", ["wb", "wc"])
     for table in (vectors.hashed(4), words, vectors.from_hub(str(hub_folder))):
-        model, _ = small_model(vectors=table)
+        model = small_model(vectors=table)
         files = to_files(model)
-        assert np.array_equal(from_files(files).parse(batch), model.parse(batch))
+        assert np.array_equal(from_files(files).spans(batch), model.spans(batch))
         assert to_files(from_files(files)) == files
 
 
 def test_a_damaged_or_later_model_is_refused():
-    files = to_files(small_model()[0])
+    files = to_files(small_model())
     with pytest.raises(RayemError, match="checksum"):
         from_files(files | {"model.safetensors": files["model.safetensors"][:-1] + b"\x01"})
     with pytest.raises(RayemError, match="upgrade"):

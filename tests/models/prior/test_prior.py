@@ -7,6 +7,7 @@ from rayem.models.prior.cohesion import DECAYS
 from rayem.models.prior.gaps import NO_SYNTAX, OTHER_SCHEME, UNIVERSAL, Gaps
 from rayem.models.prior.nuclearity import nuclearity
 from rayem.models.prior.prior import prior_trees
+from rayem.models.prior.weights import cue_weights
 from tests import synthetic
 
 
@@ -88,14 +89,16 @@ def test_each_document_has_its_own_scheme(written):
 )
 def test_nuclearity(written, text, expected):
     batch = written(text)
-    assert NUCLEARITY[nuclearity(batch, prior_trees(batch))[1]] == expected
+    assert NUCLEARITY[nuclearity(batch, prior_trees(batch), cue_weights())[1]] == expected
 
 
 def test_nuclearity_is_the_same_in_any_batch():
     batch = synthetic.batch([1, 30, 2, 50])
     forest = prior_trees(batch)
-    together = nuclearity(batch, forest)
+    together = nuclearity(batch, forest, cue_weights())
     assert set(together[preorder(forest)[1]]) == {0, 1, 2}
     for k in np.arange(len(batch))[:, None]:
         rows = batch.edus_of(k)
-        assert (nuclearity(batch.take(k), forest[rows])[1:] == together[rows][1:]).all()
+        assert (
+            nuclearity(batch.take(k), forest[rows], cue_weights())[1:] == together[rows][1:]
+        ).all()

@@ -1,37 +1,34 @@
 """The guide tree: the prior's, after what has been learned is added to the heights of its gaps."""
 
-from dataclasses import replace
-
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from rayem.core.batch import DOCUMENT, EDU, PARAGRAPH, SENTENCE, Batch, Strings
+from rayem.core.batch import DOCUMENT, EDU, Batch, Flags
 from rayem.core.forest import Forest
 from rayem.decode.charts import Charts, charts
+from rayem.models.paper.guided.settings import GuidedSettings
 from rayem.models.paper.guided.topics import Topics, likeness, sentence_vectors
 from rayem.models.paper.guided.word_cues import WordCues, has_layout
-from rayem.models.paper.settings import ModelSettings
 from rayem.models.paper.vectors import WordVectors
 from rayem.models.prior.gaps import NO_SYNTAX, Gaps
 from rayem.models.prior.headings import BODY, gap_levels
 from rayem.models.prior.prior import prior_heights, trees_from
-
-Flags = NDArray[np.bool_]
+from rayem.models.prior.weights import CueWeights
 
 
 class Guide(nn.Module):
-    def __init__(self, settings: ModelSettings) -> None:
+    def __init__(self, settings: GuidedSettings) -> None:
         super().__init__()
         self.settings = settings
         self.topics = Topics(settings.topic_width) if settings.topic_weight else None
+        # Stored models have the word cues under this name.
         self.strengths = WordCues() if settings.syntax_weight or settings.layout_weight else None
 
     @torch.no_grad()
-    def forward(self, batch: Batch, vectors: WordVectors) -> Forest:
+    def forward(self, batch: Batch, vectors: WordVectors, cues: CueWeights) -> Forest:
         settings, gaps = self.settings, Gaps(batch)
-        heights = prior_heights(gaps)
+        heights = prior_heights(gaps, cues)
         if self.topics:
             heights[gaps.sentences] -= settings.topic_weight * likeness(gaps, self.topics(gaps))
         if settings.vector_weight and vectors.lexicon["kind"] != "hashed":
@@ -44,35 +41,19 @@ class Guide(nn.Module):
         )
         if self.strengths and weights.any():
             heights += weights * self.strengths(batch).cpu().numpy()
-        return trees_from(batch, heights)
+        return trees_from(batch, heights, cues)
 
-    def losses(self, batch: Batch, positive: Forest) -> list[Tensor]:
+    def losses(self, batch: Batch, positive: Forest, cues: CueWeights) -> list[Tensor]:
         gaps = Gaps(batch)
         losses = [self.topics.loss(gaps)] if self.topics else []
         if self.strengths:
-            bare = without_layout(without_syntax(batch, np.ones(len(batch), bool)))
-            losses.append(self.strengths.loss(gaps, prior_heights(Gaps(bare)), positive))
+            every = np.ones(len(batch), bool)
+            bare = prior_heights(Gaps(batch.without_syntax(every).without_layout(every)), cues)
+            losses.append(self.strengths.loss(gaps, bare, positive, cues))
         return losses
 
 
-def without_syntax(batch: Batch, documents: Flags) -> Batch:
-    """The batch with the marked documents as bare tokens."""
-    tokens = np.repeat(documents, np.diff(batch.edu_tokens[batch.document_edus]))
-    tags, upos, relations = (
-        Strings(np.where(tokens, len(labels.values), labels.codes), [*labels.values, ""])
-        for labels in (batch.tags, batch.upos, batch.relations)
-    )
-    heads = np.where(tokens, -1, batch.heads)
-    return replace(batch, tags=tags, upos=upos, relations=relations, heads=heads)
-
-
-def without_layout(batch: Batch) -> Batch:
-    """The batch with each document as one paragraph of body text."""
-    opens = np.where(batch.opens == PARAGRAPH, SENTENCE, batch.opens).astype(np.int8)
-    return replace(batch, opens=opens, headings=np.zeros_like(batch.headings))
-
-
-def charts_below(batch: Batch, guide: Forest, settings: ModelSettings) -> tuple[Charts, Flags]:
+def charts_below(batch: Batch, guide: Forest, settings: GuidedSettings) -> tuple[Charts, Flags]:
     """The charts in which the scorer may depart from the guide, and the rows that it may not.
 
     The guide's sections and its nodes of over `guide_reach` EDUs stand, so cost is linear.

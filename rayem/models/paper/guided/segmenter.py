@@ -8,8 +8,9 @@ import torch
 from torch import Tensor, nn
 
 from rayem.core.batch import SENTENCE, Batch, Ints, offsets
-from rayem.models.paper.features import Labels, dropout, indices
+from rayem.models.paper.features import Labels, indices
 from rayem.models.paper.guided.spelling import WORD, spell
+from rayem.models.trainable import dropout
 
 ROWS = 1 << 14
 DILATIONS = (1, 1, 2, 4)  # a token sees eight others on each side
@@ -64,7 +65,7 @@ class Segmenter(nn.Module):
         )
         for head, strings, known in (
             (self.tag, batch.tags, self.labels.tags),
-            (self.relation, batch.relations, self.labels.relations),
+            (self.relation, batch.dependencies, self.labels.relations),
         ):
             wanted = self._tensor(indices(strings, tokens, known))
             loss = nn.functional.cross_entropy(head(states), wanted, reduction="sum")

@@ -12,7 +12,7 @@ from rayem.core.batch import DOCUMENT, EDU, PARAGRAPH, SENTENCE, Batch, Floats, 
 from rayem.core.forest import Forest, nodes
 from rayem.models.paper.guided.spelling import SHAPE, SHORT_ENDING, WORD, spell
 from rayem.models.prior.gaps import NO_SYNTAX, Gaps
-from rayem.models.prior.weights import SLOPES
+from rayem.models.prior.weights import CueWeights
 
 ROWS = 1 << 17
 PENALTY = 0.03  # on the squared weights, for each document
@@ -29,7 +29,7 @@ class WordCues(nn.Module):
         rows = torch.as_tensor(_features(batch), device=self.table.device)
         return self.table.index_select(0, rows.flatten()).view(rows.shape).sum(0)
 
-    def loss(self, gaps: Gaps, blind: Floats, positive: Forest) -> Tensor:
+    def loss(self, gaps: Gaps, blind: Floats, positive: Forest, cues: CueWeights) -> Tensor:
         """Minus the log chance of the positive's splits, given the heights `blind` that the prior
         finds without syntax and layout. A level where nothing was hidden has nothing to teach."""
         batch, device = gaps.batch, self.table.device
@@ -47,7 +47,7 @@ class WordCues(nn.Module):
             i = np.minimum(i, k - 1)  # a node of the user's own trees may start inside a sentence
             node = np.repeat(np.arange(len(k)), j - i - 1)
             rivals = ranges(i + 1, j - i - 1)
-            left, right = SLOPES[level]
+            left, right = cues.slopes[level]
             shape = -left * np.log(rivals - i[node]) - right * np.log(j[node] - rivals)
             logits = heights.index_select(0, torch.as_tensor(at[rivals], device=device))
             logits = logits + torch.as_tensor(shape, device=device)

@@ -1,23 +1,12 @@
-"""A new model, and the documents and trees that training starts from."""
+"""Long documents are cut into parts for training, since a chart's cost is cubic."""
 
 from dataclasses import replace
 
 import numpy as np
-import torch
 
 from rayem.core.batch import DOCUMENT, Batch, Ints
 from rayem.core.forest import Forest
 from rayem.decode.heights import from_heights
-from rayem.models.paper.features import Labels
-from rayem.models.paper.network import Model
-from rayem.models.paper.recipe import Recipe
-from rayem.models.paper.vectors import WordVectors
-
-
-def new_model(recipe: Recipe, labels: Labels, vectors: WordVectors) -> Model:
-    with torch.random.fork_rng([]):
-        torch.default_generator.manual_seed(recipe.seed)
-        return Model(recipe, labels, vectors)
 
 
 def cut_long(batch: Batch, most: int) -> Batch:
@@ -30,7 +19,7 @@ def cut_long(batch: Batch, most: int) -> Batch:
             backwards = opens[start + most : start : -1]
             start += most - backwards.argmax()  # the last of the strongest boundaries in reach
             opens[start] = DOCUMENT
-    return replace(batch, opens=opens)
+    return replace(batch, opens=opens, ids=())
 
 
 def restrict(forest: Forest, opens: Ints) -> Forest:

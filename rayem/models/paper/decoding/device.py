@@ -6,19 +6,20 @@ from torch import Tensor
 
 from rayem.core.batch import Ints
 from rayem.core.forest import Forest, unsplit
-from rayem.decode import batched, cky
-from rayem.decode.charts import Bonuses, Charts
+from rayem.decode.charts import Charts
+from rayem.models.paper.decoding import batched, cpu
+from rayem.models.paper.decoding.bonuses import Bonuses
 
 
 def decode(
     g: Tensor, bias: Tensor, weight: Tensor, opens: Ints, charts: Charts, bonuses: Bonuses
 ) -> Forest:
-    """See `cky.decode`. From a GPU, the whole batch's trees come back in one copy."""
+    """See `cpu.decode`. From a GPU, the whole batch's trees come back in one copy."""
     g, bias, weight = g.detach(), bias.detach(), weight.detach()
     if not g.is_cuda:
-        return cky.decode(g.numpy(), bias.numpy(), weight.numpy(), opens, charts, bonuses)
+        return cpu.decode(g.numpy(), bias.numpy(), weight.numpy(), opens, charts, bonuses)
     if find_spec("triton"):
-        from rayem.decode import kernels
+        from rayem.models.paper.decoding import kernels
 
         forest = kernels.decode(g, bias, weight, charts, bonuses)
     else:

@@ -1,0 +1,18 @@
+# Makes `en`, the English model in the package. Its card, rayem/pretrained/en/README.md, has the sources.
+#   rayem run jobs/en.yaml --set gum=GUM --set text=TEXT --set out=DIR
+# GUM holds conllu/ and dis/ for the training documents whose licences allow it, and TEXT unlabeled English.
+vars:
+  gum:
+  text:
+  out:
+  layers: 8       # of roberta-base's 12, in the teacher
+  articles: 100000  # the most that the teacher parses
+steps:
+  - prepare: {inputs: $gum/conllu, out: $out/gum}
+  - train:
+      inputs: $out/gum
+      out: $out/teacher
+      recipe: transformer
+      gold: $gum/dis
+      checkpoint-seconds: 900
+      set: {encoder_layers: $layers, frozen_layers: 2, epochs: 4, encoder_rate: 0.06, syntax_dropout: 1, layout_dropout: 0}

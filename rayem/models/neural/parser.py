@@ -1,0 +1,141 @@
+"""The neural parser: an encoder under the head."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rayem.core.batch import Batch, Strings
+from rayem.core.forest import Forest
+from rayem.core.labelled import LabelledTrees
+from rayem.models.committee import compatible
+from rayem.models.neural import first_vectors
+from rayem.models.neural.analysis import NeuralAnalysis
+from rayem.models.neural.encoder import Encoder, Sentences
+from rayem.models.neural.head import Head
+from rayem.models.neural.loss import edu_loss, label_loss, split_loss
+from rayem.models.neural.segmenter import Segmenter
+from rayem.models.neural.settings import HUB, SMALL, NeuralSettings
+from rayem.models.neural.small import SmallEncoder
+from rayem.models.neural.transformer import TransformerEncoder, pretrained_config
+from rayem.models.parser import Parser
+from rayem.models.trainable import Parameters, Trainable, TrainingFacts
+
+GROUP_WORDS = {"cpu": 40_000, "cuda": 400_000}  # parsed together, padding included
+GPU_CHUNK_WORDS = 65_536
+NODES = 100  # The loss is divided by about a document's nodes, so that it reads as one node's.
+
+
+class NeuralParser(Trainable):
+    family, Settings = "neural", NeuralSettings
+    settings: NeuralSettings
+
+    def __init__(self, settings: NeuralSettings, encoder: Encoder, labels: Sequence[str]) -> None:
+        super().__init__(settings)
+        self.labels = list(labels)
+        self.encoder, self.head = encoder, Head(settings, encoder.width, self.labels)
+        self.lasting_segmenter: Segmenter | None = None
+
+    def spans(self, batch: Batch) -> Forest:
+        return np.concatenate([analysis.best_forest() for analysis in self._analyses(batch)])
+
+    def parse(self, batch: Batch) -> LabelledTrees:
+        forests, labels = [], []
+        for analysis in self._analyses(batch):
+            forests.append(analysis.best_forest())
+            labels.append(analysis.label_chances(analysis.batch, forests[-1]).argmax(1))
+        named = Strings(np.concatenate(labels), list(self.labels))
+        return LabelledTrees(np.concatenate(forests), named)
+
+    def analyse(self, batch: Batch) -> NeuralAnalysis:
+        return NeuralAnalysis(self.eval(), batch)
+
+    @property
+    def segment(self) -> Segmenter:
+        """Only a parser whose weights are final may keep vectors from one call to the next."""
+        return self.lasting_segmenter or Segmenter(self)
+
+    def encode(self, sentences: Sentences) -> Iterator[tuple[int, Tensor]]:
+        """The words' vectors in chunks, each with the place of its first word."""
+        size = self.encoder.chunk_words if self.device.type == "cpu" else GPU_CHUNK_WORDS
+        return ((first, self.encoder(chunk)) for first, chunk in sentences.chunks(size))
+
+    def loss(self, batch: Batch, targets: LabelledTrees, rng: np.random.Generator) -> Tensor:
+        settings, head, forest = self.settings, self.head, targets.forest
+        batch = batch.without_syntax(rng.random(len(batch)) < settings.syntax_dropout)
+        batch = batch.without_layout(rng.random(len(batch)) < settings.layout_dropout)
+        analysis = NeuralAnalysis(self, batch)
+        total = edu_loss(head.edu_starts(analysis.words), batch)
+        if len(forest) > len(batch):
+            at = analysis.encoded(batch).boundaries
+            total = total + split_loss(head, at, batch, forest, settings.margin)
+            wanted = targets.labels.codes[forest[:, 0] > 0]
+            allowed = head.tensor(compatible(targets.labels.values, self.labels)[wanted]).bool()
+            total = total + label_loss(analysis.label_logits(batch, forest), allowed)
+        return total / NODES
+
+    def learned(self) -> list[Parameters]:
+        head = [Parameters(tensor) for tensor in self.head.parameters()]
+        return head + self.encoder.learned(self.settings.encoder_rate)
+
+    def for_parsing(self, device: str) -> Parser:
+        super().for_parsing(device)
+        self.encoder.speed_up()
+        self.lasting_segmenter = Segmenter(self)
+        return self
+
+    @classmethod
+    def check(cls, settings: NeuralSettings, exists: Callable[[str], bool]) -> None:
+        if settings.encoder != SMALL:
+            pretrained_config(settings)
+
+    @classmethod
+    def needs_words(cls, settings: NeuralSettings) -> int:
+        return first_vectors.WORDS if settings.word_vectors else 0
+
+    @classmethod
+    def create(
+        cls, settings: NeuralSettings, facts: TrainingFacts, start: Self | None = None
+    ) -> Self:
+        if start:
+            return start._relabelled(settings, facts.labels)
+        if settings.encoder != SMALL:
+            return cls(settings, TransformerEncoder.pretrained(settings), facts.labels)
+        encoder = SmallEncoder(settings)
+        if settings.word_vectors:
+            name = settings.word_vectors.removeprefix(HUB)
+            first_vectors.fit_table(encoder.table, name, facts.words)
+        return cls(settings, encoder, facts.labels)
+
+    def describe(self) -> dict[str, Any]:
+        return {"labels": self.labels, "encoder": self.encoder.describe()}
+
+    def tensors(self) -> dict[str, Tensor]:
+        """Half precision halves the file, and is ample for parsing."""
+        return {name: tensor.cpu().half() for name, tensor in self.state_dict().items()}
+
+    @classmethod
+    def restore(
+        cls, settings: NeuralSettings, description: Mapping[str, Any], tensors: Any = None
+    ) -> Self:
+        if settings.encoder == SMALL:
+            return cls(settings, SmallEncoder(settings), description["labels"])
+        encoder = TransformerEncoder.described(settings, description["encoder"])
+        return cls(settings, encoder, description["labels"])
+
+    def _relabelled(self, settings: NeuralSettings, labels: Sequence[str]) -> Self:
+        """A copy for other labels. A new one starts as the mean of those with its nuclearity."""
+        model = self.restore(settings, self.describe() | {"labels": labels})
+        mix = torch.from_numpy(compatible(labels, self.labels))
+        mix /= mix.sum(1, keepdim=True).clamp(min=1)
+        tensors = self.state_dict()
+        for name in ("head.label.weight", "head.label.bias"):
+            tensors[name] = mix @ tensors[name]
+        model.load_state_dict(tensors)
+        model.cue_weights = self.cue_weights
+        return model
+
+    def _analyses(self, batch: Batch) -> Iterator[NeuralAnalysis]:
+        return map(self.analyse, batch.groups(GROUP_WORDS[self.device.type]))

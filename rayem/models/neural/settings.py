@@ -1,0 +1,42 @@
+"""The settings of the neural family."""
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from rayem.models.hub import HUB
+
+SMALL = "small"
+# These decide the shapes of the parameters, so a model that goes on from another keeps them.
+SHAPE = ("encoder", "encoder_layers", "word_width", "word_rows", "head_width")
+
+
+class NeuralSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    encoder: str = Field(
+        SMALL, pattern=f"^({SMALL}$|{HUB}.)", description="small, or hf:NAME of a pretrained one"
+    )
+    encoder_layers: int | None = Field(
+        None, ge=1, le=64, description="Layers to use; null for all of a transformer's, or 4"
+    )
+    frozen_layers: int = Field(0, ge=0, description="A transformer's lowest layers to leave as is")
+    encoder_rate: float = Field(1.0, gt=0, description="Multiplies the encoder's learning rate")
+    quantise: bool = Field(True, description="A transformer parses in int8 on a CPU")
+
+    word_width: int = Field(96, ge=2, le=1024, description="Width of the small encoder")
+    word_rows: int = Field(32_768, ge=1, le=1 << 20, description="Rows of its hashed word table")
+    word_vectors: str | None = Field(
+        None, pattern=f"^{HUB}.", description="hf:NAME, whose word vectors that table starts from"
+    )
+
+    head_width: int = Field(
+        128, ge=2, le=1024, multiple_of=2, description="Width of an EDU's vector"
+    )
+    dropout: float = Field(0.15, ge=0, lt=1, description="Dropout on the EDUs' vectors")
+    word_dropout: float = Field(0.08, ge=0, lt=1, description="Dropout in the small encoder")
+    margin: float = Field(1.0, ge=0, description="By which the right split must beat the others")
+    syntax_dropout: float = Field(
+        0.7, ge=0, le=1, description="Share of documents that are trained on without their syntax"
+    )
+    layout_dropout: float = Field(
+        0.1, ge=0, le=1, description="Share trained on without paragraph breaks and headings"
+    )

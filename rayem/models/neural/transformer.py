@@ -1,0 +1,148 @@
+"""A pretrained Hugging Face encoder, run over windows of whole sentences."""
+
+import json
+import warnings
+from collections.abc import Iterator
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from rayem.core.errors import RayemError
+from rayem.models.hub import unavailable
+from rayem.models.neural.encoder import Encoder, Sentences
+from rayem.models.neural.settings import HUB, NeuralSettings
+from rayem.models.trainable import Parameters
+
+WINDOW = 160  # A window ends at the first sentence boundary after so many pieces.
+LONGEST_WINDOW = 320  # It ends here even inside a sentence.
+WORD_PIECES = 6  # A longer word is cut short.
+Window = tuple[list[int], list[int]]  # its pieces, and the first piece of each of its words
+
+
+class TransformerEncoder(Encoder):
+    """A word's vector is that of its first piece. The table of pieces is not trained."""
+
+    chunk_words = 16_384
+
+    def __init__(self, settings: NeuralSettings, model: Any, tokenizer: str) -> None:
+        from tokenizers import Tokenizer
+
+        super().__init__()
+        self.model, self.width, self.quantise = model, model.config.hidden_size, settings.quantise
+        self.tokenizer = Tokenizer.from_str(tokenizer)
+        self.tokenizer.no_padding()
+        self.tokenizer.no_truncation()
+        self.tokenizer.encode_special_tokens = True  # "<s>" in a user's text stays text
+        example = self.tokenizer.encode("a")
+        inner = np.flatnonzero(np.array(example.special_tokens_mask) == 0)
+        self.opening, self.closing = example.ids[: inner[0]], example.ids[inner[-1] + 1 :]
+        self.filler = example.ids[inner[0]]  # for padding, and for a word with no pieces
+        positions = getattr(model.config, "max_position_embeddings", 2 * LONGEST_WINDOW)
+        self.longest = min(LONGEST_WINDOW, positions - WORD_PIECES - 4)
+        model.pooler = None
+        model.get_input_embeddings().requires_grad_(False)
+        self._freeze(settings.frozen_layers)
+
+    @classmethod
+    def pretrained(cls, settings: NeuralSettings) -> Self:
+        library, name = _library(), settings.encoder.removeprefix(HUB)
+        config = pretrained_config(settings)
+        try:
+            model = library.AutoModel.from_pretrained(name, config=config, dtype=torch.float32)
+            tokenizer = library.AutoTokenizer.from_pretrained(name).backend_tokenizer.to_str()
+        except Exception as error:  # The hub's errors share no base class.
+            raise unavailable(name, error) from None
+        return cls(settings, model, tokenizer)
+
+    @classmethod
+    def described(cls, settings: NeuralSettings, description: dict[str, Any]) -> Self:
+        library = _library()
+        config = library.AutoConfig.for_model(**description["config"])
+        return cls(settings, library.AutoModel.from_config(config), description["tokenizer"])
+
+    def describe(self) -> dict[str, Any]:
+        config = json.loads(self.model.config.to_json_string(use_diff=False))
+        config.pop("_name_or_path", None)
+        return {"config": config, "tokenizer": self.tokenizer.to_str()}
+
+    def learned(self, rate: float) -> list[Parameters]:
+        return [Parameters(tensor, rate) for tensor in self.parameters() if tensor.requires_grad]
+
+    def speed_up(self) -> None:
+        if self.quantise and self.model.device.type == "cpu":
+            with warnings.catch_warnings(action="ignore"):  # Torch plans to move this to torchao.
+                from torch.ao import quantization
+
+                plan = {nn.Linear: quantization.per_channel_dynamic_qconfig}
+                quantization.quantize_dynamic(self.model, plan, inplace=True)
+
+    def forward(self, sentences: Sentences) -> Tensor:
+        """A CPU takes a window at a time, which needs no padding. A GPU takes all at once."""
+        windows = list(self._windows(sentences))
+        if self.model.device.type == "cpu":
+            return torch.cat([self.encode([window]) for window in windows])
+        with torch.autocast("cuda", torch.bfloat16, enabled=torch.cuda.is_bf16_supported()):
+            return self.encode(windows).float()
+
+    def encode(self, windows: list[Window]) -> Tensor:
+        rows = [torch.tensor([*self.opening, *pieces, *self.closing]) for pieces, _ in windows]
+        ids = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=self.filler)
+        mask = torch.arange(ids.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
+        base = np.arange(len(rows)) * ids.shape[1] + len(self.opening)
+        firsts = np.concatenate([base[k] + np.array(at) for k, (_, at) in enumerate(windows)])
+        device = self.model.device
+        states = self.model(input_ids=ids.to(device), attention_mask=mask.to(device))[0]
+        return states.flatten(0, 1).index_select(0, torch.as_tensor(firsts, device=device))
+
+    def _windows(self, sentences: Sentences) -> Iterator[Window]:
+        spaced = [f" {word}" for word in sentences.words.values]
+        found = self.tokenizer.encode_batch(spaced, add_special_tokens=False)
+        spelt = [each.ids[:WORD_PIECES] or [self.filler] for each in found]
+        limits = np.full(len(sentences.words.codes), self.longest)
+        limits[sentences.edges[:-1]] = np.where(sentences.opens_document, 0, WINDOW)
+        pieces: list[int] = []
+        firsts: list[int] = []
+        for code, limit in zip(sentences.words.codes.tolist(), limits.tolist(), strict=True):
+            if len(pieces) > min(limit, self.longest):
+                yield pieces, firsts
+                pieces, firsts = [], []
+            firsts.append(len(pieces))
+            pieces += spelt[code]
+        yield pieces, firsts
+
+    def _freeze(self, layers: int) -> None:
+        """The backward pass then ends above these layers, which saves most of their cost."""
+        if layers:
+            count = self.model.config.num_hidden_layers
+            stacks = (m for m in self.model.modules() if isinstance(m, nn.ModuleList))
+            stack = next((stack for stack in stacks if len(stack) == count), None)
+            if stack is None or layers > count:
+                raise RayemError(f"frozen_layers={layers}: this encoder has no such layers.")
+            self.model.requires_grad_(False)
+            stack[layers:].requires_grad_(True)
+
+
+def pretrained_config(settings: NeuralSettings) -> Any:
+    """The model's configuration, with only the layers that are asked for."""
+    library, name = _library(), settings.encoder.removeprefix(HUB)
+    try:
+        config = library.AutoConfig.from_pretrained(name)
+        layers = config.num_hidden_layers
+    except Exception as error:  # The hub's errors share no base class.
+        raise unavailable(name, error) from None
+    config.num_hidden_layers = min(settings.encoder_layers or layers, layers)
+    if getattr(config, "layer_types", None):
+        config.layer_types = config.layer_types[: config.num_hidden_layers]
+    return config
+
+
+def _library() -> Any:
+    try:
+        import transformers
+    except ImportError:
+        raise RayemError("This model needs transformers: install rayem[transformer].") from None
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    return transformers

@@ -1,0 +1,1 @@
+"""The paper's decoder. Its span scores are computed as each chart is filled, and never all held."""

@@ -1,0 +1,125 @@
+"""What a family of parsers adds in order to be trained and stored."""
+
+from __future__ import annotations
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, BinaryIO, ClassVar, NamedTuple, Self
+
+import numpy as np
+import torch
+from pydantic import BaseModel
+from torch import Tensor, nn
+
+from rayem.core.batch import Batch, Floats
+from rayem.core.forest import NUCLEARITY
+from rayem.core.labelled import LabelledTrees
+from rayem.models.parser import Parser
+
+
+def _open(name: str) -> BinaryIO:
+    return open(name, "rb")
+
+
+@dataclass(frozen=True)
+class TrainingFacts:
+    """What a new model may need to know of the corpus and the trees that it will learn from."""
+
+    tags: Sequence[str] = ()
+    dependencies: Sequence[str] = ()
+    words: Mapping[str, int] = field(default_factory=dict)  # counts, if `needs_words`
+    labels: Sequence[str] = NUCLEARITY  # of the target trees' nodes
+    open: Callable[[str], BinaryIO] = _open  # for files that settings name
+
+
+class Parameters(NamedTuple):
+    """A parameter, and how the optimiser treats it."""
+
+    tensor: nn.Parameter
+    rate: float = 1.0  # multiplies the learning rate
+    sparse: bool = False  # it is a table whose gradient names only some rows
+
+
+class Trainable(nn.Module, Parser):
+    """A family has a name in `models.files.FAMILIES`, and its settings are keys of `--set`."""
+
+    family: ClassVar[str]
+    Settings: ClassVar[type[BaseModel]]
+
+    def __init__(self, settings: Any) -> None:
+        super().__init__()
+        self.settings = settings
+
+    @abstractmethod
+    def loss(self, batch: Batch, targets: LabelledTrees, rng: np.random.Generator) -> Tensor:
+        """The loss against the target trees, summed over the batch's documents."""
+
+    @classmethod
+    def check(cls, settings: Any, exists: Callable[[str], bool]) -> None:
+        """Fail before any work if a file or model that the settings name cannot be had."""
+
+    @classmethod
+    def needs_words(cls, settings: Any) -> int:
+        """How many of the corpus's commonest words `create` needs to be told."""
+        return 0
+
+    @classmethod
+    def create(cls, settings: Any, facts: TrainingFacts, start: Self | None = None) -> Self:
+        """A model to be trained: an untrained one, or one that goes on from `start`."""
+        model = cls(settings)
+        if start:
+            model.load_state_dict(start.state_dict())
+        return model
+
+    def describe(self) -> dict[str, Any]:
+        """What `restore` needs beside the settings and the tensors, as JSON."""
+        return {}
+
+    def tensors(self) -> dict[str, Tensor]:
+        return {name: tensor.cpu().clone() for name, tensor in self.state_dict().items()}
+
+    @classmethod
+    def restore(cls, settings: Any, description: Mapping[str, Any], tensors: Any) -> Self:
+        """A model of the stored shape. The caller loads the tensors into it."""
+        return cls(settings)
+
+    def for_parsing(self, device: str) -> Parser:
+        return self.to(device).eval()
+
+    def learned(self) -> list[Parameters]:
+        """The parameters that training changes, with any sparse ones last."""
+        return [Parameters(tensor) for tensor in self.parameters() if tensor.requires_grad]
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    def weights(self) -> Floats:
+        """The learned parameters as one vector."""
+        return torch.cat([part.tensor.detach().flatten() for part in self.learned()]).cpu().numpy()
+
+    @torch.no_grad()
+    def set_weights(self, weights: Floats | Tensor) -> None:
+        if isinstance(weights, np.ndarray):  # It may be read-only, in Ray's object store.
+            weights = torch.tensor(weights, device=self.device)
+        tensors = [part.tensor for part in self.learned()]
+        for tensor, part in zip(tensors, weights.split([t.numel() for t in tensors]), strict=True):
+            tensor.copy_(part.view_as(tensor))
+
+
+@contextmanager
+def seeded(seed: int, device: torch.device | None = None) -> Iterator[None]:
+    """Torch's random numbers come from this seed, and the caller's are left as they were."""
+    on_gpu = device is not None and device.type == "cuda"
+    with torch.random.fork_rng([device] if on_gpu else []):
+        torch.default_generator.manual_seed(seed)
+        if on_gpu:
+            torch.cuda.manual_seed(seed)
+        yield
+
+
+def dropout(x: Tensor, share: float) -> Tensor:
+    """Torch's own dropout draws its mask several times more slowly on a CPU."""
+    return x * (torch.rand_like(x) > share) / (1 - share) if share else x

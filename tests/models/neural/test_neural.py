@@ -1,0 +1,179 @@
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import pytest
+import torch
+
+from rayem.core.batch import SENTENCE, Strings
+from rayem.core.forest import from_spans, holds, nodes, to_spans
+from rayem.core.labelled import LabelledTrees
+from rayem.models.baseline import Baseline
+from rayem.models.committee import committee_trees
+from rayem.models.files import to_files
+from rayem.models.neural import analysis, parser
+from rayem.models.neural.analysis import sentences_of
+from rayem.models.neural.loss import label_loss, split_loss
+from rayem.models.neural.parser import NeuralParser
+from rayem.models.neural.settings import NeuralSettings
+from rayem.models.neural.small import spell
+from rayem.models.trainable import TrainingFacts, seeded
+from tests import synthetic, tiny_transformer
+from tests.tiny_models import NEURAL, from_files
+
+LABELS = ["NN:joint", "NS:cause", "NS:elaboration", "SN:attribution"]
+
+
+def build(labels=LABELS, start=None, words=(), **settings):
+    facts = TrainingFacts(labels=labels, words=dict(words))
+    with seeded(0):
+        return NeuralParser.create(NeuralSettings(**NEURAL | settings), facts, start).eval()
+
+
+def scrambled(model):
+    weights = model.weights()
+    model.set_weights(weights + np.random.default_rng(0).normal(0, 0.2, len(weights)).astype("f"))
+    return model
+
+
+@pytest.fixture(scope="module")
+def tiny(tmp_path_factory):
+    return tiny_transformer.build(tmp_path_factory.mktemp("encoder"))
+
+
+def test_an_untrained_network_parses_about_as_the_prior_does():
+    batch = synthetic.batch([1, 2, 60, 90])
+    ours, theirs = build(labels=["NS", "SN", "NN"]).parse(batch), Baseline().parse(batch)
+    start, _, end = nodes(ours.forest)
+    assert holds(theirs.forest, start, end).mean() > 0.85
+    same = (ours.forest == theirs.forest).all(1) & (ours.forest[:, 0] > 0)
+    assert (ours.labels.codes == theirs.labels.codes)[same].all()
+
+
+def test_a_document_is_parsed_and_cut_alike_in_any_company(monkeypatch):
+    model, batch = scrambled(build()), synthetic.batch([30, 1, 2, 70, 5])
+    alone = LabelledTrees.join([model.parse(batch.take(k)) for k in np.arange(5)[:, None]])
+    sentences = [document.words[:9] for document in synthetic.documents([3] * 30)]
+    cuts = [model.segment([sentence])[0] for sentence in sentences]
+    assert 35 < sum(map(len, cuts)) < 250
+    monkeypatch.setattr(analysis, "ROWS_AT_ONCE", 50)
+    monkeypatch.setitem(parser.GROUP_WORDS, "cpu", 900)
+    model.encoder.chunk_words = 40
+    together = model.parse(batch)
+    assert (together.forest == alone.forest).all()
+    assert (together.labels.codes == alone.labels.codes).all()
+    assert model.segment(sentences) == cuts
+
+
+def test_a_parse_after_cutting_encodes_only_the_sentences_that_were_cut_otherwise(monkeypatch):
+    model, batch = scrambled(build()).for_parsing("cpu"), synthetic.batch([30, 1, 20])
+    words, edges = [batch.words.values[k] for k in batch.words.codes], batch.sentence_tokens
+    cuts = model.segment([words[a:b] for a, b in pairwise(edges)])
+    cuts[3] = sorted({*cuts[3]} ^ {1})
+    batch = batch.with_edus(np.concatenate([edges[k] + np.array(c) for k, c in enumerate(cuts)]))
+    encoded, forward = [], model.encoder.forward
+    monkeypatch.setattr(model.encoder, "forward", lambda s: encoded.append(s) or forward(s))
+    found = model.analyse(batch).encoded(batch).edus
+    assert [len(each.words.codes) for each in encoded] == [edges[4] - edges[3]]
+    expected = scrambled(build()).analyse(batch).encoded(batch).edus
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("sentence", [0.001, 0.5])
+def test_a_document_beyond_one_chart_gets_a_whole_tree(sentence):
+    forest = scrambled(build()).spans(synthetic.batch([700], sentence=sentence))
+    assert (from_spans(to_spans(forest), 700) == forest).all()
+
+
+def test_the_split_loss_equals_its_definition():
+    model, batch = scrambled(build()), synthetic.batch([12, 1, 9])
+    target, at = Baseline("BU_X_BU").spans(batch), model.analyse(batch).encoded(batch).boundaries
+    expected = 0
+    for i, k, j in zip(*nodes(target), strict=True):
+        d = np.searchsorted(batch.document_edus, k, "right") - 1
+        rivals = [m for m in range(i + 1, j) if batch.opens[m] >= min(batch.opens[k], SENTENCE)]
+        scores = [
+            model.head.left(at, *np.array([[i + d], [m + d], [n + 1]]))
+            + model.head.right(at, *np.array([[m + d], [j + d], [len(rivals) - n]]))
+            + 2 * int(m != k)
+            for n, m in enumerate(rivals)
+        ]
+        expected -= torch.cat(scores).log_softmax(0)[rivals.index(k)].item()
+    assert split_loss(model.head, at, batch, target, 2).item() == pytest.approx(expected, 1e-4)
+
+
+def test_a_target_with_nuclearity_alone_accepts_any_of_its_relations():
+    logits = torch.tensor([[0.1, 0.2, 0.3, 0.4]]).log()
+    assert label_loss(logits, torch.tensor([[0, 1, 1, 0]]).bool()) == pytest.approx(np.log(2))
+    assert label_loss(logits, torch.zeros(1, 4).bool()) == 0
+
+
+def test_other_labels_keep_what_was_learned():
+    start, batch = scrambled(build()), synthetic.batch([40])
+    model = build(["NS:cause", "NS:list", "SN:attribution"], start)
+    assert (model.spans(batch) == start.spans(batch)).all()
+    old, new = start.head.label.weight, model.head.label.weight
+    torch.testing.assert_close(new, torch.stack([old[1], old[1:3].mean(0), old[3]]))
+
+
+def test_a_committee_of_one_is_its_member_and_a_majority_wins():
+    model, batch = scrambled(build()), synthetic.batch([25, 1, 14])
+    kept = np.zeros(3, bool)
+    same, trees = committee_trees([model], batch, kept)
+    assert same is batch and (trees.forest == model.spans(batch)).all()
+    left, right = Baseline("LB_X_LB"), Baseline("RB_X_RB")
+    assert (
+        committee_trees([left, right, right], batch, kept)[1].forest == right.spans(batch)
+    ).all()
+    assert committee_trees([right, model], batch, kept)[1].labels.values == LABELS
+
+
+def test_a_committee_cuts_only_the_documents_that_it_may():
+    model, batch = scrambled(build()), synthetic.batch([25, 14])
+    cut, trees = committee_trees([model], batch, np.array([False, True]))
+    assert (cut.edu_tokens[:26] == batch.edu_tokens[:26]).all()
+    assert (cut.sentence_tokens == batch.sentence_tokens).all()
+    assert cut.edu_tokens.tolist() != batch.edu_tokens.tolist()
+    assert (trees.forest == model.spans(cut)).all()
+
+
+def test_a_transformer_is_stored_whole_and_trains_only_its_upper_layers(tiny, monkeypatch):
+    model = build(encoder=tiny, encoder_layers=2, frozen_layers=1, quantise=False)
+    learned = [name for name, tensor in model.encoder.named_parameters() if tensor.requires_grad]
+    assert learned and all(".layer.1." in name for name in learned)
+    files, batch = to_files(model), synthetic.batch([20, 3])
+    assert tiny.removeprefix("hf:") not in str(model.describe())
+    monkeypatch.delattr("rayem.models.neural.transformer.TransformerEncoder.pretrained")
+    loaded = from_files(files)
+    assert to_files(loaded) == files
+    torch.testing.assert_close(
+        *(m.analyse(batch).words for m in (loaded, model)), atol=0.02, rtol=0
+    )
+
+
+def test_windows_end_with_documents_and_padding_changes_nothing(tiny):
+    encoder, batch = build(encoder=tiny).encoder, synthetic.batch([30, 2, 4], sentence=0.05)
+    odd = ["[SEP]", "\u200b", "x" * 500, *batch.words.values[3:]]
+    batch = replace(batch, words=Strings(batch.words.codes, odd))
+    plain = encoder(sentences_of(batch))
+    alone = [encoder(sentences_of(batch.take(k))) for k in np.arange(3)[:, None]]
+    torch.testing.assert_close(plain, torch.cat(alone))
+    windows = list(encoder._windows(sentences_of(batch)))
+    assert len(windows) > 3
+    torch.testing.assert_close(encoder.encode(windows), plain, atol=1e-5, rtol=0)
+    encoder.speed_up()
+    assert 0 < (encoder(sentences_of(batch)) - plain).abs().max() < 0.1
+
+
+@pytest.mark.slow
+def test_a_real_model_by_name_as_encoder_and_as_first_word_vectors(require):
+    name = "hf:sentence-transformers/all-MiniLM-L6-v2"
+    try:
+        model = build(encoder=name, encoder_layers=1)
+    except Exception as error:
+        require(False, f"{name} ({error})")
+    assert len(to_spans(model.for_parsing("cpu").spans(synthetic.batch([12])))) == 11
+    words = ["cat", "dog", "because", "since", "river", "lake", "red", "blue"]
+    table = build(word_vectors=name, words=dict.fromkeys(words, 5)).encoder.table.detach()
+    vectors = torch.nn.functional.normalize(table[spell(words, len(table))].sum(1))
+    assert (vectors @ vectors.T - 2 * torch.eye(8)).argmax(1).tolist() == [1, 0, 3, 2, 5, 4, 7, 6]
