@@ -15,7 +15,7 @@ from rouge_score.rouge_scorer import RougeScorer
 
 import rayem
 from rayem.extract.outline import Outline, ends_sentence
-from rayem.extract.summary import count_words as words
+from rayem.extract.sentences import count_words as words
 
 MEASURES = ("rouge1", "rouge2", "rougeL")
 

@@ -42,6 +42,9 @@ def test_the_demo_runs(tmp_path, way):
     shutil.rmtree(source)
 
     assert str(packages) in call(python, "-c", "import rayem; print(rayem.__file__)", cwd=tmp_path)
+    if way == "wheel":
+        program = "import spacy; print(spacy.blank('en').has_factory('rayem'))"
+        assert call(python, "-c", program, cwd=tmp_path) == "True\n"
     shown = call(home / "bin/rayem", "demo", "--out", "kept", cwd=tmp_path)
     assert "Span F1" in shown
     assert "(10 documents)" in shown

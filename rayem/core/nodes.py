@@ -12,7 +12,7 @@ Span = tuple[int, int]
 
 @dataclass(frozen=True, slots=True)
 class Prose:
-    """A document's EDUs, and the white space that is likely to have stood between them."""
+    """Joins a document's EDUs into text, with the white space that likely stood between them."""
 
     edus: Sequence[Edu]
     paragraphs: frozenset[int]
@@ -61,7 +61,7 @@ def grow(
     nuclearity: Sequence[str] | None,
     relations: Sequence[Sequence[str]] | None,
 ) -> Node:
-    """The root. A `ValueError` says why these are not a tree."""
+    """Links the spans and returns the root. A `ValueError` says why they are not a tree."""
     if not edus:
         raise ValueError("there are no EDUs")
     if len(edus) > 1 and (not spans or tuple(spans[0]) != (0, len(edus))):

@@ -59,7 +59,7 @@ class Outline:
 
     def _ranked(self) -> list[tuple[Span, str, int]]:
         """The paragraphs that are headings, each with its text and rank. A title column's is 0."""
-        title = [span for span in self.paragraphs if self.prose.edus[span[0]].title]
+        title = [span for span in self.paragraphs if self.prose.edus[span[1] - 1].title]
         body = self.paragraphs[len(title) :]
         texts = [self.prose.text(*span).strip() for span in body]
         ranks = {p.start: p.rank for p in layout.paragraphs("\n\n".join(texts), "blank")}

@@ -8,6 +8,8 @@ from rayem.core.nodes import Node, Span
 from rayem.core.relations import relation_class
 from rayem.extract.outline import Outline, ends_sentence
 
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"  # the characters of Japanese and Chinese
+
 _QUOTE = re.compile('["“”„«»「」]')
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*]|（[^（）]*）")
 # A closing clause such as ", which opened in May." With a comma, it may hold the main verb.
@@ -16,6 +18,11 @@ _CLOSING_CLAUSE = re.compile(
 )
 _ESSENTIAL = ("attribution", "condition", "contingency")  # without these the claim changes
 MIN_WORDS = 6  # of a sentence that has lost its closing clause
+
+
+def count_words(text: str) -> int:
+    """Words between spaces. In Chinese and Japanese, which have none, each character counts."""
+    return len(re.sub(f"[{UNSPACED}]", r" \g<0>", text).split())
 
 
 def standalone(outline: Outline) -> list[Span]:
@@ -30,7 +37,8 @@ def standalone(outline: Outline) -> list[Span]:
         parts = _QUOTE.split(text)
         quoting = began != (len(parts) % 2 == 0)
         unquoted = "".join(parts[::2])
-        if ends_sentence(text) and not (began or quoting) and any(map(str.isalpha, unquoted)):
+        whole = ends_sentence(text) and count_words(text) > 2  # "Why?" and "He said." say nothing
+        if whole and not (began or quoting) and any(map(str.isalpha, unquoted)):
             found.append((start, end))
     return found or outline.body() or outline.sentences
 

@@ -11,7 +11,7 @@ from rayem.core.document import Edu
 from rayem.core.tree import Tree
 from rayem.extract.outline import Outline
 from rayem.extract.passages import check
-from rayem.extract.sentences import shortened, standalone
+from rayem.extract.sentences import UNSPACED, shortened, standalone
 
 # The numbers in this file were chosen on the human summaries of GUM's training documents.
 SATELLITE = 0.95  # multiplies a sentence's weight for each satellite that it lies in
@@ -20,9 +20,8 @@ PERSONAL = 0.7  # multiplies it if the sentence has a word such as "I" or "you"
 TITLE_WORD, COMMON_WORD = 3.0, 0.3  # multiply a word's worth
 STEM = 6  # words that share so many first letters count as one
 
-_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
 # A word, or one character of a script that puts no spaces between words.
-_WORD = re.compile(rf"{_UNSPACED.pattern}|[^\W\u3040-\u30ff\u3400-\u9fff]+")
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 _POINTS_BACK = re.compile(
     r"\W*(?:he|she|they|it|his|her|their|its|this|that|these|those|but|and|so|however|also)\b", re.I
 )
@@ -57,8 +56,7 @@ def summarize(tree: Tree, budget: int, size: Callable[[str], int]) -> list[Sente
         new = math.fsum(worth.get(word, 0) for word in sentence.words)
         return sentence.weight * new / max(size(sentence.text), 1) ** 0.5
 
-    opening = next((k for k, sentence in enumerate(sentences) if len(sentence.words) > 2), 0)
-    queue = sorted((-math.inf if k == opening else -gain(s), k) for k, s in enumerate(sentences))
+    queue = sorted((-gain(s) if k else -math.inf, k) for k, s in enumerate(sentences))
     chosen = []
     while queue:
         _, k = heapq.heappop(queue)
@@ -66,18 +64,13 @@ def summarize(tree: Tree, budget: int, size: Callable[[str], int]) -> list[Sente
         if size(sentence.text) > budget:
             continue
         # Gains only fall as words are covered, so only that of the best needs working out again.
-        if k != opening and queue and (entry := (-gain(sentence), k)) > queue[0]:
+        if k and queue and (entry := (-gain(sentence), k)) > queue[0]:
             heapq.heappush(queue, entry)
             continue
         chosen.append(k)
         budget -= size(sentence.text) + size(" ")
         worth |= dict.fromkeys(sentence.words, 0.0)
     return [sentences[k] for k in sorted(chosen)]
-
-
-def count_words(text: str) -> int:
-    """Words between spaces. In Chinese and Japanese, which have none, each character counts."""
-    return len(_UNSPACED.sub(r" \g<0>", text).split())
 
 
 def _candidates(tree: Tree, outline: Outline, fits: Callable[[str], bool]) -> list[Sentence]:

@@ -26,7 +26,7 @@ class MalformedError(ValueError):
 
 
 class Branch(NamedTuple):
-    """A node as its parent sees it."""
+    """A child node: its span, and its role and relation within its parent."""
 
     start: int
     end: int

@@ -19,7 +19,7 @@ from rayem.formats.branches import (
     unescape,
 )
 
-MAX_INDENT = 40  # levels; or a deep tree's file would grow with the square of its size
+MAX_INDENT = 40  # levels; with no limit, a deep tree's file would grow quadratically
 
 _TOKEN = re.compile(
     r"""\s*(?: \(\s*(?P<open>Root|Nucleus|Satellite)\b

@@ -25,7 +25,7 @@ def read(stream: BinaryIO, id: str, source: str) -> Iterator[Tree]:
 
 
 def checked(row: bytes | dict[str, Any], source: str, line: int) -> Tree:
-    """The tree of a row that anyone may have written."""
+    """The tree of a row from a file, after checking its fields and its spans."""
     from rayem.formats.tree_schema import validate  # pydantic is slow to import
 
     try:
@@ -61,7 +61,7 @@ def write(tree: Tree) -> str:
 
 
 def dumps(value: Any) -> str:
-    """JSON that other scripts stay readable in, and that cannot steer a terminal."""
+    """JSON with non-ASCII letters as they are, and with control characters escaped."""
     try:
         text = _encode(value)
     except ValueError:  # JSON has no NaN or infinity

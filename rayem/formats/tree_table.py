@@ -137,7 +137,7 @@ def _to_escape(column: pa.Array) -> list[str]:
     """The characters of these strings that JSON spells otherwise, the backslash first."""
     edges = np.frombuffer(column.buffers()[1], np.int32)[column.offset :]
     data = np.frombuffer(column.buffers()[2] or b"", np.uint8)[edges[0] : edges[len(column)]]
-    # Whole multi-byte characters pass this sieve, so what is left is still UTF-8.
+    # This filter keeps every byte of a multi-byte character, so what is left is still UTF-8.
     rare = data[(data < 0x20) | (data >= 0x7F) | (data == ord('"')) | (data == ord("\\"))]
     found = set(re.findall(f'[{UNSAFE}"\\\\]', rare.tobytes().decode(errors="ignore")))
     return sorted(found, key=lambda character: character != "\\")

@@ -74,7 +74,7 @@ def write_trees(trees: Iterable[Tree], format: str) -> bytes:
 
 
 def file_name(id: str, format: str) -> str:
-    """A path that stays below its folder, is no other id's, and reads back as this id."""
+    """The relative path of this id's file. It is unique, safe, and reads back as the same id."""
     name = f"{_stem(id)}.{format}"
     if len(name.encode()) > MAX_PATH:
         raise BadDocumentError(

@@ -12,7 +12,8 @@ from rayem.core.text import printable
 from rayem.core.tree import Tree
 from rayem.extract.outline import Outline
 from rayem.extract.passages import check, cut
-from rayem.extract.summary import count_words, summarize
+from rayem.extract.sentences import count_words
+from rayem.extract.summary import summarize
 from rayem.formats.tree_json import dumps
 from rayem.formats.tree_table import kept_column, parquet
 from rayem.storage.export import export

@@ -4,7 +4,8 @@ import pytest
 
 import rayem
 from rayem.core.document import Edu
-from rayem.extract.summary import count_words, summarize
+from rayem.extract.sentences import count_words
+from rayem.extract.summary import summarize
 from tests.trees import SAMPLE, chain, tree
 
 
@@ -28,7 +29,7 @@ def test_a_summary_is_whole_sentences_and_opens_with_the_first(budget):
 
 
 def test_a_budget_in_characters_counts_the_spaces_between_sentences():
-    short = story("(NS a b)", "The mill shut.", "Rain fell.")
+    short = story("(NS a b)", "The mill shut.", "It is sad.")
     assert [len(summarize(short, budget, len)) for budget in (9, 24, 25)] == [0, 1, 2]
 
 
@@ -47,8 +48,8 @@ def test_the_documents_own_words_count_and_repeats_do_not():
 
 def test_a_quotation_never_comes_without_its_speaker():
     texts = ["The mill has closed.", "“It is over.", "All of it.", "We go,” he said."]
-    texts += ['"Shame on them."', "“No,” Ann said."]
-    assert summary(story("(NNNNNN a b c d e f)", *texts), 100) == [texts[0], texts[5]]
+    texts += ['"Shame on them."', "“No,” Ann said.", "Bob said."]
+    assert summary(story("(NNNNNNN a b c d e f g)", *texts), 100) == [texts[0], texts[5]]
 
 
 LONG = "The old mill on the river", "(built in 1840)", "closed on Monday,"
