@@ -3,7 +3,7 @@
 import gzip
 import io
 import json
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from unittest.mock import patch
 
@@ -13,6 +13,7 @@ import pytest
 
 import rayem
 from rayem.annotate.rules import Rules
+from rayem.storage.local import LocalLocation
 
 parse = partial(rayem.parse, annotator="rules", baseline="RB_RB_RB", workers=0)
 
@@ -68,3 +69,23 @@ def stopped_at(number):
 
     with annotating(stop), pytest.raises(KeyboardInterrupt):
         yield
+
+
+@contextmanager
+def killed_after(changes):
+    """The job inside can write or delete only so many files. The list fills if it wanted more."""
+    made, killed = [], []
+
+    def limited(method):
+        def call(file, *data):
+            if not file.uri.endswith("_claim.json"):
+                made.append(file)
+                if len(made) > changes:
+                    killed.append(file)
+                    raise KeyboardInterrupt
+            method(file, *data)
+
+        return patch.object(LocalLocation, method.__name__, call)
+
+    with suppress(KeyboardInterrupt), limited(LocalLocation.write), limited(LocalLocation.delete):
+        yield killed

@@ -5,6 +5,7 @@ import os
 import threading
 import time
 from concurrent.futures import Future
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
@@ -12,6 +13,7 @@ from unittest.mock import patch
 
 from rayem.jobs.executor import Job
 from rayem.jobs.prepare import Preparing
+from rayem.jobs.shards.cutting import Cutter
 
 
 class Fragile(Preparing):
@@ -19,6 +21,25 @@ class Fragile(Preparing):
         if "d2" in documents["id"].to_pylist():
             os._exit(1)
         return documents
+
+
+class DyingCutter(Cutter):
+    """Notes each opening of a file, and kills its worker once in the middle of one."""
+
+    def step(self, shard, after, size, most_copies):
+        notes = Path(self._out.uri).parent
+        if (shard.name, after) not in self.holdings()[1]:
+            (notes / f"opened-{shard.file.name}-{time.time()}").touch()
+        if shard.file.name == "a.jsonl.gz" and after and not (notes / "died").exists():
+            (notes / "died").touch()
+            os._exit(1)
+        return super().step(shard, after, size, min(most_copies, 2))
+
+
+class DiesOnce(Preparing):
+    @cached_property
+    def _cutter(self):
+        return DyingCutter(self.reader.options, self.reader.out)
 
 
 class Chores(Job):

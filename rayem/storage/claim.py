@@ -1,8 +1,8 @@
 """One job at a time writes an output.
 
 The holder rewrites `_claim.json` every few seconds with a conditional write. A newcomer on the same
-machine asks whether the holder's process lives. Elsewhere it watches whether the file still
-changes, so no two clocks need agree.
+machine asks whether the holder's process is still running. Elsewhere it watches whether the file
+still changes, so the machines' clocks need not agree.
 """
 
 import json
@@ -21,7 +21,7 @@ from rayem.core.errors import RayemError
 from rayem.storage.location import Location
 
 NAME = "_claim.json"
-BEAT, SILENCE = 5.0, 45.0  # seconds
+BEAT, SILENCE = 5.0, 45.0  # seconds between renewals, and without one until a claim has lapsed
 
 log = logging.getLogger(__name__)
 
@@ -77,7 +77,7 @@ class Claim:
             return found
         live = _lives(holder)
         if live is None:
-            log.info("Waiting up to %d s to see if the job on %s lives.", SILENCE, holder["host"])
+            log.info("Waiting up to %d s for a sign of the job on %s.", SILENCE, holder["host"])
             deadline = time.monotonic() + SILENCE
             while (latest := _read(self._file)) == found and time.monotonic() < deadline:
                 time.sleep(BEAT / 10)
@@ -93,7 +93,7 @@ class Claim:
 
 
 def is_held(folder: Location) -> bool:
-    """Whether a job seems to be at work there. For display: this one does trust the clocks."""
+    """Whether a job seems to be at work there. It trusts the clocks, so it is only for display."""
     holder = _holder(_read(folder / NAME) or b"")
     if holder is None:
         return False
@@ -116,12 +116,12 @@ def _holder(data: bytes) -> Any:
 
 
 def _lives(holder: dict[str, Any]) -> bool | None:
-    """None if the holder is on another machine."""
+    """Whether the holder's process is running, or None if it is on another machine."""
     return _started(holder["pid"]) == holder["started"] if holder["machine"] == _machine() else None
 
 
 def _machine() -> str:
-    """Equal for processes that can see each other. Containers may share a host name."""
+    """A name shared by processes that can see each other. A host name may span containers."""
     namespace = "/proc/self/ns/pid"
     return f"{socket.gethostname()} {os.stat(namespace).st_ino if os.path.exists(namespace) else 0}"
 

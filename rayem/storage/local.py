@@ -34,7 +34,7 @@ class LocalLocation(Location):
             with draft.open("wb") as file:
                 file.write(data)
                 file.flush()
-                os.fsync(file.fileno())  # or a record could outlive its result in a power cut
+                os.fsync(file.fileno())  # A power cut must not keep a record and lose its result.
             draft.replace(path)
         except OSError as error:
             draft.unlink(missing_ok=True)

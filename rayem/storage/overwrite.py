@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from rayem.core.errors import RayemError, UsageError
@@ -49,14 +50,22 @@ def refuse_if_inside(where: object, folder: Location, *, each_file: bool) -> Non
 
     An output may lie inside an input folder, since a job does not read its own output.
     """
-    inside = is_inside(locate(where).uri, folder) and any(find(where))
-    linked = (e for e in find(where) if is_inside(e.uri, folder) and is_reached_by_link(e))
-    if inside or (each_file and any(linked)):
+    is_inside = inside(folder)
+    linked = (e for e in find(where) if is_inside(e.uri) and is_reached_by_link(e))
+    if (is_inside(locate(where).uri) and any(find(where))) or (each_file and any(linked)):
         raise UsageError(f"{where} is inside --out, and the job reads it. Use another --out.")
 
 
-def is_inside(uri: str, folder: Location) -> bool:
-    return f"{_real(uri)}/".startswith(f"{_real(folder.uri).rstrip('/')}/")
+def inside(folder: Location) -> Callable[[str], bool]:
+    """A test of whether a path leads into the folder, quick enough for every input file."""
+    prefix, real_parent = f"{_real(folder.uri).rstrip('/')}/", lru_cache(64)(_real)
+
+    def test(uri: str) -> bool:
+        parent, _, name = uri.rpartition("/")
+        real = _real(uri) if os.path.islink(uri) else f"{real_parent(parent)}/{name}"
+        return f"{real}/".startswith(prefix)
+
+    return test
 
 
 def is_reached_by_link(entry: Entry) -> bool:

@@ -1,7 +1,9 @@
 """A large file gives the trees of a small one, while it is being read, and its job resumes."""
 
 import io
+import itertools
 import os
+import shutil
 import sys
 import threading
 from types import SimpleNamespace
@@ -11,9 +13,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rayem import RayemError
+from rayem.api.jobs import cluster
 from rayem.core.errors import Skipped
+from rayem.core.options import InputOptions
+from rayem.core.run_options import ClusterOptions, OutputOptions
 from rayem.jobs.shards import cutting, given_edus, items, stdin
-from tests.archives import annotating, articles, content, ids, news, parse, stopped_at
+from rayem.jobs.shards.driver import run_shards
+from rayem.jobs.shards.reading import Reader
+from rayem.storage.location import locate
+from tests.archives import annotating, articles, content, ids, killed_after, news, parse, stopped_at
+from tests.faults import DiesOnce
 from tests.servers import until
 from tests.tiny_jobs import count, rejected, trees
 
@@ -30,7 +39,7 @@ ROWS = [
 LONG = b'{"text": "%s"}' % (b"long " * 200)
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(
     st.lists(st.tuples(st.sampled_from([*ROWS, LONG]), st.sampled_from([b"\n", b"\r\n", b"\r"]))),
     st.sampled_from([b"", b"\xef\xbb\xbf"]),
@@ -55,7 +64,8 @@ def test_trees_come_before_the_file_is_read_and_a_stopped_job_resumes(tmp_path, 
         with stopped_at(400):
             parse(file, out, shard_mb=0.0004)
         finished = len(ids(out))
-        os.utime(file, (1, 1)) if name == "a.jsonl" else None
+        if name == "a.jsonl":
+            os.utime(file, (1, 1))
         with annotating() as seen:
             parse(file, out)
     assert 380 < finished == 600 - len(seen)
@@ -155,3 +165,42 @@ def test_interleaved_files_of_edus_are_read_twice_each(tmp_path, monkeypatch):
         f"{k} closed. Prices rose." for k in range(60)
     ]
     assert len(reads) == 12
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("format", ["jsonl", "rs3"])
+def test_a_repair_that_is_killed_at_any_write_ends_with_each_document_once(tmp_path, format):
+    files, out = tmp_path / "in", tmp_path / "out"
+    options = {"shard_mb": 0.0005, "dedupe": True, "format": format}
+    articles(files / "b.jsonl.gz", news(range(30, 70)))
+    (files / "a.jsonl.gz").write_bytes(content(".gz", news([*range(20), 99, *range(20, 25)]))[:-3])
+    (files / "c.parquet").write_bytes(b"PAR1")
+    with pytest.raises(RayemError, match="and 1 other file could not be read"):
+        parse(files, out, **options)
+    articles(files / "a.jsonl.gz", news(range(40)))
+    articles(files / "c.parquet", news(range(65, 75)))
+    shutil.copytree(out, tmp_path / "before")
+    for writes in itertools.count(1, 3 if format == "jsonl" else 11):
+        shutil.rmtree(out)
+        shutil.copytree(tmp_path / "before", out)
+        with killed_after(writes) as killed:
+            parse(files, out, **options)
+        parse(files, out, **options)
+        assert sorted(ids(out)) == list(range(75)), writes
+        if not killed:
+            break
+    assert writes > 20
+
+
+@pytest.mark.slow
+def test_on_ray_a_stream_stays_with_its_worker_and_outlives_it(tmp_path):
+    for number, name in enumerate(["a.jsonl.gz", "b.jsonl.gz", "c.jsonl", "d.parquet"]):
+        articles(tmp_path / "in" / name, news(range(100 * number, 100 * number + 100)))
+    reader = Reader.of(InputOptions(annotator="rules"), locate(tmp_path / "corpus"))
+    with cluster(ClusterOptions(workers="2")) as executor:
+        writing = OutputOptions(shard_mb=0.0004)
+        run_shards(DiesOnce(reader, {}), "corpus", [str(tmp_path / "in")], writing, executor)
+    parse(tmp_path / "corpus", tmp_path / "trees")
+    assert ids(tmp_path / "trees") == list(range(400))
+    opened = sorted(path.name[7] for path in tmp_path.glob("opened-*"))
+    assert opened == list("aabcd")

@@ -22,6 +22,7 @@ from rayem.jobs.shards.worker import ShardJob
 PARTS_A_WORKER = 16  # in a round, so that little time is spent waiting for its last part
 ROUND_SECONDS = 20.0  # of cutting, after which work starts on however few parts there are
 MOST_LOSSES = 5  # of workers in a row, on one file
+MOST_CUTTERS = 1024  # workers that are asked which files they have open
 
 log = logging.getLogger(__name__)
 
@@ -103,7 +104,11 @@ class LargeFiles:
         self, executor: Executor, job: Shared, room: int
     ) -> Iterator[tuple[_File, list[Part]]]:
         """One step on as many files as there are workers."""
-        places = self._assign(executor, job)
+        try:
+            places = self._assign(executor, job)
+        except LostError as error:
+            _count_loss((self._begun or self._waiting)[0], error)
+            return
         most, steps = max(room // max(len(places), 1), 1), {}
         for file, place in places.items():
             if not file.shard.file.is_pipe:
@@ -116,28 +121,19 @@ class LargeFiles:
                 elif self._stdin:
                     yield file, self._stdin.step(file.shard, most)
             except LostError as error:
-                file.losses += 1
-                source = file.shard.file.source
-                if file.losses == MOST_LOSSES:
-                    raise RayemError(
-                        f"Reading {source} loses its worker every time: {error}"
-                    ) from None
-                log.warning("Reading %s again: %s.", source, error)
-                time.sleep(1)  # for the other workers to answer, so that they keep their files
+                _count_loss(file, error)
 
     def _assign(self, executor: Executor, job: Shared) -> dict[_File, float]:
         """A place in the pool for each file. A stream stays with the worker that has it open."""
         executor.reserve(len(self._begun) + len(self._waiting))
-        spots = [number / executor.most_workers for number in range(executor.most_workers)]
+        most = min(executor.most_workers, MOST_CUTTERS)
+        spots = [number / most for number in range(most)]
         answers = [executor.submit(job, ShardJob.holdings, (), place) for place in spots]
         free: dict[str, float] = {}  # a place for each worker that has no file open
         places: dict[_File, float] = {}
         begun = {(file.shard.name, file.after): file for file in self._begun}
         for place, answer in zip(spots, answers, strict=True):
-            try:
-                worker, holdings = executor.get(answer)
-            except LostError:
-                return {}
+            worker, holdings = executor.get(answer)
             if held := [begun[key] for key in holdings if key in begun]:
                 places |= dict.fromkeys(held, place)
             else:
@@ -174,3 +170,12 @@ class LargeFiles:
             if name >= file.shard.piece(number).name:
                 self._log.forget(name)
                 self._stored.discard(name)
+
+
+def _count_loss(file: _File, error: LostError) -> None:
+    file.losses += 1
+    source = file.shard.file.source
+    if file.losses == MOST_LOSSES:
+        raise RayemError(f"Reading {source} loses its worker every time: {error}") from None
+    log.warning("Going on with %s after a loss: %s.", source, error)
+    time.sleep(1)  # for the other workers to answer again, so that they keep their files

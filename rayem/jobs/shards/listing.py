@@ -15,7 +15,7 @@ from rayem.core.errors import RayemError, UsageError
 from rayem.inputs.table import document_id, siblings
 from rayem.storage.corpus import open_corpus
 from rayem.storage.location import Entry, Location, find, locate
-from rayem.storage.overwrite import is_inside, is_reached_by_link
+from rayem.storage.overwrite import inside, is_reached_by_link
 
 STDIN = "-"
 MOST_SHOWN = 5  # warnings of one kind on standard error
@@ -69,11 +69,11 @@ def files_of(
         return
     here = os.getcwd() + os.sep
     relative = not os.path.isabs(where)
-    found = False
+    found, is_output = False, inside(out) if out else None
     for entry in find(where, hidden):
         found = True
         source = entry.uri.removeprefix(here) if relative else entry.uri
-        if not (out and is_inside(entry.uri, out)):
+        if not (is_output and is_output(entry.uri)):
             yield InputFile(entry.uri, _text(entry.name), _text(source), entry.size, entry.stamp)
         elif is_reached_by_link(entry):
             raise UsageError(f"{_text(source)} is inside --out, by a link. Use another --out.")
@@ -85,12 +85,13 @@ def list_inputs(
     inputs: Sequence[str], out: Location, stdin: InputFile | None = None
 ) -> Iterator[Input]:
     """The files in the order given. A file that is named twice comes once."""
+    is_output = inside(out)
     with closing(sqlite3.connect("")) as index:
         index.execute("create table files (uri unique, document, file)")
         index.execute("create table hidden (uri unique)")
 
         def note(entry: Entry) -> None:
-            if _may_hold_documents(entry.name) and not is_inside(entry.uri, out):
+            if _may_hold_documents(entry.name) and not is_output(entry.uri):
                 index.execute("insert or ignore into hidden values (?)", [os.fsencode(entry.uri)])
 
         for where in inputs:
