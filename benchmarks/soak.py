@@ -6,6 +6,7 @@ Jobs are begun until all the kills are spent, and each must end with the result 
 nothing disturbed. The seed fixes the order of the kills and the pauses between them.
 """
 
+import gzip
 import os
 import random
 import signal
@@ -19,6 +20,8 @@ from itertools import count
 import boto3
 import psutil
 
+from rayem.storage.location import locate
+from tests import synthetic
 from tests.cases import Case
 from tests.servers import Cluster, Command, Store, actors
 
@@ -67,6 +70,10 @@ def harass(case: Case, out: str, victims: list[str], cluster: Cluster, rng: rand
 
 
 def soak(name: str, cluster: Cluster, rng: random.Random) -> None:
+    if name == "parse":  # a stream, which a worker keeps open from one round of work to the next
+        documents = (synthetic.conllu(synthetic.document(3, seed)) for seed in range(300, 500))
+        packed = gzip.compress("".join(documents).encode())
+        locate(f"s3://archive/{name}/in/d150-more.conllu.gz").write(packed)
     case = Case(name, f"s3://archive/{name}")
     victims = rng.choices(VICTIMS[name], k=KILLS[name])
     kinds, started = Counter(victims), time.monotonic()

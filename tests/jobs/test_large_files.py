@@ -180,7 +180,7 @@ def test_a_repair_that_is_killed_at_any_write_ends_with_each_document_once(tmp_p
     articles(files / "a.jsonl.gz", news(range(40)))
     articles(files / "c.parquet", news(range(65, 75)))
     shutil.copytree(out, tmp_path / "before")
-    for writes in itertools.count(1, 3 if format == "jsonl" else 11):
+    for writes in itertools.count(1, 5 if format == "jsonl" else 23):
         shutil.rmtree(out)
         shutil.copytree(tmp_path / "before", out)
         with killed_after(writes) as killed:

@@ -1,6 +1,7 @@
 """No document is lost or doubled without a word, whatever happens to the input."""
 
 import gzip
+import zipfile
 from unittest.mock import patch
 
 import pytest
@@ -55,6 +56,21 @@ def test_a_repair_replaces_garbled_rows_and_dedupe_follows(tmp_path, out, format
     articles(files / "a.jsonl.gz", rows)
     assert parse(files, out, **options)["skipped"] == 20
     assert sorted(ids(out)) == list(range(200))
+
+
+@pytest.mark.parametrize("shard_mb", [SMALL, LARGE])
+def test_a_damaged_member_of_an_archive_can_be_repaired(tmp_path, out, shard_mb):
+    def pack(cut):
+        with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+            archive.writestr("a.jsonl.gz", content(".gz", news(range(100)))[:cut])
+            archive.writestr("b.jsonl", content("", news(range(100, 200))))
+        return tmp_path / "a.zip"
+
+    with pytest.raises(RayemError, match=r"a\.zip could not be read"):
+        parse(pack(300), out, shard_mb=shard_mb)
+    assert 0 < len(ids(out)) < 200
+    parse(pack(None), out)
+    assert ids(out) == list(range(200))
 
 
 def test_a_small_file_may_be_repaired_into_a_large_one(tmp_path, out):

@@ -104,3 +104,11 @@ def test_a_finished_job_is_not_done_again(root, commands, name, caplog):
     with caplog.at_level(logging.INFO, "rayem"):
         job(out=f"{root}/finished-{name}", workers=0, **command["arguments"])
     assert "is up to date" in caplog.text
+
+
+def test_a_lost_part_of_a_large_file_is_made_again(root, commands):
+    out = f"{root}/finished-trees"
+    before = texts(out)
+    locate(f"{out}/trees-000001-000001.jsonl").delete()
+    rayem.parse(out=out, workers=0, **commands["stopped"]["trees"]["arguments"])
+    assert texts(out) == before

@@ -89,7 +89,7 @@ class LargeFiles:
 
     def record_ended(self) -> None:
         """Called when the parts so far are done. A file that changed meanwhile is an error."""
-        failed = [self._log.failed_parts(file.shard.name) for file in self._ended]
+        failed = [bool(self._log.failed_parts(file.shard.name)) for file in self._ended]
         with ThreadPoolExecutor(16) as threads:
             list(threads.map(self._record, self._ended, failed))
         self._ended = []
@@ -164,12 +164,14 @@ class LargeFiles:
 
     def _discard_from(self, file: _File, number: int, *, allowed: bool) -> None:
         """A repaired file replaces what was read of it from the first difference on."""
-        if not allowed and not self._log.failed_parts(file.shard.name):
+        failed, first = self._log.failed_parts(file.shard.name), file.shard.piece(number).name
+        if not allowed and not failed:
             raise changed(file.shard.file, self._stored.out)
-        for name in self._log.parts_of(file.shard.name):
-            if name >= file.shard.piece(number).name:
-                self._log.forget(name)
-                self._stored.discard(name)
+        later = [name for name in self._log.parts_of(file.shard.name) if name >= first]
+        # Records of failure go last, so that the repair is still allowed after a kill.
+        for name in sorted(later, key=lambda name: name in failed):
+            self._log.forget(name)
+            self._stored.discard(name)
 
 
 def _count_loss(file: _File, error: LostError) -> None:

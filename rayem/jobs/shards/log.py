@@ -85,9 +85,9 @@ class ShardLog:
         query = "select shard from done where shard between ? and ? order by shard"
         return [row[0] for row in self._index.execute(query, (f"{large}-0", f"{large}-:"))]
 
-    def failed_parts(self, large: str) -> bool:
-        query = "select 1 from done where failed and shard between ? and ?"
-        return bool(self._index.execute(query, (f"{large}-0", f"{large}-:")).fetchone())
+    def failed_parts(self, large: str) -> list[str]:
+        query = "select shard from done where failed and shard between ? and ?"
+        return [row[0] for row in self._index.execute(query, (f"{large}-0", f"{large}-:"))]
 
     def progress(self, total: int) -> dict[str, Any]:
         rate = (self.summary.edus - self._edus_before) / (time.monotonic() - self._started)

@@ -51,9 +51,10 @@ def conclude(
     tried = summary.documents + summary.rejected
     if incomplete:
         more = f" and {counted(summary.failed_files - 1, 'other file')}" * (len(shown) > 1)
+        source, reason = shown[0]["source"], shown[0]["reason"].rstrip(".")
         (out / SUCCESS).delete()
         raise RejectedError(
-            f"{shown[0]['source']}{more} could not be read to the end: {shown[0]['reason']}",
+            f"{source}{more} could not be read to the end: {reason}.",
             "What was read is written. Repair the input and run the same command again, "
             "or accept the loss with --allow-incomplete.",
         )
