@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from rayem.annotate import layout
@@ -23,6 +23,8 @@ class RawText:
     original: str
     body: int  # where the text starts, after the title
     clean: CleanText
+    title: layout.Paragraph | None = None  # from a column or from front matter
+    prose: int = 0  # where the text goes on after that title and any front matter
 
     @classmethod
     def of(cls, record: Record, options: InputOptions) -> "RawText":
@@ -30,24 +32,28 @@ class RawText:
         markdown = record.kind == "markdown"
         found = layout.paragraphs(record.text, mode, markdown=markdown)
         title = record.title if record.title and record.title.strip() else ""
+        matter, heading = layout.front_matter(record.text) if markdown else (0, None)
         if title:
+            heading = layout.Paragraph(0, len(title), layout.TITLE)
+        if heading:
             lower = any(paragraph.rank == layout.TITLE for paragraph in found)
-            found = [layout.Paragraph(0, len(title), layout.TITLE)] + [
-                layout.Paragraph(
-                    len(title) + p.start, len(title) + p.end, p.rank and p.rank + lower
-                )
+            shift = len(title)
+            found = [heading] + [
+                replace(p, start=shift + p.start, end=shift + p.end, rank=p.rank and p.rank + lower)
                 for p in found
             ]
         original = title + record.text
-        return cls(original, len(title), CleanText(original, found, markdown=markdown))
+        clean = CleanText(original, found, markdown=markdown)
+        return cls(original, len(title), clean, heading, len(title) + matter)
 
     def tiled(self, starts: list[int]) -> list[Edu]:
-        """EDUs that start at these places of the clean text, and leave nothing out."""
-        edges = [0, *map(self.clean.original, starts[1:]), len(self.original)]
-        if self.body:  # markup at the top of the text belongs to its first EDU
-            first = bisect_left(edges, self.body, 0, len(starts))
-            edges[first if first < len(starts) else -1] = self.body
-        return [self._edu(start, end) for start, end in pairwise(edges)]
+        """EDUs that start at these places of the clean text, and leave out only front matter."""
+        edges = [*map(self.clean.original, starts), len(self.original)]
+        # Markup at the top of the text belongs to its first EDU.
+        first = bisect_left(edges, self.prose, 0, len(starts))
+        head = [self.title.start, *edges[1:first], self.title.end] if self.title and first else []
+        rest = [self.prose, *edges[first + 1 :]] if first < len(starts) else []
+        return [self._edu(*span) for span in (*pairwise(head), *pairwise(rest))]
 
     def at(self, spans: list[Span]) -> list[Edu]:
         """The EDUs at these places of the clean text."""

@@ -11,7 +11,7 @@ from rayem.annotate import cues
 from rayem.core.tokens import Tokens
 
 _VERBS = frozenset({"VERB", "AUX", "VV", "VC", "VE", "VA"})  # with the Chinese Treebank's
-_SUBJECTS = frozenset({"nsubj", "nsubjpass", "csubj", "csubjpass", "expl"})
+SUBJECTS = frozenset({"nsubj", "nsubjpass", "csubj", "csubjpass", "expl"})
 _AUXILIARIES = frozenset({"aux", "auxpass", "cop"})
 
 
@@ -23,7 +23,7 @@ class Sentence:
         self.upos, self.tags = tokens.upos[start:end], tokens.tags[start:end]
         self.heads = [max(head - start, -1) for head in tokens.heads[start:end]]
         self.relations = [
-            "relcl" if name.endswith(":relcl") else name.lower().partition(":")[0]
+            "relcl" if name in ("acl:relcl", "advcl:relcl") else name.lower().partition(":")[0]
             for name in tokens.relations[start:end]
         ]
         self.children: list[list[int]] = [[] for _ in words]
@@ -45,7 +45,7 @@ class Sentence:
         return any(self.relations[c] in relations for c in self.children[k])
 
     def is_clause(self, k: int) -> bool:
-        return self.upos[k] in _VERBS or self.has(k, _SUBJECTS) or self.has(k, _AUXILIARIES)
+        return self.upos[k] in _VERBS or self.has(k, SUBJECTS) or self.has(k, _AUXILIARIES)
 
     def size(self, k: int) -> int:
         return self.last[k] - self.first[k] + 1
@@ -74,7 +74,7 @@ def _adverbial(s: Sentence, k: int, head: int) -> bool:
     ):
         return False
     opening = s.words[s.first[k]]
-    if s.upos[head] in ("ADJ", "ADV") and not s.has(k, _SUBJECTS):
+    if s.upos[head] in ("ADJ", "ADV") and not s.has(k, SUBJECTS):
         return opening not in cues.PREPOSITIONS and opening not in ("as", "than")
     return opening not in ("on", "about", "from", "into", "at", "of", "like")
 
@@ -99,7 +99,7 @@ def _complement(s: Sentence, k: int, head: int) -> bool:
 def _conjunct(s: Sentence, k: int, head: int) -> bool:
     if not s.is_clause(k):
         return False
-    if s.has(k, _SUBJECTS):
+    if s.has(k, SUBJECTS):
         return True
     shares_object = s.last[k] > k and s.first[k] - head <= 2 and k - head <= 2
     if shares_object and s.upos[head] == "VERB":
@@ -140,5 +140,5 @@ _RULES = {
     "nmod": _phrase,
     "prep": _phrase,
     "reparandum": _false_start,
-    "appos": lambda s, k, head: s.has(k, _SUBJECTS),
+    "appos": lambda s, k, head: s.has(k, SUBJECTS),
 }

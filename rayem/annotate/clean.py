@@ -3,7 +3,13 @@
 import html
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import replace
+from heapq import merge
 from html.entities import html5
+from unicodedata import is_normalized, normalize
+
+import regex
 
 from rayem.annotate.layout import Paragraph
 
@@ -15,7 +21,7 @@ _COMMON = (
     r"|&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,31});)"
 )
 # Heading marks, underlines and rules are layout in any text.
-_MARKS = r"|^#{1,6}[ \t]+|^(?:-{3,}|={3,}|\*{3,})[ \t]*\r?$"
+_MARKS = r"|^#{1,6}[ \t]+|^(?:[-=*_—][ \t]?){3,}+[ \t]*\r?$"
 _MARKDOWN = (
     r"|^[-*+>][ \t]+|(?<=[ \t])#{1,6}[ \t]*\r?$|^(?:```|~~~)\w*"
     r"|\*{1,3}(?=[^\s*])|(?<=[^\s*])\*{1,3}"
@@ -26,11 +32,12 @@ _NOISE = {
     False: re.compile(_COMMON % (_MARKS, ""), re.MULTILINE),
     True: re.compile(_COMMON % (_MARKS + _MARKDOWN, r"(?:(?<=\n)> ?)?"), re.MULTILINE),
 }
-_NOISY = re.compile(r"[^ -%'-~]|  |^[#*=-]")
+_NOISY = re.compile(r"[^ -%'-~]|  |^[#*=_-]")
+_ACCENTED = regex.compile(r"\S\p{M}{1,30}|[\u1100-\u115f][\u1160-\u11ff]{1,2}|[^\0-\u033f\s]")
 
 
 class CleanText:
-    """Paragraphs on one line each, with single spaces, entities resolved and markup removed."""
+    """Paragraphs on one line each, with single spaces, composed accents and no markup."""
 
     def __init__(self, original: str, found: list[Paragraph], *, markdown: bool = False) -> None:
         self.paragraphs: list[Paragraph] = []  # in `text`
@@ -43,7 +50,7 @@ class CleanText:
             anchors = len(self._here)
             line = self._clean(original, paragraph, length, markdown)
             if line.strip():
-                self.paragraphs.append(Paragraph(length, length + len(line), paragraph.rank))
+                self.paragraphs.append(replace(paragraph, start=length, end=length + len(line)))
                 lines.append(line)
                 length += len(line) + 1
             else:
@@ -76,14 +83,12 @@ class CleanText:
         if not markdown and not _NOISY.search(raw):
             return raw
         pieces: list[str] = []
-        done = 0
-        for match in _NOISE[markdown].finditer(raw):
-            start, end = match.span()
-            new = {"gone": "", "space": " "}.get(match.lastgroup or "")
-            if new is None:
-                new = _entity(match[0])
-            if new == match[0]:
+        done, began = 0, length
+        for start, end, new in merge(_noise(raw, markdown), _accents(raw)):
+            if start < done or new == raw[start:end]:
                 continue
+            if new == " " and start == done and length == began:
+                new = ""  # markup and the blanks after it belong to the paragraph's first word
             if not new:
                 self._here.append(length + start - done)
                 self._there.append(paragraph.start + start)
@@ -93,6 +98,17 @@ class CleanText:
             self._here.append(length)
             self._there.append(paragraph.start + end)
         return "".join(pieces) + raw[done:]
+
+
+def _noise(raw: str, markdown: bool) -> Iterator[tuple[int, int, str]]:
+    for match in _NOISE[markdown].finditer(raw):
+        new = {"gone": "", "space": " "}.get(match.lastgroup or "")
+        yield *match.span(), _entity(match[0]) if new is None else new
+
+
+def _accents(raw: str) -> Iterator[tuple[int, int, str]]:
+    for match in () if is_normalized("NFC", raw) else _ACCENTED.finditer(raw):
+        yield *match.span(), normalize("NFC", match[0])
 
 
 def plain(text: str) -> str:

@@ -1,7 +1,10 @@
-"""The word lists of EDU segmentation. A language that has none here is cut by form alone."""
+"""The word lists of English EDU segmentation. Other languages have theirs in `languages`."""
+
+from functools import cache
 
 
-def _words(text: str) -> frozenset[str]:
+@cache
+def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
@@ -13,12 +16,12 @@ def _verbs(regular: str, irregular: str) -> frozenset[str]:
     return frozenset(forms)
 
 
-OPENERS = _words("( [ { “ ‘ „ « `` ` （ 【 「 『 《 ¿ ¡ < -lrb- -lsb-")
-QUOTES = _words("\" '")
+OPENERS = word_set("( [ { “ ‘ „ « `` ` （ 【 「 『 《 ¿ ¡ < -lrb- -lsb-")
+QUOTES = word_set("\" '")
 BRACKETS = {"(": ")", "[": "]", "（": "）", "【": "】"}
-DASHES = _words("— – -- --- ——")
-STOPS = _words("; : ； ：")
-COMMAS = _words(", ， ،")
+DASHES = word_set("— – -- --- ——")
+STOPS = word_set("; : ； ：")
+COMMAS = word_set(", ， ،")
 
 # Verbs of saying and thinking: what they report is an EDU of its own.
 REPORTING = _verbs(
@@ -33,27 +36,27 @@ REPORTING = _verbs(
     "shows showed shown showing guess wish admit admits admitted deny denies denied reply replied "
     "stress stressed understood forget forgot forecast",
 )
-COORDINATORS = _words("and but or yet so nor then")
-SUBORDINATORS = _words(
+COORDINATORS = word_set("and but or yet so nor then")
+SUBORDINATORS = word_set(
     "because if when while although though unless until whereas whenever whilst cause despite "
     "according whereby weil wenn obwohl während nachdem sondern lorsque parce porque aunque"
 )
-RELATIVES = _words("who which whose whom where")
-SUBJECTS = _words("i you he she it we they there")
-NOMINATIVES = _words("i he she we they")
-AUXILIARIES = _words(
+RELATIVES = word_set("who which whose whom where")
+SUBJECTS = word_set("i you he she it we they there")
+NOMINATIVES = word_set("i he she we they")
+AUXILIARIES = word_set(
     "am is are was were has have had do does did will would can could may might must shall should "
     "'s 're 've 'm 'll 'd ’s ’re ’ve ’m ’ll ’d ca wo said says"
 )
-PREPOSITIONS = _words("in on at of for with by to from through under about into")
+PREPOSITIONS = word_set("in on at of for with by to from through under about into")
 # Before a gerund, these open a clause.
-BEFORE_GERUND = _words("by after before without while for of upon than")
+BEFORE_GERUND = word_set("by after before without while for of upon than")
 # Phrases that are EDUs without a verb, by their first words.
-PHRASES = _words("despite according because including regardless instead rather unlike based")
-FILLERS = _words("uh um oh well yeah yes no okay ok like so now however also then and but")
+PHRASES = word_set("despite according because including regardless instead rather unlike based")
+FILLERS = word_set("uh um oh well yeah yes no okay ok like so now however also then and but")
 LINKS = FILLERS | {"or", "that"}
-WH_WORDS = _words("what whatever how where when who whoever why")
+WH_WORDS = word_set("what whatever how where when who whoever why")
 # Verbs whose that-clause completes them, like an object.
 LINKING = _verbs("appear require seem", "is are was were be been 's ’s mean means meant")
-DETERMINERS = _words("the a an this these his her its their our my your")
-SENTENCE_OPENERS = SUBJECTS | DETERMINERS | _words("but however in if when that as some many")
+DETERMINERS = word_set("the a an this these his her its their our my your")
+SENTENCE_OPENERS = SUBJECTS | DETERMINERS | word_set("but however in if when that as some many")

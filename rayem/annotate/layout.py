@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
+from unicodedata import normalize
 
 TITLE, HEADING = 1, 2  # ranks, where no marks give them
 _HEADING_WIDTH, _TITLE_WIDTH = 80, 130  # characters
@@ -19,6 +20,7 @@ _ENTITY = re.compile(r"&\w+;")
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,2}[.)])[ \t]+\S")
 _NUMBERED = re.compile(r"^(?:\d{1,2}\.)+\d{0,2} ")
 _FRONT_MATTER = re.compile(r"---\s*?\n\w[\w-]*:.*?\n---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
+_FRONT_TITLE = re.compile(r"""^title:[ \t]*(["']?)([^\s>|].{0,300}?)\1[ \t\r]*$""", re.MULTILINE)
 
 
 @dataclass(slots=True)
@@ -26,20 +28,21 @@ class Paragraph:
     start: int
     end: int
     rank: int = 0  # of a heading; 0 for body text
+    code: bool = False  # a fenced block
 
 
 @dataclass(slots=True)
 class _Line:
     start: int
-    text: str  # without white space around it
+    end: int
+    text: str  # without white space around it, and with its accents composed
     indent: int
     after_blank: bool
 
 
 def paragraphs(text: str, mode: str = "auto", *, markdown: bool = False) -> list[Paragraph]:
     """`mode` is --paragraphs, or "edus" for lines that are EDUs with blank lines between groups."""
-    matter = _FRONT_MATTER.match(text) if markdown else None
-    lines = list(_lines(text, matter.end() if matter else 0))
+    lines = list(_lines(text, front_matter(text)[0] if markdown else 0))
     if not lines:
         return []
     if mode == "none":
@@ -51,9 +54,21 @@ def paragraphs(text: str, mode: str = "auto", *, markdown: bool = False) -> list
     if not ranks:
         ranks = _unmarked_headings(lines, groups)
     return [
-        Paragraph(lines[a].start, lines[b - 1].start + len(lines[b - 1].text), ranks.get(a, 0))
+        Paragraph(lines[a].start, lines[b - 1].end, ranks.get(a, 0), _is_fence(lines[a].text))
         for a, b in groups
     ]
+
+
+def front_matter(text: str) -> tuple[int, Paragraph | None]:
+    """Where a Markdown text's front matter ends, and the title in it."""
+    if not (matter := _FRONT_MATTER.match(text)):
+        return 0, None
+    title = _FRONT_TITLE.search(matter[0])
+    return matter.end(), title and Paragraph(*title.span(2), TITLE)
+
+
+def _is_fence(line: str) -> bool:
+    return line.startswith("~~~") or (line.startswith("```") and "```" not in line.lstrip("`"))
 
 
 def _lines(text: str, start: int) -> Iterator[_Line]:
@@ -62,7 +77,8 @@ def _lines(text: str, start: int) -> Iterator[_Line]:
         line = match[1]
         if content := line.strip():
             lead = len(line) - len(line.lstrip())
-            yield _Line(match.start() + lead, content, len(line[:lead].expandtabs(4)), blank)
+            first, indent = match.start() + lead, len(line[:lead].expandtabs(4))
+            yield _Line(first, first + len(content), normalize("NFC", content), indent, blank)
         blank = not content or match[2] in ("\f", "\u2029")
 
 
@@ -163,7 +179,7 @@ def _marked_headings(lines: list[_Line], opens: list[bool], markdown: bool) -> d
     fenced = False
     for k, line in enumerate(lines):
         ends = False  # whether the next line opens a paragraph
-        if line.text.startswith(("```", "~~~")):
+        if _is_fence(line.text):
             opens[k] = not fenced
             fenced = not fenced
             ends = not fenced

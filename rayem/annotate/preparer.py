@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from rayem.annotate import align, assemble, rules, spacy, stanza
+from rayem.annotate import align, assemble, conventions, quotations, rules, spacy, stanza
 from rayem.annotate.annotator import Annotator, Words, is_machine_fault
 from rayem.annotate.assemble import RawText
 from rayem.annotate.clean import CleanText, plain
@@ -13,6 +13,7 @@ from rayem.annotate.objects import tokens_of
 from rayem.annotate.segment import segment as segment_by_rule
 from rayem.core.document import Document, Edu, Record
 from rayem.core.errors import BadDocumentError, Rejection
+from rayem.core.languages import base_language
 from rayem.core.options import InputOptions
 from rayem.core.tokens import Tokens
 from rayem.inputs import conllu
@@ -53,6 +54,7 @@ class _Draft:
     raw: RawText | None = None
     given: list[align.Span] | None = None  # the user's own EDUs, in `tokens.text`
     segmented_here: bool = False  # its EDUs are by rule or by a model, and not from the input
+    whole: list[align.Span] | None = None  # see `conventions`. None where they do not apply
 
 
 class Preparer:
@@ -165,6 +167,8 @@ class Preparer:
             draft.tokens = Tokens(clean.text)
             for paragraph in clean.paragraphs:
                 _append(draft.tokens, next(found), paragraph.start, paragraph.rank)
+            if draft.given is None:
+                draft.whole = conventions.settle_sentences(draft.tokens, clean.paragraphs)
         for draft in drafts:
             assemble.split_long_sentences(draft.tokens, self._options.max_sentence_tokens)
             draft.tokens.clear_syntax()
@@ -179,9 +183,14 @@ class Preparer:
             found = self._segmenter([tokens.words[start:end] for tokens, start, end in spans])
             for (tokens, start, _), cuts in zip(spans, found, strict=True):
                 tokens.edus += [start + cut for cut in cuts]
-        for tokens in uncut:
-            cuts, starts = tokens.edus or segment_by_rule(tokens), tokens.starts
+        language = base_language(_choice(self._options)[2])
+        for draft in (draft for draft in drafts if draft.segmented_here):
+            tokens = draft.tokens
+            cuts, starts = tokens.edus or segment_by_rule(tokens, language), tokens.starts
             tokens.edus = [k for k in cuts if k == 0 or starts[k] > starts[k - 1]]
+            if draft.whole is not None:
+                conventions.settle_edus(tokens, draft.whole)
+                quotations.group(tokens)
 
     def _finish(self, draft: _Draft) -> Document:
         record, tokens, raw = draft.record, draft.tokens, draft.raw

@@ -10,6 +10,7 @@ from sentencex import get_sentence_boundaries
 
 from rayem.annotate import cues
 from rayem.annotate.annotator import Words
+from rayem.core.languages import base_language
 from rayem.core.tokens import Tokens
 
 # Tokens follow the English Universal Dependencies treebanks. In scripts without spaces between
@@ -25,13 +26,27 @@ _TOKEN = regex.compile(
     | (?<=\w){_CLITIC}
     | (?:(?!{_CLITIC}){_LETTER})+ (?:(?!{_CLITIC})['’&@]{_LETTER}++)*
     | \p{{Hiragana}}+ | [\p{{Katakana}}ー]+ | \.{{2,}} | -{{2,}} | —+ | …+ | [!?]+ | `` | ''
+    | [\U0001F1E6-\U0001F1FF]{{1,2}}  # a flag. For each one, \X would look back over all before it
     | \X
     )\s*""",
     regex.VERBOSE | regex.VERSION1,
 )
 # sentencex never ends a sentence inside quotes, which in news may run for a whole paragraph.
 # It also takes № for a full stop.
-_QUOTES = re.compile('["“”„«»*№]')
+_QUOTES = re.compile(r'["“”„«»*№‘]|’(?!\w)')
+_BRACKET = re.compile(r"[()\[\]]")
+_LONGEST_ASIDE = 400  # characters in brackets
+# In German a number after a full stop may open a sentence, unless this is an abbreviation.
+_GERMAN_NUMBER = regex.compile(
+    r"(?<=\p{L}{2}\. )(?<!\b(?i:abb|abs|art|az|bd|ca|geb|gest|inkl|kap|max|min|mind|nr|rd|tab|tel"
+    r"|ziff|jan|feb|febr|apr|aug|sep|sept|okt|nov|dez)\. )\d"
+)
+_GERMAN_ORDINAL = re.compile(r"\b(?:[aiAI]m|[Zz]u[mr]|[Vv]om|[Dd](?:e[mnrs]|ie|as)) \d{1,3}\.$")
+_AFTER_TIME = re.compile(
+    r"(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|Eastern|Central|Pacific|[A-Z]{2,4}"
+    r"|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.? \d+|[A-Z]\w+ [Tt]ime)\b"
+)
+_CITED = re.compile(r"[(\[]\d{4}|[a-z]")
 _WINDOW = 4000  # characters: on Chinese text, sentencex's time grows with the square of the length
 _ITEM_NUMBER = re.compile(r"[\d.]{2,8}")
 _INITIAL = re.compile(r"[A-Z]\.$")
@@ -58,7 +73,7 @@ class Rules:
 
 def sentence_starts(text: str, lang: str) -> list[int]:
     """The offsets at which a paragraph's second and later sentences start."""
-    found = [0]
+    found, lang = [0], base_language(lang)
     offset = 0
     while offset < len(text):
         end = offset + _WINDOW
@@ -71,10 +86,26 @@ def sentence_starts(text: str, lang: str) -> list[int]:
 
 
 def _starts_in(text: str, lang: str) -> Iterator[int]:
-    for before, sentence in pairwise(get_sentence_boundaries(lang, _QUOTES.sub(" ", text))):
+    seen = _without_stray_brackets(_QUOTES.sub(" ", text))
+    if lang == "de":
+        seen = _GERMAN_NUMBER.sub("X", seen)
+    for before, sentence in pairwise(get_sentence_boundaries(lang, seen)):
         content = sentence["text"].lstrip()
         if content and not _goes_on(before["text"], content, lang):
             yield _settled(text, sentence["end_index"] - len(content))
+
+
+def _without_stray_brackets(text: str) -> str:
+    """sentencex would end no sentence between a bracket that is never closed and a later one."""
+    opened, stray = [], []
+    for bracket in _BRACKET.finditer(text):
+        if bracket[0] in "([":
+            opened.append(bracket.start())
+        elif opened and bracket.start() - (start := opened.pop()) > _LONGEST_ASIDE:
+            stray.append(start)
+    for start in stray + opened:
+        text = f"{text[:start]} {text[start + 1 :]}"
+    return text
 
 
 def _goes_on(before: str, after: str, lang: str) -> bool:
@@ -86,6 +117,12 @@ def _goes_on(before: str, after: str, lang: str) -> bool:
     before = before.strip()
     if before.endswith(("?", "!")):
         return after[0].islower()  # "Why?" he asked.
+    if before.endswith(("]", "et al.")):  # Arden et al. [2011] found
+        return bool(_CITED.match(after))
+    if before[-4:].lower() in ("a.m.", "p.m."):
+        return bool(_AFTER_TIME.match(after)) or after[0].islower()
+    if lang == "de" and _GERMAN_ORDINAL.search(before[-10:]):  # im 19. Jahrhundert
+        return True
     if lang == "en" and _INITIALS.search(before[-5:]):  # the U.S. Treasury
         return after.split(maxsplit=1)[0].lower().rstrip(",") not in cues.SENTENCE_OPENERS
     return bool(_ITEM_NUMBER.fullmatch(before))

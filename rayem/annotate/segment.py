@@ -2,28 +2,33 @@
 
 from collections.abc import Iterable, Iterator
 
-from rayem.annotate import clauses, connectives, cues
+from rayem.annotate import clauses, connectives, cues, languages
 from rayem.core.tokens import Tokens
 
 _MARKS = frozenset(cues.BRACKETS) | cues.STOPS | cues.DASHES
 _LONGEST_ASIDE = 60  # tokens in brackets
 
 
-def segment(tokens: Tokens) -> list[int]:
+def segment(tokens: Tokens, language: str = "en") -> list[int]:
     """The tokens that open an EDU: by syntax where there is some, else by connectives."""
-    edus = []
+    edus, style = [], languages.style_of(language)
     lowered = list(map(str.lower, tokens.words))
     for start, end in tokens.sentence_spans():
         words = lowered[start:end]
+        sentence = None
         # A parser is lost in a headline in capitals.
         if tokens.relations[start] and not "".join(tokens.words[start:end]).isupper():
-            found = list(clauses.cuts(clauses.Sentence(tokens, start, end, words)))
+            sentence = clauses.Sentence(tokens, start, end, words)
+        if language == "en" or (style.fine and sentence):
+            found = list(clauses.cuts(sentence) if sentence else connectives.cuts(words))
+            if "said" in words or "says" in words:
+                found += connectives.after_said(words)
+            if not _MARKS.isdisjoint(words):
+                found += _at_marks(words)
         else:
-            found = list(connectives.cuts(words))
-        if "said" in words or "says" in words:
-            found += connectives.after_said(words)
-        if not _MARKS.isdisjoint(words):
-            found += _at_marks(words)
+            found = list(languages.by_words(words, style))
+            if sentence and style.syntax:
+                found += languages.by_syntax(sentence)
         edus.append(start)
         if found:
             edus += [start + cut for cut in _settled(found, words, tokens, start)]

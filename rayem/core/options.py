@@ -6,6 +6,7 @@ from typing import Literal, Self, get_args
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from rayem.core.errors import UsageError
+from rayem.core.languages import check_language
 from rayem.core.where import Condition, parse_condition
 
 LARGEST = 10**15  # for any count or size, so that sums of them fit a 64-bit integer
@@ -128,6 +129,8 @@ class InputOptions(BaseModel):
             "".encode(self.encoding)
         except (LookupError, UnicodeError):
             raise UsageError(f"--encoding {self.encoding} is unknown. Try cp1252.") from None
+        if self.lang is not None and not self.annotator_model:  # a model may have its own code
+            check_language(self.lang)
         _conditions(self.where)
         for name, column in self.kept.items():
             if name in TREE_FIELDS:

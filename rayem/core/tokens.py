@@ -1,5 +1,7 @@
 """A document between its record and its EDUs: tokens, with whatever is known of them."""
 
+from bisect import bisect_left
+from collections.abc import Set
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -25,6 +27,20 @@ class Tokens:
 
     def sentence_spans(self) -> list[tuple[int, int]]:
         return list(pairwise([*self.sentences, len(self.words)]))
+
+    def remove(self, gone: Set[int]) -> None:
+        """Drop these tokens, before tagging. Their text stays, as part of the token before."""
+        if not gone:
+            return
+        order = sorted(gone)
+
+        def moved(k: int) -> int:
+            return k - bisect_left(order, k)
+
+        self.words = [word for k, word in enumerate(self.words) if k not in gone]
+        self.starts = [start for k, start in enumerate(self.starts) if k not in gone]
+        self.sentences = list(map(moved, self.sentences))
+        self.paragraphs = {moved(k): rank for k, rank in self.paragraphs.items()}
 
     def clear_syntax(self) -> None:
         count = len(self.words)

@@ -201,8 +201,8 @@ def test_a_users_own_spacy_document(spacy_model):
 
 
 def test_a_missing_spacy_model_names_the_other_annotators():
-    with pytest.raises(RayemError, match=r"xx_core_news_sm.*stanza.*rules"):
-        check(InputOptions(annotator="spacy", lang="xx"))
+    with pytest.raises(RayemError, match=r"eo_core_news_sm.*stanza.*rules"):
+        check(InputOptions(annotator="spacy", lang="eo"))
 
 
 def test_rules_import_no_neural_library():
