@@ -10,7 +10,7 @@ from collections.abc import Iterator
 import regex
 
 from rayem.annotate import cues
-from rayem.annotate.layout import Paragraph
+from rayem.annotate.layout import TITLE, Paragraph
 from rayem.core.tokens import Tokens
 
 Span = tuple[int, int]
@@ -36,7 +36,7 @@ _BYLINE_OR_CAPTION = regex.compile(
     regex.VERBOSE,
 )
 _CREDIT = regex.compile(
-    r"\(?(?:(?:Additional r|R)eporting|Writing|Editing|Compiled|Edited) by |©|Copyright (?:©|\d{4})"
+    r"\(?(?:(?:Additional r|R)eporting|Writing|Editing|Compiled|Edited) by |©|[Cc]opyright .{0,40}\d{4}"
     r"|.* contributed(?: reporting.*| to this (?:report|story|article).*|\.)$"
 )
 _FOOTNOTES = (
@@ -48,12 +48,14 @@ _INLINE = regex.compile(
     | \([RDI](?:(?:[-–]|,\ ?)\p{{Lu}}[\w. ]{{0,20}})?\)       # a party: (R), (D-Ohio)
     | ,\ [RDI]-\p{{Lu}}[\w. ]{{1,20}},                        # the same, as the AP writes it
     | \((?:\p{{Lu}}[\w ]{{1,20}}:\ ?[A-Z\d][A-Z\d.]{{0,9}}(?:[;,]\ ?)?){{1,4}}\)  # (NYSE: HRL)
+    | \(@\w{{1,30}}\)                                       # an account on a social network
     | \([A-Z\d]{{1,6}}\.[A-Z]{{1,2}}\) | <[A-Z\d.]{{1,9}}>    # tickers as Reuters writes them
     """,
     regex.VERBOSE,
 )
 _OPENS_CLAUSE = cues.SUBORDINATORS | cues.RELATIVES | {"but"}
 _LONGEST_LABEL = 400  # characters of a caption or credit
+_LONGEST_HEADLINE = 130
 _DATELINE_WITHIN = 6  # paragraphs from the top
 _CREDITS_WITHIN = 4  # paragraphs from the end
 
@@ -107,9 +109,9 @@ def _labels(text: str, paragraphs: list[Paragraph]) -> Iterator[tuple[Span, bool
     for k, paragraph in enumerate(paragraphs):
         start, end = span = paragraph.start, paragraph.end
         short = end - start <= _LONGEST_LABEL
-        if paragraph.code or (
-            short and k and k >= len(paragraphs) - _CREDITS_WITHIN and _CREDIT.match(text, *span)
-        ):
+        closing = short and k and k >= len(paragraphs) - _CREDITS_WITHIN
+        headline = paragraph.rank == TITLE and end - start <= _LONGEST_HEADLINE
+        if paragraph.code or headline or (closing and _CREDIT.match(text, *span)):
             yield span, False
         elif short and len(paragraphs) > 1 and _BYLINE_OR_CAPTION.match(text, *span):
             yield span, True

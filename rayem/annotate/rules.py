@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import pairwise
+from sys import intern
 
 import regex
 from sentencex import get_sentence_boundaries
@@ -65,10 +66,12 @@ class Rules:
         pass
 
     def _words(self, text: str) -> Words:
-        content = text.lstrip()
-        pieces = _TOKEN.findall(content)
-        starts = list(accumulate(map(len, pieces), initial=len(text) - len(content)))[:-1]
-        return Words(list(map(str.rstrip, pieces)), starts, sentences(text, starts, self._lang))
+        # A long text repeats its words, so each is kept only once.
+        words, starts = [], []
+        for match in _TOKEN.finditer(text, len(text) - len(text.lstrip())):
+            words.append(intern(match[0].rstrip()))
+            starts.append(match.start())
+        return Words(words, starts, sentences(text, starts, self._lang))
 
 
 def sentence_starts(text: str, lang: str) -> list[int]:
@@ -113,6 +116,8 @@ def _goes_on(before: str, after: str, lang: str) -> bool:
     if _INITIAL.search(before[-2:]):  # with no space after it: inside "Sino-U.S."
         return True
     if not any(map(str.isalnum, after)):  # a closing mark or an emoji is no sentence
+        return True
+    if after[0] in ":;,":
         return True
     before = before.strip()
     if before.endswith(("?", "!")):

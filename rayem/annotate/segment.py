@@ -12,9 +12,8 @@ _LONGEST_ASIDE = 60  # tokens in brackets
 def segment(tokens: Tokens, language: str = "en") -> list[int]:
     """The tokens that open an EDU: by syntax where there is some, else by connectives."""
     edus, style = [], languages.style_of(language)
-    lowered = list(map(str.lower, tokens.words))
     for start, end in tokens.sentence_spans():
-        words = lowered[start:end]
+        words = list(map(str.lower, tokens.words[start:end]))
         sentence = None
         # A parser is lost in a headline in capitals.
         if tokens.relations[start] and not "".join(tokens.words[start:end]).isupper():

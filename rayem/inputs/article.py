@@ -28,7 +28,9 @@ def extract(page: Record, options: InputOptions) -> Record | Rejection | Skipped
     except Exception as error:  # trafilatura's or lxml's, of any type
         cause = f"{type(error).__name__}: {error}".partition("\n")[0]
         return Rejection(page.id, page.source, f"its article cannot be extracted: {cause}")
-    if all(block.startswith("#") for block in blocks):
+    while blocks and blocks[-1].startswith("#"):  # they head links or comments that were left out
+        blocks.pop()
+    if not blocks:
         return Skipped("page without an article")
     extracted = {"title": title or None, "text": "\n\n".join(blocks)}
     kept = {name: extracted[old] for name, old in options.kept.items() if old in extracted}

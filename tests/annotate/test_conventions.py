@@ -41,6 +41,7 @@ def around_brackets(sentences):
         "LONDON, May 4 (Reuters) - || Rates fell.",
         "PARIS -- || Rates fell.",
         "Sen. Ann Roe (D-N.Y.) voted no.",
+        "Ann Roe (@roe) wrote it.",
         "Gov. Al Poe (R) signed it.",
         "Shares of Acme (NASDAQ: ACM) fell.",
         "It fell in 1902.[1][note 2] || It rose[3] later. [4, 5] || It stands.",
@@ -68,6 +69,10 @@ def test_conventions(text, segment):
 def test_sentences_and_other_languages(lang, text):
     found = marked(prepare(unmarked(text).replace("|", ""), lang=lang))
     assert found.replace("， | ", "，|") == text
+
+
+def test_a_headline_is_one_edu():
+    assert len(prepare("Dam holds: The Future of Fishing Is Safe\n\nIt held.").edus) == 2
 
 
 def test_an_unknown_language_is_a_usage_error():
