@@ -44,13 +44,13 @@ _FOOTNOTES = (
 )
 _FOOTNOTE = regex.compile(_FOOTNOTES)
 _INLINE = regex.compile(
-    rf"""{_FOOTNOTES.replace(" ", "[ ]")}
+    rf"""(?=[\[(,<])(?:{_FOOTNOTES.replace(" ", "[ ]")}
     | \([RDI](?:(?:[-–]|,\ ?)\p{{Lu}}[\w. ]{{0,20}})?\)       # a party: (R), (D-Ohio)
     | ,\ [RDI]-\p{{Lu}}[\w. ]{{1,20}},                        # the same, as the AP writes it
     | \((?:\p{{Lu}}[\w ]{{1,20}}:\ ?[A-Z\d][A-Z\d.]{{0,9}}(?:[;,]\ ?)?){{1,4}}\)  # (NYSE: HRL)
     | \(@\w{{1,30}}\)                                       # an account on a social network
     | \([A-Z\d]{{1,6}}\.[A-Z]{{1,2}}\) | <[A-Z\d.]{{1,9}}>    # tickers as Reuters writes them
-    """,
+    )""",
     regex.VERBOSE,
 )
 _OPENS_CLAUSE = cues.SUBORDINATORS | cues.RELATIVES | {"but"}

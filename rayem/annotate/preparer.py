@@ -227,7 +227,5 @@ def _append(tokens: Tokens, found: Words, offset: int, rank: int) -> None:
     base = len(tokens.words)
     tokens.paragraphs[base] = rank
     tokens.words += found.words
-    for k, start in enumerate(found.starts):  # in place, since a copy of a long text's is large
-        found.starts[k] = offset + start
-    tokens.starts += found.starts
+    tokens.starts += [offset + start for start in found.starts] if offset else found.starts
     tokens.sentences += [base + first for first in found.sentences]

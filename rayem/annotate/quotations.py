@@ -6,10 +6,12 @@ sentence, still cut into its EDUs, and cannot be mixed with the text around it.
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from itertools import compress, count
 
 from rayem.core.tokens import Tokens
 
 _CLOSERS = {"“": "”", '"': '"', "„": "“”", "«": "»", "»": "«", "``": "''", "‘": "’", "「": "」"}
+_MARKS = frozenset({*_CLOSERS, *_CLOSERS.values()})
 _PAUSES = frozenset(",.!?…:，。！？：")
 _LONGEST = 250  # tokens. A longer stretch is more likely a quotation mark that was never closed
 
@@ -25,7 +27,9 @@ def group(tokens: Tokens) -> None:
 def _quotations(tokens: Tokens) -> Iterator[tuple[int, int]]:
     """From each opening mark to after its closing one, or to the end of its paragraph."""
     text, opened, closers = tokens.text, None, ""
-    for k, word in enumerate(tokens.words):
+    marks = compress(count(), map(_MARKS.__contains__, tokens.words))
+    for k in sorted({*marks, *tokens.paragraphs}):
+        word = tokens.words[k]
         if opened is not None and k in tokens.paragraphs:
             yield opened, k
             opened = None

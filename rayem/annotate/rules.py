@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from sys import intern
 
 import regex
@@ -66,11 +66,10 @@ class Rules:
         pass
 
     def _words(self, text: str) -> Words:
-        # A long text repeats its words, so each is kept only once.
-        words, starts = [], []
-        for match in _TOKEN.finditer(text, len(text) - len(text.lstrip())):
-            words.append(intern(match[0].rstrip()))
-            starts.append(match.start())
+        content = text.lstrip()
+        words = _TOKEN.findall(content)
+        starts = list(accumulate(map(len, words), initial=len(text) - len(content)))[:-1]
+        words = list(map(intern, map(str.rstrip, words)))  # a long text repeats its words
         return Words(words, starts, sentences(text, starts, self._lang))
 
 
