@@ -1,4 +1,4 @@
-"""Prints the tables of docs/accuracy.md, and draws its plot.
+"""Prints the tables of docs/accuracy.md for the prior and for the recipes of the paper's model.
 
     python -m benchmarks.accuracy DATA --news REUTERS --spacy-model en_core_web_sm
 
@@ -21,7 +21,7 @@ import numpy as np
 
 import rayem
 from benchmarks import measure
-from benchmarks.study import SEEDS, Study
+from benchmarks.study import Study
 from benchmarks.treebanks import Treebank
 from rayem.decode.heights import from_heights
 from rayem.jobs.evaluate import evaluate
@@ -35,7 +35,6 @@ from rayem.models.prior.registry import initial_trees
 from rayem.models.prior.weights import cue_weights
 
 PRETRAINED = "hf:sentence-transformers/all-MiniLM-L6-v2"
-MOST_AN_EPOCH = 1400  # documents; keeps the runs on all the news affordable
 TIMED_ARTICLES = 1500
 
 
@@ -96,15 +95,6 @@ def other_recipes(study: Study) -> None:
     ):
         both = settings, settings | {"vectors": PRETRAINED}
         row(name, *(scores(study.models("gum", recipe, options, **s), bank) for s in both))
-
-
-def large_batches(study: Study) -> None:
-    """A cluster's batches, on GUM train and all the news."""
-    table("Large batches", "spaCy syntax", "No syntax")
-    banks = study.dev("gum", "spacy"), study.dev("gum", "rules")
-    for size in (640, 4096):
-        models = study.models("gum-spacy+news-1", batch_size=size, piece_size=64)
-        row(f"{size:,} documents an update", *(scores(models, bank) for bank in banks))
 
 
 def prior_ablations(study: Study) -> None:
@@ -200,51 +190,8 @@ def speed(study: Study) -> None:
     print(f"\nThe segmenter cuts {rate:,.0f} tokens a CPU-second. {measure.machine()}.")
 
 
-def scaling(study: Study) -> None:
-    """All with spaCy's syntax, for that is what the news has."""
-    import matplotlib.pyplot as plt
-
-    spacy = study.dev("gum", "spacy")
-    banks = {
-        "spaCy syntax": spacy,
-        "No paragraphs": spacy.without_paragraphs(),
-        "No syntax": study.dev("gum", "rules"),
-    }
-    sizes = {"GUM train": "", "+ a tenth": "+news-10", "+ a third": "+news-3", "+ all": "+news-1"}
-    kinds = {"guided": {}, "control: initial trees only": {"init_epochs": 99}}
-    table("More text: guided, then control", *banks, *banks)
-    points: dict[tuple[str, str], list[list[float]]] = {}
-    for size, news in sizes.items():
-        bounded = {"epoch_size": MOST_AN_EPOCH} if news else {}
-        for kind, settings in kinds.items():
-            models = study.models("gum-spacy" + news, **settings, **bounded)
-            for name, bank in banks.items():
-                points.setdefault((kind, name), []).append(scores(models, bank))
-        row(size, *(series[-1] for series in points.values()))
-
-    edus = [study.edus("gum-spacy" + news) for news in sizes.values()]
-    plt.rcParams["svg.fonttype"] = "none"
-    figure, panels = plt.subplots(1, len(banks), figsize=(11, 3.6), layout="constrained")
-    for panel, (name, bank) in zip(panels, banks.items(), strict=True):
-        prior = bank.f1(prior_trees(bank.batch))
-        panel.axhline(prior, color="grey", linestyle="--", label="prior")
-        for kind, marker in zip(kinds, "ox", strict=True):
-            series = np.array(points[kind, name])
-            panel.errorbar(edus, series.mean(1), series.std(1, ddof=1), marker=marker, label=kind)
-        panel.set(title=name, xscale="log", ylim=(prior - 1, prior + 2))
-        panel.set_xticks(
-            edus, [f"{size}\n{n // 1000}k" for size, n in zip(sizes, edus, strict=True)]
-        )
-        panel.minorticks_off()
-    panels[0].set_ylabel(f"Span F1 on GUM dev, {len(SEEDS)} seeds")
-    panels[0].legend(frameon=False)
-    figure.supxlabel("Unlabeled EDUs: GUM train, and a share of Reuters", fontsize="medium")
-    figure.savefig(study.work / "accuracy.svg", metadata={"Date": None, "Creator": None})
-    print(f"\nThe plot is {study.work / 'accuracy.svg'}.")
-
-
 _PARTS = main_table, other_recipes, prior_ablations, recipe_ablations, raw_text, speed
-PARTS = {part.__name__: part for part in (*_PARTS, scaling, large_batches)}
+PARTS = {part.__name__: part for part in _PARTS}
 
 
 def main() -> None:

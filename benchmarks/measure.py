@@ -30,12 +30,14 @@ def gflops() -> float:
     return 2 * 1024**3 / 1e9 / seconds(lambda: matrix @ matrix)
 
 
-def rate(name: str, edus: int, work: Callable[[], object], repeats: int = 7) -> None:
-    """Print EDUs per CPU-second, and that over the GFLOP/s measured around each run."""
+def rate(
+    name: str, count: int, work: Callable[[], object], repeats: int = 7, unit: str = "EDUs"
+) -> None:
+    """Print units per CPU-second, and that over the GFLOP/s measured around each run."""
     work()
-    runs = [(gflops(), edus / once(work), gflops()) for _ in range(repeats)]
+    runs = [(gflops(), count / once(work), gflops()) for _ in range(repeats)]
     speed, ratio = median(s for _, s, _ in runs), median(2 * s / (a + b) for a, s, b in runs)
-    print(f"{name:<44}{speed:>10,.0f} EDUs/s{ratio:>8,.0f} per GFLOP/s", flush=True)
+    print(f"{name:<44}{speed:>10,.0f} {unit}/s{ratio:>8,.0f} per GFLOP/s", flush=True)
 
 
 def machine() -> str:

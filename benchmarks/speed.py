@@ -12,6 +12,7 @@ import time
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pyarrow as pa
@@ -22,6 +23,8 @@ from benchmarks import measure, steps
 from rayem.core.batch import DOCUMENT, PARAGRAPH, Batch
 from rayem.core.table import to_batch
 from rayem.decode.cky import best_tree
+from rayem.models.paper import matmul
+from rayem.models.paper.encoder import Encoder
 from rayem.storage.corpus import open_corpus
 from rayem.storage.location import locate
 
@@ -94,7 +97,7 @@ def _long(folder: Path) -> None:
     opens = np.minimum(usual.opens, PARAGRAPH)
     opens[0] = DOCUMENT
     whole = replace(usual, opens=opens, ids=())
-    for name in RECIPES:
+    for name in (*RECIPES, "default"):
         model, _ = steps.untrained(name, batch)
         apart, joined = (measure.seconds(partial(model.spans, each)) for each in (usual, whole))
         print(
@@ -119,7 +122,27 @@ def one_article(folder: Path) -> None:
         )
 
 
-SECTIONS = {section.__name__: section for section in (em, parse, cky, long_document, one_article)}
+def own_arithmetic(folder: Path) -> None:
+    """Whole `paper` commands with our compiled LSTM and matrix products, and with torch's own."""
+    corpora = [shutil.copytree(folder / "corpus", folder / f"again-{k}") for k in range(COPIES)]
+    options = {"overwrite": True, "workers": 0}
+    model = {"model": model_of(folder, "paper"), "format": "parquet"}
+    recipe = {"recipe": "paper", "settings": {"epochs": 2, "init_epochs": 1}}
+    for name, job in (
+        ("parse", partial(rayem.parse, corpora, folder / "trees", **model, **options)),
+        ("train", partial(rayem.train, folder / "corpus", folder / "run", **recipe, **options)),
+    ):
+        ours = measure.seconds(job, 3)
+        with (
+            patch.object(Encoder, "_compiled", Encoder._on_a_grid),
+            patch.object(matmul, "BY_NUMPY", False),
+        ):
+            torchs = measure.seconds(job, 3)
+        print(f"{name}: {ours:.2f} s, and {torchs:.2f} s with torch's: {torchs / ours:.2f} times")
+
+
+_SECTIONS = em, parse, cky, long_document, one_article, own_arithmetic
+SECTIONS = {section.__name__: section for section in _SECTIONS}
 
 
 def main(gum: str, *chosen: str) -> None:

@@ -6,12 +6,11 @@ from pathlib import Path
 from typing import Any
 
 import rayem
+from benchmarks.parsers import plain_text
 from benchmarks.treebanks import Treebank, load
 from rayem.core.options import InputOptions
 from rayem.jobs.parser import TableParser
 from rayem.models.parser import Parser
-from rayem.storage.corpus import open_corpus
-from rayem.storage.location import locate
 
 SEEDS = (0, 1, 2)
 Options = dict[str, str] | None  # further options of `rayem.train`
@@ -38,14 +37,7 @@ class Study:
         return [*banks, banks[0].without_paragraphs()]
 
     def dev_text(self) -> Path:
-        """GUM dev as plain text: a blank line between paragraphs, and no mark on headings."""
-        folder = self.work / "dev-text"
-        folder.mkdir(parents=True, exist_ok=True)
-        for path in (self.data / "gum/dev/conllu").iterdir():
-            parts = re.split(r"^# newpar$", path.read_text("utf-8"), flags=re.M)
-            paragraphs = (" ".join(re.findall(r"^# text = (.*)", part, re.M)) for part in parts)
-            (folder / f"{path.stem}.txt").write_text("\n\n".join(filter(None, paragraphs)), "utf-8")
-        return folder
+        return plain_text(self.data / "gum/dev/conllu", self.work / "dev-text")
 
     def articles(self) -> list[Path]:
         return sorted(
@@ -53,13 +45,11 @@ class Study:
         )
 
     def corpus(self, name: str) -> Path:
-        """gum, gum-spacy, gcdt, or news-N for every Nth article."""
+        """gum, gum-spacy or gcdt."""
         out = self.work / name
         if (out / "_SUCCESS").exists():
             return out
-        if name.startswith("news-"):
-            rayem.prepare(self.articles()[:: int(name[5:])], out, workers=0, **self.spacy)
-        elif name == "gcdt":  # only the text of the trees' leaves is read; one does not align
+        if name == "gcdt":  # only the text of the trees' leaves is read; one does not align
             folder = self.data / "gcdt/train"
             edus = str(folder / "dis")
             rayem.prepare(
@@ -69,10 +59,6 @@ class Study:
             options = self.spacy if name == "gum-spacy" else {}
             rayem.prepare(self.data / "gum/train/conllu", out, workers=0, **options)
         return out
-
-    def edus(self, corpora: str) -> int:
-        opened = (open_corpus(locate(self.corpus(name))) for name in corpora.split("+"))
-        return sum(shard.edus for corpus in opened for shard in corpus.shards)
 
     def runs(
         self, corpora: str, recipe: str = "guided", options: Options = None, **settings: Any

@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+import requests
 
 from rayem.cluster.session import PRIVATE
 
@@ -151,6 +152,9 @@ class Store:
             command = [BIN / "moto_server", "-H", "127.0.0.1", "-p", str(self.port)]
         self.process = _background(command, os.environ | quiet | keys)
         until(lambda: listening(self.port))
+        if self.minio:  # It listens before it can serve.
+            health = f"{self.env['AWS_ENDPOINT_URL']}/minio/health/cluster"
+            until(lambda: requests.get(health, timeout=60).ok)
 
     def stop(self):
         kill(self.process)

@@ -1,4 +1,4 @@
-"""The demo: all four steps on the sample corpus in the package."""
+"""The demo: parsing, training and scoring on the sample corpus in the package."""
 
 import logging
 from importlib.resources import files
@@ -18,14 +18,19 @@ log = logging.getLogger(__name__)
 def demo(out: str) -> str:
     """Returns what there is to show."""
     sample, folder = locate(files("rayem")) / "sample", locate(out)
-    corpus, run, trees = (str(folder / name) for name in ("corpus", "run", "trees"))
-    gold = str(sample / "dev-trees.jsonl")
+    names = "corpus", "dev", "reference", "run", "trees"
+    corpus, dev, reference, run, trees = (str(folder / name) for name in names)
+    unseen = str(sample / "dev.jsonl")
     with jobs.cluster(validate(ClusterOptions, {"workers": 2})):
-        log.info("1. Preparing the sample articles, on an embedded Ray.")
+        log.info("1. Parsing ten sample articles with `en`, the English model, on an embedded Ray.")
+        jobs.parse(unseen, reference, model="en")
+        log.info("2. Preparing them, and 26 other articles that have no trees.")
+        jobs.prepare(unseen, dev, annotator="rules", edus=reference)
         jobs.prepare(str(sample / "train.jsonl"), corpus, annotator="rules")
-        log.info("2. Training on them, with no trees.")
-        jobs.train(corpus, run, settings={"epochs": 5})
-        log.info("3. Parsing ten other articles, cut into the EDUs of their reference trees.")
-        jobs.parse(str(sample / "dev.jsonl"), trees, model=run, edus=gold)
-    log.info("4. Scoring against those trees. A model wrote the articles and labelled them.")
-    return f"{describe(evaluate([trees], gold))}\n\n{draw(next(load_trees(trees)))}"
+        log.info("3. Training a new model on the 26, with `en` as its teacher.")
+        log.info("   F1 is its agreement with `en` on the ten, which it is not trained on.")
+        settings = {"epochs": 8, "batch_size": 2, "piece_size": 2, "warmup_steps": 10}
+        jobs.train(corpus, run, teacher="en", dev=dev, dev_gold=reference, settings=settings)
+        log.info("4. Parsing the ten with the new model, and scoring it against `en`.")
+        jobs.parse(dev, trees, model=run)
+    return f"{describe(evaluate([trees], reference))}\n\n{draw(next(load_trees(reference)))}"

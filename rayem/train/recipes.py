@@ -1,13 +1,13 @@
 """Recipes: named values for the settings of the loop, the optimiser and a family of models."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic import BaseModel
 
 from rayem.core.settings import part_of, unknown
-from rayem.models.neural.settings import SMALL, NeuralSettings
+from rayem.models.neural.settings import SHAPE, SMALL, NeuralSettings
 from rayem.models.paper.guided.settings import GuidedSettings, family_for
 from rayem.train.settings import InitialTrees, LoopSettings, OptimiserSettings
 
@@ -20,6 +20,7 @@ class Template:
     family: Callable[[Any], str]  # from those settings to a name in `models.files.FAMILIES`
     values: Mapping[str, Any]
     has_teachers: bool = True  # Without them it starts from initial trees, and teaches itself.
+    shape: Sequence[str] = ()  # the settings that a model takes over from the one in `--from`
 
     @property
     def parts(self) -> list[type[BaseModel]]:
@@ -90,8 +91,8 @@ _PARSER_FREE = _GUIDED | {
 }
 DEFAULT, TRANSFORMER, GUIDED = "default", "transformer", "guided"
 RECIPES = {
-    DEFAULT: Template(NeuralSettings, lambda _: "neural", _SMALL),
-    TRANSFORMER: Template(NeuralSettings, lambda _: "neural", _TRANSFORMER),
+    DEFAULT: Template(NeuralSettings, lambda _: "neural", _SMALL, shape=SHAPE),
+    TRANSFORMER: Template(NeuralSettings, lambda _: "neural", _TRANSFORMER, shape=SHAPE),
     "paper": Template(GuidedSettings, family_for, {}, has_teachers=False),
     GUIDED: Template(GuidedSettings, family_for, _GUIDED, has_teachers=False),
     "parser-free": Template(GuidedSettings, family_for, _PARSER_FREE, has_teachers=False),

@@ -10,11 +10,10 @@ from rayem.core.labelled import relation_of
 from rayem.core.run_options import TrainOptions
 from rayem.jobs.parser import TableParser
 from rayem.models.committee import committee_labels
-from rayem.models.neural.settings import SHAPE
 from rayem.models.prior.registry import PRIOR
 from rayem.storage.run import Run
 from rayem.train.given_trees import GivenTrees
-from rayem.train.recipes import DEFAULT, GUIDED, Recipe, resolve
+from rayem.train.recipes import DEFAULT, GUIDED, RECIPES, Recipe, resolve
 from rayem.train.targets import Initialiser, OwnTrees, StoredTrees, Targets
 from rayem.train.teachers import Teachers
 
@@ -117,12 +116,12 @@ def _with_teachers(
     if start and start.stored:
         if start.stored.description["family"] != recipe.family:
             raise UsageError(f"--from {start.name}: only a model of the recipe {name} will do.")
-        own = start.stored.description["settings"]
-        overrides = {key: own[key] for key in SHAPE if key in own} | dict(overrides)
+        own, shape = start.stored.description["settings"], RECIPES[recipe.name].shape
+        overrides = {key: own[key] for key in shape} | dict(overrides)
         recipe = resolve(name, overrides)
         if not _fits(start, recipe):
             raise UsageError(
-                f"--from {start.name}: leave {', '.join(SHAPE)} as that model has them."
+                f"--from {start.name}: leave {', '.join(shape)} as that model has them."
             )
         rate = recipe.optimiser.learning_rate * FINE_TUNING_RATE
         recipe = resolve(name, {"learning_rate": round(rate, 9)} | overrides)
@@ -134,4 +133,4 @@ def _fits(model: TableParser, recipe: Recipe) -> bool:
     if not model.stored or model.stored.description["family"] != recipe.family:
         return False
     own = model.stored.description["settings"]
-    return all(own.get(key) == recipe.values.get(key) for key in SHAPE)
+    return all(own.get(key) == recipe.values.get(key) for key in RECIPES[recipe.name].shape)

@@ -12,6 +12,7 @@ from rayem.formats.trees import write_trees
 from rayem.storage.location import locate
 from rayem.storage.settings_file import read_settings
 from rayem.train.recipes import resolve
+from tests import tiny_transformer
 from tests.servers import ROOT
 from tests.tiny_jobs import TINY, write_documents
 
@@ -75,6 +76,17 @@ def test_the_cloud_jobs_on_a_bucket(bucket, name, extra):
     run(name, input=news, out=f"{bucket}/out", annotator="rules", **extra, **QUICK)
     run("bulk-parse", input=news, model=f"{bucket}/out/run", out=f"{bucket}/trees")
     assert len(list(rayem.read_trees(f"{bucket}/trees"))) == 10
+
+
+@pytest.mark.slow
+def test_a_teacher_its_student_and_fine_tuning(tmp_path):
+    given = {"input": SAMPLE / "train.jsonl", "trees": tmp_path / "trees", "out": tmp_path / "out"}
+    rayem.parse(SAMPLE / "dev.jsonl", given["trees"], model="en", format="dis", workers=0)
+    given["model"] = tiny_transformer.build(tmp_path / "encoder").removeprefix("hf:")
+    overrides = {key: str(value) for key, value in given.items()} | {"device": "cpu", "epochs": "1"}
+    here = {"workers": "0", "gpu_workers": "0"}
+    run_job(load_job(str(ROOT / "jobs/teach.yaml"), overrides, here))
+    assert rayem.load(tmp_path / "out/run").parse("It rained. The mill closed.").relations
 
 
 def test_settings_rank_defaults_recipe_job_file_set(tmp_path):

@@ -26,11 +26,13 @@ from tests.servers import Store
 
 SMALL = {"hashed_width": 8, "edu_width": 8, "lstm_width": 4, "mlp_width": 6, "negatives": 4}
 SMALL |= {"epochs": 2, "init_epochs": 1, "topic_width": 2, "segmenter_width": 3, "weight_decay": 0}
-# The arguments of `train` for each run. "default" names no recipe, as most users' commands do.
+NEURAL = {"word_width": 8, "word_rows": 256, "head_width": 8, "epochs": 2, "batch_size": 8}
+# The arguments of `train` for each run. "default" names no recipe, and its keys select `guided`.
 RUNS = {
     "default": {"settings": SMALL},
     "paper": {"recipe": "paper", "settings": SMALL},
     "parser-free": {"recipe": "parser-free", "settings": SMALL | {"learning_rate": 0.05}},
+    "neural": {"teacher": "prior", "settings": NEURAL},
 }
 CORPORA = {"syntax": "jsonl", "no-syntax": "parquet"}  # with the format of their trees
 SHARD_MB = 0.002
@@ -59,7 +61,7 @@ def commands(root):
     return {
         "run": {
             "job": "train",
-            "arguments": {"inputs": f"{root}/syntax", "checkpoint_seconds": 0} | RUNS["default"],
+            "arguments": {"inputs": f"{root}/syntax", "checkpoint_seconds": 0} | RUNS["neural"],
             "stop_at": "checkpoints/epoch-000001-step-000000003",
         },
         "corpus": {
@@ -69,7 +71,7 @@ def commands(root):
         },
         "trees": {
             "job": "parse",
-            "arguments": {"inputs": f"{root}/archive"} | rules,
+            "arguments": {"inputs": f"{root}/archive", "baseline": "prior"} | rules,
             "stop_at": "_done/000001-000001",
         },
         "rs3": {

@@ -1,0 +1,49 @@
+"""The neural parser's speed on one core: from raw text to full trees, and in training.
+
+usage: python -m benchmarks.raw_text ARTICLES.jsonl.gz [TEACHER_RUN]
+"""
+
+import logging
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+
+import rayem
+from benchmarks import measure, speed, steps
+from rayem.jobs.parser import TableParser
+from rayem.models.committee import committee_trees
+from rayem.models.neural.analysis import sentences_of
+from rayem.train.long_documents import cut_long
+
+
+def main(articles: str, teacher: str | None = None) -> None:
+    logging.getLogger("rayem").setLevel(logging.ERROR)
+    torch.set_num_threads(1)
+    print(measure.machine(), flush=True)
+    rate = partial(measure.rate, repeats=3, unit="tokens")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        rayem.prepare(articles, folder / "corpus", annotator="rules", workers=0)
+        batch = speed.load(folder)
+        job = partial(
+            rayem.parse, out=folder / "trees", format="parquet", overwrite=True, workers=0
+        )
+        rate("en, JSONL to Parquet", len(batch.heads), partial(job, articles))
+        rate("en, corpus to Parquet", len(batch.heads), partial(job, folder / "corpus"))
+    some = cut_long(batch, 300).take(np.arange(min(60, len(batch))))
+    rate("M-step, default", len(some.heads), steps.m_steps(*steps.untrained("default", some), some))
+    if teacher:
+        few, chosen = some.take(np.arange(4)), TableParser.of(teacher, None)
+        e_step = partial(committee_trees, [chosen.parser], few, np.ones(len(few), bool))
+        rate("The teacher's E-step", len(few.heads), e_step)
+        with torch.no_grad():
+            plain = partial(chosen.stored.load().encoder, sentences_of(few))
+            rate("Its encoder alone, in float32", len(few.heads), plain)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
