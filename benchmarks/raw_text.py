@@ -1,12 +1,17 @@
 """The neural parser's speed on one core: from raw text to full trees, and in training.
 
 usage: python -m benchmarks.raw_text ARTICLES.jsonl.gz [TEACHER_RUN]
+
+If `dipo` is installed, its DMRST parser over roberta-base is timed too, with an untrained head.
 """
 
+import gzip
 import logging
 import sys
 import tempfile
 from functools import partial
+from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +23,24 @@ from rayem.jobs.parser import TableParser
 from rayem.models.committee import committee_trees
 from rayem.models.neural.analysis import sentences_of
 from rayem.train.long_documents import cut_long
+
+
+def peer(articles: str) -> None:
+    from dipo.rst.data.reader import read_rst_file
+    from dipo.rst.parsers.dmrst.configuration_dmrst import DMRSTConfig
+    from dipo.rst.parsers.dmrst.modeling_dmrst import DMRSTParser
+
+    relations = [["elaboration", "rst"], ["joint", "multinuc"]]
+    settings = {"train_dir": "", "dev_dir": "", "relation_types": relations}
+    model = DMRSTParser(DMRSTConfig.from_dict(settings | {"model_name": "FacebookAI/roberta-base"}))
+    with tempfile.TemporaryDirectory() as name, gzip.open(articles, "rt") as lines:
+        folder = Path(name)
+        (folder / "few.jsonl").write_text("".join(islice(lines, 2)))
+        rayem.prepare(folder / "few.jsonl", folder / "corpus", annotator="rules", workers=0)
+        rayem.parse(folder / "corpus", folder / "trees", format="rs3", workers=0)
+        trees = [read_rst_file(str(file)) for file in (folder / "trees").rglob("*.rs3")]
+        tokens = len(speed.load(folder).heads)
+    measure.rate("dipo, given EDUs", tokens, lambda: list(map(model.predict, trees)), 3, "tokens")
 
 
 def main(articles: str, teacher: str | None = None) -> None:
@@ -36,6 +59,8 @@ def main(articles: str, teacher: str | None = None) -> None:
         rate("en, corpus to Parquet", len(batch.heads), partial(job, folder / "corpus"))
     some = cut_long(batch, 300).take(np.arange(min(60, len(batch))))
     rate("M-step, default", len(some.heads), steps.m_steps(*steps.untrained("default", some), some))
+    if find_spec("dipo"):
+        peer(articles)
     if teacher:
         few, chosen = some.take(np.arange(4)), TableParser.of(teacher, None)
         e_step = partial(committee_trees, [chosen.parser], few, np.ones(len(few), bool))

@@ -11,7 +11,7 @@ import numpy as np
 from rayem.core.batch import Batch, Floats, Ints
 from rayem.core.forest import NUCLEARITY, Forest, holds
 from rayem.core.labelled import LabelledTrees
-from rayem.decode.charts import Charts, cells, charts
+from rayem.decode.charts import Charts, bounded_charts, cells
 from rayem.models.prior.nuclearity import nuclearity
 from rayem.models.prior.weights import CueWeights, cue_weights
 
@@ -21,6 +21,8 @@ Segment = Callable[[Sequence[Sequence[str]]], list[list[int]]]
 # A parser that gives only its best answer is taken to be this sure of it. About so many of the
 # prior's spans are right.
 CONFIDENCE = 0.65
+MAX_UNITS = 160  # A chart is cubic, so a longer run of units is first cut at its highest gaps.
+INSPECTED_WORDS = 20_000  # at a time
 
 
 class Parser(ABC):
@@ -56,11 +58,15 @@ class Parser(ABC):
 
     def scored_spans(self, batch: Batch, max_edus: int) -> Iterator[tuple[Ints, Ints, Floats]]:
         """The starts, ends and scores of spans of up to so many EDUs, for `rayem inspect`."""
-        allowed = charts(batch.opens, paragraphs=False)
-        spans, chances = cells(allowed), self.analyse(batch).span_chances(batch, allowed)
-        units = np.repeat(allowed.units, allowed.units * (allowed.units + 1) // 2)
-        kept = (spans.width > 1) & (spans.width < units) & (spans.end - spans.start <= max_edus)
-        yield spans.start[kept], spans.end[kept], chances[kept]
+        first = 0
+        for group in batch.groups(INSPECTED_WORDS):
+            allowed, _ = bounded_charts(group.opens, self.spans(group), MAX_UNITS)
+            start, end, width, _ = cells(allowed)
+            chances = self.analyse(group).span_chances(group, allowed)
+            units = np.repeat(allowed.units, allowed.units * (allowed.units + 1) // 2)
+            kept = (width > 1) & (width < units) & (end - start <= max_edus)
+            yield first + start[kept], first + end[kept], chances[kept]
+            first += len(group.opens)
 
 
 class Analysis:

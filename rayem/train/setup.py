@@ -51,9 +51,9 @@ def train(
     recipe, run = teaching.recipe, Run(out)
     kind = family(recipe.family)
     model_settings = part_of(kind.Settings, recipe.values)
-    if teaching.teachers and all(teacher.segmenter for teacher in teaching.teachers):
-        options = teaching.teachers[0].defaults(options)  # They need no syntax.
     check_inputs(inputs, options, out)
+    dev_options = teaching.input_options([training.dev] if training.dev else [], options)
+    options = teaching.input_options(inputs, options)
     if not teaching.start and (writing.overwrite or not (out / SHARDS).exists()):
         kind.check(model_settings, lambda name: locate(name).exists())
     with ExitStack() as stack:
@@ -66,7 +66,7 @@ def train(
             settings,
             overwrite=writing.overwrite,
             reads=[*locations_read(everything, options), training.dev_trees, *teaching.locations],
-            check=partial(_check_can_start, everything, training, options, executor),
+            check=partial(_check_can_start, inputs, training, options, dev_options, executor),
         )
         output = stack.enter_context(opening)
         if recipe.loop.epochs < len(output.manifest.get("history", ())):
@@ -76,7 +76,7 @@ def train(
         writing = writing.model_copy(update={"overwrite": False})
         corpus = gather_corpus(inputs, out / "_corpus", options, writing, executor)
         stored = same_shards(out, corpus.shards)
-        dev = dev_set(output, stored, training, options, writing, executor)
+        dev = dev_set(output, stored, training, dev_options, writing, executor)
         executor.expect(small=False, paths=[(out / MANIFEST).uri, stored[0].uri])
         executor.place_trainer(training.trainer_device)
 
@@ -121,11 +121,17 @@ def train(
 
 
 def _check_can_start(
-    inputs: Sequence[str], training: TrainOptions, options: InputOptions, executor: Executor
+    inputs: Sequence[str],
+    training: TrainOptions,
+    options: InputOptions,
+    dev_options: InputOptions,
+    executor: Executor,
 ) -> None:
     """What would otherwise fail only after --overwrite has removed the earlier run."""
     if training.dev_trees:
         next(load_trees(training.dev_trees))
+    if training.dev:
+        check_can_start([training.dev], dev_options, executor)
     check_can_start(inputs, options, executor)
 
 

@@ -7,8 +7,10 @@ from typing import Any
 from rayem.core.errors import UsageError
 from rayem.core.forest import NUCLEARITY
 from rayem.core.labelled import relation_of
+from rayem.core.options import InputOptions
 from rayem.core.run_options import TrainOptions
 from rayem.jobs.parser import TableParser
+from rayem.jobs.shards.checks import has_raw_text
 from rayem.models.committee import committee_labels
 from rayem.models.prior.registry import PRIOR
 from rayem.storage.run import Run
@@ -48,6 +50,12 @@ class Teaching:
             "teachers": [each.identity for each in self.teachers] + [SELF] * self.teaches_itself,
             "start": self.start and self.start.identity,
         }
+
+    def input_options(self, inputs: Sequence[str], options: InputOptions) -> InputOptions:
+        """Raw text needs no syntax if every teacher cuts its own EDUs."""
+        if self.teachers and all(teacher.segmenter for teacher in self.teachers):
+            return self.teachers[0].defaults(options, raw=has_raw_text(inputs, options))
+        return options
 
     def labels(self, given: GivenTrees | None) -> Sequence[str]:
         """The gold trees' relations if they name any, else those of the start and the teachers."""

@@ -18,14 +18,13 @@ from rayem.decode.heights import from_heights
 from rayem.decode.marginals import span_marginals
 from rayem.models.neural.encoder import Sentences
 from rayem.models.neural.head import Boundaries
-from rayem.models.parser import Analysis
+from rayem.models.parser import MAX_UNITS, Analysis
 from rayem.models.prior.gaps import Gaps
 from rayem.models.prior.nuclearity import votes
 
 if TYPE_CHECKING:
     from rayem.models.neural.parser import NeuralParser
 
-MAX_UNITS = 160  # A chart is cubic, so a longer run of units is first cut at its highest gaps.
 ROWS_AT_ONCE = 8192  # Spans and nodes are scored so many at a time, which bounds their memory.
 
 
