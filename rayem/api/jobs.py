@@ -34,11 +34,12 @@ def prepare(inputs: Inputs, out: Path, *, dry_run: bool = False, **options: Any)
     """Make a corpus of files, folders and globs, or add their new files to it.
 
     Returns the counts of `documents`, `edus`, `rejected` and `skipped`. With `dry_run` nothing is
-    written, and the result is an estimate that has `cpu_hours`.
+    written, and the result is an estimate that has `cpu_hours`, `wall_hours` and `output_bytes`.
     """
     reading, writing, where = divide(options, InputOptions, OutputOptions, ClusterOptions)
     if dry_run:
-        return asdict(estimate(preparing.preparing(locate(out), reading), _paths(inputs)))
+        job = preparing.preparing(locate(out), reading)
+        return asdict(estimate(job, _paths(inputs), writing, where))
     with cluster(where) as executor:
         return asdict(preparing.prepare(_paths(inputs), locate(out), reading, writing, executor))
 
@@ -93,7 +94,7 @@ def parse(
         parser = _default_parser(_language(_paths(inputs), reading), begun)
     job = parsing.parsing(_paths(inputs), locate(out), parser, format, text, reading)
     if dry_run:
-        return asdict(estimate(job, _paths(inputs)))
+        return asdict(estimate(job, _paths(inputs), writing, where))
     with cluster(where) as executor:
         return asdict(parsing.parse(job, _paths(inputs), writing, executor))
 

@@ -23,7 +23,7 @@ Settings = Annotated[
     ),
 ]
 DryRun = Annotated[
-    bool, typer.Option("--dry-run", help="Time a small sample, and estimate the CPU-hours.")
+    bool, typer.Option("--dry-run", help="Estimate the time and the output's size from a sample.")
 ]
 
 _PANELS = {

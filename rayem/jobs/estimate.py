@@ -1,17 +1,27 @@
-"""--dry-run: the CPU-hours of a bulk job, from timing a small sample here. Nothing is written."""
+"""--dry-run: a bulk job's time and output, from working on a small sample here."""
 
+import math
+import os
 import random
+import tempfile
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import pyarrow as pa
+from rich.filesize import decimal
 
 from rayem.annotate import preparer
 from rayem.core.errors import UsageError
-from rayem.core.text import counted
+from rayem.core.run_options import ClusterOptions, OutputOptions, bounds
+from rayem.core.text import counted, duration
 from rayem.jobs.executor import Executor
 from rayem.jobs.shards.driver import check_inputs
 from rayem.jobs.shards.listing import STDIN, Input, list_inputs
+from rayem.jobs.shards.shard import text_bytes
+from rayem.jobs.shards.stored import Done
 from rayem.jobs.shards.worker import ShardJob
+from rayem.storage.location import find, locate
 
 FILES, RECORDS = 100, 50  # of the sample, and of each file in it
 SECONDS = 10.0
@@ -24,17 +34,25 @@ class Estimate:
     edus: int
     cpu_hours: float
     timed_documents: int
+    workers: int  # those asked for, but no more than there are shards
+    wall_hours: float
+    output_bytes: int
 
     def __str__(self) -> str:
         hours = f"{self.cpu_hours:,.2f}" if self.cpu_hours >= 0.01 else "under 0.01"
         return (
             f"About {counted(self.documents, 'document')} and {counted(self.edus, 'EDU')} in "
             f"{counted(self.files, 'file')}: {hours} CPU-hours, estimated from "
-            f"{counted(self.timed_documents, 'document')}."
+            f"{counted(self.timed_documents, 'document')}.\n"
+            f"Time with {counted(self.workers, 'worker')} at work: "
+            f"{duration(3600 * self.wall_hours)} once started, on CPU cores like this one.\n"
+            f"Output: about {decimal(self.output_bytes)}."
         )
 
 
-def estimate(job: ShardJob, inputs: Sequence[str]) -> Estimate:
+def estimate(
+    job: ShardJob, inputs: Sequence[str], writing: OutputOptions, where: ClusterOptions
+) -> Estimate:
     """Scales the sample by bytes. It does not foresee what --dedupe will save."""
     if STDIN in inputs:
         raise UsageError("--dry-run cannot sample standard input.")
@@ -42,8 +60,10 @@ def estimate(job: ShardJob, inputs: Sequence[str]) -> Estimate:
     check_inputs(inputs, options, job.reader.out)
     rng, sample = random.Random(0), list[Input]()
     files = size = 0
+    text = 0.0
     for given in list_inputs(inputs, job.reader.out):
         files, size = files + 1, size + given.file.size
+        text += text_bytes(given.file, options)
         if len(sample) < FILES:
             sample.append(given)
         elif (slot := rng.randrange(files)) < FILES:
@@ -56,17 +76,42 @@ def estimate(job: ShardJob, inputs: Sequence[str]) -> Estimate:
     shared = here.share(job)
     covered = seconds = 0.0
     documents = edus = 0
+    results = []
     for number, given in enumerate(sample):
         for _ in range(1 if number else 2):  # the first pass loads models and compiled code
             started = time.process_time()
-            done, share = here.submit(shared, ShardJob.try_sample, (given, RECORDS))
+            result, done, share = here.submit(shared, ShardJob.try_sample, (given, RECORDS))
         seconds += time.process_time() - started
         covered += share * given.file.size
         documents, edus = documents + done.documents, edus + done.edus
+        results.append(result)
         if seconds > SECONDS:
             break
     scale = size / max(covered, 1)
     if options.sample and documents:
         scale = min(scale, options.sample / documents)
     hours = scale * seconds / 3600
-    return Estimate(files, round(scale * documents), round(scale * edus), hours, documents)
+    workers = max(min(_workers(where), math.ceil(text / writing.shard_bytes)), 1)
+    output = round(scale * _stored_bytes(job, results))
+    counts = files, round(scale * documents), round(scale * edus)
+    return Estimate(*counts, hours, documents, workers, hours / workers, output)
+
+
+def _workers(where: ClusterOptions) -> int:
+    """The most that may work at once."""
+    on_gpus = bounds(where.gpu_workers)[1]
+    if where.workers is None:
+        return on_gpus or os.cpu_count() or 1
+    return on_gpus + bounds(where.workers)[1]
+
+
+def _stored_bytes(job: ShardJob, results: list[pa.Table]) -> int:
+    """Saves the results in a temporary folder. Those with the same columns make one shard."""
+    shards: dict[pa.Schema, list[pa.Table]] = {}
+    for result in filter(len, results):
+        shards.setdefault(result.schema, []).append(result)
+    with tempfile.TemporaryDirectory(prefix="rayem-") as folder:
+        trial = replace(job, reader=replace(job.reader, out=locate(folder)))
+        for number, tables in enumerate(shards.values()):
+            trial.save(f"{number:06}", pa.concat_tables(tables), Done())
+        return sum(entry.size for entry in find(folder))

@@ -29,6 +29,9 @@ def status(where: str) -> dict[str, Any]:
         raise RayemError(f"{where} is no corpus, run or trees of rayem's.")
     found = {"location": folder.uri, "kind": manifest["kind"], "state": _state(folder, manifest)}
     found |= manifest.get("progress", {})
+    times: dict[str, Any] = {
+        k: value for k, value in manifest.items() if k in ("started", "updated", "seconds")
+    }
     if manifest["kind"] == "run":
         found |= _training(folder, manifest)
         folder /= "_corpus"  # where a run prepares its input
@@ -37,6 +40,7 @@ def status(where: str) -> dict[str, Any]:
     elif found.get("edus_per_second") and found.get("shards_done"):
         a_shard = found["edus"] / found["shards_done"] / found["edus_per_second"]
         found["seconds_left"] = a_shard * (found["shards"] - found["shards_done"])
+    found |= times
     if found["state"] not in ("running", "stopped"):
         found.pop("seconds_left", None)
     if found.get("rejected") or found.get("failed_files"):

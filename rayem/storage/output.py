@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from datetime import UTC, datetime
 from hashlib import sha256
 from typing import Any
 
@@ -40,10 +41,13 @@ class Output:
     def __init__(self, folder: Location, manifest: dict[str, Any], held: claim.Claim) -> None:
         self.folder, self.manifest, self._claim = folder, manifest, held
         self._reported = float("-inf")
+        self._began = time.monotonic() - manifest.get("seconds", 0)  # earlier attempts count too
 
     def save(self, **changes: Any) -> None:
         self._claim.check()
-        self.manifest.update(changes)
+        self.manifest.update(changes, updated=_now())
+        if "started" in self.manifest:  # Format 1 recorded no times to add to.
+            self.manifest["seconds"] = time.monotonic() - self._began
         (self.folder / MANIFEST).write_json(self.manifest)
 
     def report(self, progress: Mapping[str, Any]) -> None:
@@ -97,8 +101,12 @@ def open_output(
             yield Output(folder, manifest, held)
         else:
             output = Output(folder, {"format": FORMAT, "kind": kind, "settings": settings}, held)
-            output.save(finished=False)
+            output.save(finished=False, started=_now())
             yield output
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def _own_manifest(folder: Location) -> dict[str, Any] | None:

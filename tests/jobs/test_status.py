@@ -17,6 +17,7 @@ def out(tmp_path):
 
 def edit(out, **changes):
     manifest = json.loads((out / "_manifest.json").read_text())
+    del manifest["seconds"]
     (out / "_manifest.json").write_text(json.dumps(manifest | changes))
     (out / "_SUCCESS").unlink()
 
@@ -43,3 +44,13 @@ def test_a_run_has_the_time_of_its_epochs(out):
     history = [{"edus": 100, "seconds": seconds} for seconds in (10, 20)]
     edit(out, kind="run", finished=False, progress={}, history=history, epochs=5)
     assert status(out).items() >= {"seconds": 30, "seconds_left": 60, "rejected": 0}.items()
+
+
+def test_a_job_records_when_it_started_and_how_long_it_has_worked(out):
+    assert 0 < status(out)["seconds"] < 420
+    edit(out, started="2020-01-01T00:00:00+00:00", seconds=3600)
+    options = {"annotator": "rules", "workers": 0, "max_rejected": 1}
+    rayem.parse(out.parent / "in.jsonl", out, baseline="prior", **options)
+    found = status(out)
+    assert found["started"] == "2020-01-01T00:00:00+00:00" < found["updated"]
+    assert found["seconds"] > 3600

@@ -90,16 +90,17 @@ class ShardJob(Job, ABC):
         choice = Choice({*skip, *range(first), *range(end, count)})
         self.convert(self._documents(shard, choice, Done()), Done())
 
-    def try_sample(self, given: Input, most: int) -> tuple[Done, float]:
-        """Work on a file's first records, and write nothing. Returns their share of the file."""
+    def try_sample(self, given: Input, most: int) -> tuple[pa.Table, Done, float]:
+        """The result for a file's first records, its counts and their share of the file."""
         done = Done()
         if given.file.corpus:
             documents, share = self._stored(Shard("", "corpus", [given])), 1.0
         else:
             items, share = self.reader.head(given.file, most)
             documents = self._prepare(self._with_edus((item, given) for item in items), done)
-        _count(self.convert(documents, done), done)
-        return done, share
+        result = self.convert(documents, done)
+        _count(result, done)
+        return result, done, share
 
     def count(self, shard: Shard) -> int:
         return len(self._stored(shard) if shard.kind == "corpus" else [*self.reader.items(shard)])
