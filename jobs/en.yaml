@@ -5,8 +5,6 @@ vars:
   gum:
   text:
   out:
-  layers: 8       # of roberta-base's 12, in the teacher
-  articles: 100000  # the most that the teacher parses
 steps:
   - prepare: {inputs: $gum/conllu, out: $out/gum}
   - train:
@@ -15,4 +13,4 @@ steps:
       recipe: transformer
       gold: $gum/dis
       checkpoint-seconds: 900
-      set: {encoder_layers: $layers, frozen_layers: 2, epochs: 4, encoder_rate: 0.06, syntax_dropout: 1, layout_dropout: 0}
+      set: {frozen_layers: 2, epochs: 6, encoder_rate: 0.06, bfloat16: true, syntax_dropout: 1, layout_dropout: 0}

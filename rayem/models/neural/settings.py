@@ -21,6 +21,9 @@ class NeuralSettings(BaseModel):
     frozen_layers: int = Field(0, ge=0, description="A transformer's lowest layers to leave as is")
     encoder_rate: float = Field(1.0, gt=0, description="Multiplies the encoder's learning rate")
     quantise: bool = Field(True, description="A transformer parses in int8 on a CPU")
+    bfloat16: bool = Field(
+        False, description="A transformer trains in bfloat16 on a CPU, as it always does on a GPU"
+    )
 
     word_width: int = Field(96, ge=2, le=1024, description="Width of the small encoder")
     word_rows: int = Field(32_768, ge=1, le=1 << 20, description="Rows of its hashed word table")

@@ -31,6 +31,7 @@ class TransformerEncoder(Encoder):
 
         super().__init__()
         self.model, self.width, self.quantise = model, model.config.hidden_size, settings.quantise
+        self.bfloat16 = settings.bfloat16
         self.tokenizer = Tokenizer.from_str(tokenizer)
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
@@ -82,7 +83,8 @@ class TransformerEncoder(Encoder):
         """A CPU takes a window at a time, which needs no padding. A GPU takes all at once."""
         windows = list(self._windows(sentences))
         if self.model.device.type == "cpu":
-            return torch.cat([self.encode([window]) for window in windows])
+            with torch.autocast("cpu", torch.bfloat16, enabled=self.bfloat16 and self.training):
+                return torch.cat([self.encode([window]) for window in windows]).float()
         with torch.autocast("cuda", torch.bfloat16, enabled=torch.cuda.is_bf16_supported()):
             return self.encode(windows).float()
 
