@@ -1,6 +1,6 @@
 """Prints the tables of docs/accuracy.md for the prior and for the recipes of the paper's model.
 
-    python -m benchmarks.accuracy DATA --news REUTERS --spacy-model en_core_web_sm
+    python -m benchmarks.accuracy DATA --spacy-model en_core_web_sm
 
 DATA holds gum/ and gcdt/. Only the two rows that say so train on gold trees or stop on a dev set.
 Corpora and models are kept in --work, so the command goes on where it was stopped; delete that
@@ -10,8 +10,7 @@ folder after a change to rayem.
 import argparse
 import logging
 import re
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
 from pathlib import Path
 from statistics import mean, stdev
 from typing import Any
@@ -20,7 +19,6 @@ from unittest.mock import patch
 import numpy as np
 
 import rayem
-from benchmarks import measure
 from benchmarks.study import Study
 from benchmarks.treebanks import Treebank
 from rayem.decode.heights import from_heights
@@ -35,7 +33,6 @@ from rayem.models.prior.registry import initial_trees
 from rayem.models.prior.weights import cue_weights
 
 PRETRAINED = "hf:sentence-transformers/all-MiniLM-L6-v2"
-TIMED_ARTICLES = 1500
 
 
 def table(title: str, *columns: str) -> None:
@@ -166,46 +163,19 @@ def raw_text(study: Study) -> None:
     )
 
 
-def speed(study: Study) -> None:
-    table(f"{TIMED_ARTICLES:,} articles, from files to trees", "CPU-seconds")
-    files = study.articles()[:TIMED_ARTICLES]
-
-    def parse(files: list[Path], run: Path, **options: Any) -> None:
-        rayem.parse(files, study.work / "timed", model=run, workers=0, overwrite=True, **options)
-
-    jobs: dict[str, Callable[[list[Path]], None]] = {
-        "`guided`, spaCy": partial(parse, run=study.runs("gum-spacy")[0], **study.spacy),
-        "`parser-free`": partial(parse, run=study.runs("gum", "parser-free")[0]),
-    }
-    for name, job in jobs.items():
-        job(files[:5])  # imports and compiles
-        row(name, measure.once(partial(job, files)))
-    batch = study.dev("gum").batch
-    words = [batch.words.values[code] for code in batch.words.codes]
-    sentences = [
-        list(s) for s in np.split(np.array(words, object), Gaps(batch).sentence_tokens[1:-1])
-    ]
-    segment = study.models("gum", "parser-free")[0].segment
-    rate = len(words) / measure.seconds(lambda: segment(sentences))
-    print(f"\nThe segmenter cuts {rate:,.0f} tokens a CPU-second. {measure.machine()}.")
-
-
-_PARTS = main_table, other_recipes, prior_ablations, recipe_ablations, raw_text, speed
+_PARTS = main_table, other_recipes, prior_ablations, recipe_ablations, raw_text
 PARTS = {part.__name__: part for part in _PARTS}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("data", type=Path, help="the folder that holds gum/ and gcdt/")
-    parser.add_argument(
-        "--news", type=Path, required=True, help="Reuters, with training/ and test/"
-    )
     parser.add_argument("--spacy-model", default="en_core_web_sm")
     parser.add_argument("--work", type=Path, default=Path("build/accuracy"))
     parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
     arguments = parser.parse_args()
     logging.getLogger("rayem").setLevel(logging.ERROR)
-    study = Study(arguments.data, arguments.news, arguments.spacy_model, arguments.work)
+    study = Study(arguments.data, arguments.spacy_model, arguments.work)
     for name in arguments.only:
         PARTS[name](study)
 

@@ -1,87 +1,89 @@
 """Draws F1 on GUM dev against the amount of unlabeled text, with a line for each teacher.
 
-    python -m benchmarks.more_text DATA TEXT --teachers TEACHER_RUN prior
+    python -m benchmarks.more_text DATA ARTICLES.jsonl.gz --teachers TEACHER_RUN prior
 
-DATA holds gum/, and TEXT holds gzipped JSONL. The students read no gold tree. A control gets as
-many updates as the student of the most text, but on the least. Runs are kept in --work, so the
-command goes on where it was stopped.
+DATA holds gum/. The articles must be in random order, since each student gets the first so many.
+No student reads a gold tree. A control gets the least text, and as many updates as the student of
+the most. Runs are kept in --work, so the command goes on where it was stopped.
 """
 
 import argparse
-import gzip
-import json
 import logging
-import random
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import rayem
 from benchmarks.parsers import without_syntax
+from rayem.storage.corpus import Corpus, open_corpus
+from rayem.storage.location import locate
+from rayem.storage.run import Run
+from rayem.train import setup
 
-EPOCHS = 4
-LEAST_WORDS_SEEN = 400_000  # A student of little text gets more epochs, or it would learn nothing.
-WORDS_A_DOCUMENT = 1000  # Longer texts are cut here, so that a small sample is not one chapter.
+SHARD_MB = 0.13  # about 20,000 words
+EPOCHS = 2
+LEAST_SHARDS_SEEN = 40  # A student of little text gets more epochs, or it would learn nothing.
 TITLES = {"span": "Span", "nuclearity": "Nuclearity", "full": "Full", "segmentation": "EDUs"}
 Scores = dict[str, float]
 
 
-def write_sample(text: Path, words: int, out: Path) -> Path:
-    """A seeded sample, which holds every smaller one."""
-    if out.exists():
-        return out
-    parts = []
-    for file in sorted(text.glob("*.jsonl.gz")):
-        with gzip.open(file, "rt") as lines:
-            for line in lines:
-                size = WORDS_A_DOCUMENT
-                for paragraph in json.loads(line)["text"].split("\n\n"):
-                    if size >= WORDS_A_DOCUMENT:
-                        parts.append([])
-                        size = 0
-                    parts[-1].append(paragraph)
-                    size += len(paragraph.split())
-    random.Random(0).shuffle(parts)
-    rows = []
-    for document in ("\n\n".join(part) for part in parts):
-        if words > 0 and document.strip():
-            rows.append(json.dumps({"id": str(len(rows)), "text": document}))
-            words -= len(document.split())
-    out.write_text("\n".join(rows))
-    return out
-
-
-def student(arguments: Any, teacher: str, words: int, seen: int) -> Scores:
-    """The small network after `seen` words of training, on a sample of `words`."""
-    work, epochs = arguments.work, round(seen / words)
+def prepared(arguments: Any, teacher: str) -> tuple[Path, Corpus]:
+    """The prior needs spaCy's syntax, and a neural teacher only tokens."""
     syntax = {"annotator": "spacy", "annotator_model": arguments.spacy_model}
     options = syntax if teacher == "prior" else {"annotator": "rules"}
-    corpus = work / f"corpus-{options['annotator']}-{words}"
-    run = work / f"{Path(teacher).name}-{words}-{epochs}"
+    folder = arguments.work / f"corpus-{options['annotator']}"
+    if not (folder / "_SUCCESS").exists():
+        rayem.prepare(
+            arguments.articles, folder, shard_mb=SHARD_MB, workers=arguments.workers, **options
+        )
+    return folder, open_corpus(locate(folder))
+
+
+def student(arguments: Any, teacher: str, shards: int, epochs: int) -> tuple[int, Scores]:
+    """The words in the corpus's first shards, and the scores of a small network trained on them."""
+    folder, corpus = prepared(arguments, teacher)
+    name, part = Path(teacher).name, replace(corpus, shards=corpus.shards[:shards])
+    run, settings = arguments.work / f"{name}-{shards}-{epochs}", {"syntax_dropout": 1}
     if not (run / "_SUCCESS").exists():
-        sample = write_sample(arguments.text, words, work / f"text-{words}.jsonl")
-        rayem.prepare(sample, corpus, workers=arguments.workers, **options)
-        settings = {"epochs": epochs, "syntax_dropout": 1}
-        rayem.train(corpus, run, teacher=teacher, settings=settings, workers=arguments.workers)
+        # A teacher's students share its stored trees, so that it parses each article only once.
+        with (
+            patch.object(setup, "gather_corpus", return_value=part),
+            patch.object(Run, "teachers_trees", locate(arguments.work / f"{name}-trees")),
+        ):
+            settings |= {"epochs": epochs, "shuffle_shards": 32}
+            rayem.train(folder, run, teacher=teacher, settings=settings, workers=arguments.workers)
+    texts = (shard.read(text=True)["edus"].to_pylist() for shard in part.shards)
+    words = sum(len(edu["text"].split()) for text in texts for edus in text for edu in edus)
     found = without_syntax(run, arguments.data / "gum/dev")
     cells = (f"{found[name]:.1f}" if name in found else "" for name in TITLES)
-    print(f"| {Path(teacher).name} | {words:,} | {epochs} | {' | '.join(cells)} |", flush=True)
-    return found
+    print(f"| {name} | {words:,} | {epochs} | {' | '.join(cells)} |", flush=True)
+    return words, found
 
 
-def draw(amounts: list[int], lines: dict[str, tuple[list[Scores], Scores]], file: Path) -> None:
+def students(arguments: Any, teacher: str) -> tuple[list[int], list[Scores], Scores]:
+    """The amounts of text, the scores for each, and the control's."""
+    everything = len(prepared(arguments, teacher)[1].shards)
+    sizes = [*(size for size in (1, 10, 100) if size < everything), everything]
+    points = [student(arguments, teacher, n, max(EPOCHS, LEAST_SHARDS_SEEN // n)) for n in sizes]
+    amounts, scores = map(list, zip(*points, strict=True))
+    return amounts, scores, student(arguments, teacher, 1, EPOCHS * everything)[1]
+
+
+def draw(lines: dict[str, tuple[list[int], list[Scores], Scores]], file: Path) -> None:
     import matplotlib.pyplot as plt
 
     plt.rcParams["svg.fonttype"] = "none"
     figure, panels = plt.subplots(1, len(TITLES), figsize=(11, 3.3), layout="constrained")
     for panel, (measure, title) in zip(panels, TITLES.items(), strict=True):
-        for k, (teacher, (points, control)) in enumerate(lines.items()):
+        for k, (teacher, (amounts, points, control)) in enumerate(lines.items()):
             if measure in control:
                 values = [point[measure] for point in points]
                 panel.plot(amounts, values, f"C{k}o-", label=f"taught by {teacher}")
                 panel.plot(amounts[0], control[measure], f"C{k}x", label="its control")
         panel.set(title=f"{title} F1", xscale="log")
         panel.set_xticks(
-            amounts, [f"{n / 1e6:g}M" if n >= 1e6 else f"{n // 1000}k" for n in amounts]
+            amounts, [f"{n / 1e6:.0f}M" if n >= 1e6 else f"{n // 1000}k" for n in amounts]
         )
         panel.minorticks_off()
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
@@ -92,23 +94,17 @@ def draw(amounts: list[int], lines: dict[str, tuple[list[Scores], Scores]], file
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("data", type=Path, help="the folder that holds gum/")
-    parser.add_argument("text", type=Path, help="a folder of .jsonl.gz files")
+    parser.add_argument("articles", type=Path, help="unlabeled text, in random order")
     parser.add_argument("--teachers", nargs="+", default=["prior"], help="runs, en or prior")
-    parser.add_argument("--words", nargs="+", type=int, default=[2e4, 2e5, 2e6, 6e6])
     parser.add_argument("--spacy-model", default="en_core_web_sm")
     parser.add_argument("--workers", default="0")
     parser.add_argument("--work", type=Path, default=Path("build/more-text"))
     arguments = parser.parse_args()
     logging.getLogger("rayem").setLevel(logging.ERROR)
     arguments.work.mkdir(parents=True, exist_ok=True)
-    amounts = sorted(map(int, arguments.words))
-    seen = [max(EPOCHS * words, LEAST_WORDS_SEEN) for words in amounts]
     print(f"| Teacher | Words | Epochs | {' | '.join(TITLES.values())} |\n{'|---' * 7}|")
-    lines = {}
-    for teacher in arguments.teachers:
-        points = [student(arguments, teacher, *pair) for pair in zip(amounts, seen, strict=True)]
-        lines[Path(teacher).name] = points, student(arguments, teacher, amounts[0], seen[-1])
-    draw(amounts, lines, arguments.work / "more-text.svg")
+    lines = {Path(teacher).name: students(arguments, teacher) for teacher in arguments.teachers}
+    draw(lines, arguments.work / "more-text.svg")
     print(f"\nThe plot is {arguments.work / 'more-text.svg'}.")
 
 

@@ -19,7 +19,6 @@ Options = dict[str, str] | None  # further options of `rayem.train`
 @dataclass(frozen=True)
 class Study:
     data: Path
-    news: Path
     spacy_model: str
     work: Path
 
@@ -38,11 +37,6 @@ class Study:
 
     def dev_text(self) -> Path:
         return plain_text(self.data / "gum/dev/conllu", self.work / "dev-text")
-
-    def articles(self) -> list[Path]:
-        return sorted(
-            path for part in ("training", "test") for path in (self.news / part).iterdir()
-        )
 
     def corpus(self, name: str) -> Path:
         """gum, gum-spacy or gcdt."""

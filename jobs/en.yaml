@@ -14,3 +14,9 @@ steps:
       gold: $gum/dis
       checkpoint-seconds: 900
       set: {frozen_layers: 2, epochs: 6, encoder_rate: 0.06, bfloat16: true, syntax_dropout: 1, layout_dropout: 0}
+  - prepare: {inputs: $text/wikipedia.jsonl.gz, out: $out/wikipedia, annotator: rules, shard_mb: 0.13}
+  - prepare:
+      inputs: [$text/wikinews.jsonl.gz, $text/onestop.jsonl.gz, $text/oanc.jsonl.gz]
+      out: $out/other-text
+      annotator: rules
+      shard_mb: 0.13

@@ -1,6 +1,8 @@
 """The `rayem` command: its subcommands, its log, and how failures are told."""
 
+import atexit
 import errno
+import gc
 import logging
 import shlex
 import signal
@@ -73,6 +75,9 @@ def _root(
 
 
 def main() -> None:
+    # With torch imported, Python's search for cycles takes a third of a short command's time.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     log = logging.getLogger("rayem")
     log.handlers, log.propagate = [_Lines()], False

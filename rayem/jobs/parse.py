@@ -88,7 +88,7 @@ def parsing(
     check_format(format)
     if not text and format != "parquet":
         raise UsageError("--no-text is for --format parquet.")
-    raw = parser.stored is not None and has_raw_text(inputs, options)
+    raw = parser.stored is not None and has_raw_text(inputs, options, out)
     reader = Reader.of(parser.defaults(options, raw=raw), out)
     settings = reader.options.model_dump() | {
         "model": parser.identity,

@@ -52,8 +52,8 @@ def train(
     kind = family(recipe.family)
     model_settings = part_of(kind.Settings, recipe.values)
     check_inputs(inputs, options, out)
-    dev_options = teaching.input_options([training.dev] if training.dev else [], options)
-    options = teaching.input_options(inputs, options)
+    dev_options = teaching.input_options([training.dev] if training.dev else [], options, out)
+    options = teaching.input_options(inputs, options, out)
     if not teaching.start and (writing.overwrite or not (out / SHARDS).exists()):
         kind.check(model_settings, lambda name: locate(name).exists())
     with ExitStack() as stack:

@@ -13,6 +13,7 @@ from rayem.jobs.parser import TableParser
 from rayem.jobs.shards.checks import has_raw_text
 from rayem.models.committee import committee_labels
 from rayem.models.prior.registry import PRIOR
+from rayem.storage.location import Location
 from rayem.storage.run import Run
 from rayem.train.given_trees import GivenTrees
 from rayem.train.recipes import DEFAULT, GUIDED, RECIPES, Recipe, resolve
@@ -51,10 +52,12 @@ class Teaching:
             "start": self.start and self.start.identity,
         }
 
-    def input_options(self, inputs: Sequence[str], options: InputOptions) -> InputOptions:
+    def input_options(
+        self, inputs: Sequence[str], options: InputOptions, out: Location
+    ) -> InputOptions:
         """Raw text needs no syntax if every teacher cuts its own EDUs."""
         if self.teachers and all(teacher.segmenter for teacher in self.teachers):
-            return self.teachers[0].defaults(options, raw=has_raw_text(inputs, options))
+            return self.teachers[0].defaults(options, raw=has_raw_text(inputs, options, out))
         return options
 
     def labels(self, given: GivenTrees | None) -> Sequence[str]:

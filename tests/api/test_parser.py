@@ -72,7 +72,7 @@ def test_a_spacy_document_keeps_its_own_analysis():
         "deps": ["nsubj", "ROOT", "mark", "nsubj", "advcl"],
         "pos": ["NOUN", "VERB", "SCONJ", "NOUN", "VERB"],
     }
-    tree = rayem.load().parse(
+    tree = rayem.load(baseline="prior").parse(
         spacy.tokens.Doc(spacy.blank("en").vocab, words, heads=heads, **labels)
     )
     assert ([edu.text for edu in tree.edus], tree.nuclearity) == (

@@ -72,17 +72,17 @@ def test_new_files_cost_only_their_own_work(paths, worked, caplog):
 
 def test_changes_are_refused_by_name_until_overwrite(paths, tmp_path):
     files, out = paths
-    parse(files, out)
+    parse(files, out, baseline="prior")
     with pytest.raises(RayemError, match="model was prior, and is now X_X_LB"):
         parse(files, out, baseline="X_X_LB")
     with pytest.raises(RayemError, match="which is not named"):
-        parse(write_documents(tmp_path / "other", 1), out)
+        parse(write_documents(tmp_path / "other", 1), out, baseline="prior")
     with pytest.raises(RayemError, match="another job's output"):
         prepare(files, out)
     changed = files / "d3.conllu"
     changed.write_text(changed.read_text().replace("\tw", "\tv"))
     with pytest.raises(RayemError, match=r"d3\.conllu has changed"):
-        parse(files, out)
+        parse(files, out, baseline="prior")
     (files / "d4.conllu").unlink()
     parse(files, out, overwrite=True, shard_mb=1)
     assert len(trees(out)) == 19

@@ -37,9 +37,9 @@ def locations_read(inputs: Sequence[str], options: InputOptions) -> list[str | N
     return [*(where for where in inputs if where != STDIN), options.edus, options.annotator_model]
 
 
-def has_raw_text(inputs: Sequence[str], options: InputOptions) -> bool:
+def has_raw_text(inputs: Sequence[str], options: InputOptions, out: Location | None = None) -> bool:
     """Whether any input goes through an annotator. CoNLL-U and corpora keep their own syntax."""
-    files = (file for where in inputs if where != STDIN for file in files_of(where))
+    files = (file for where in inputs if where != STDIN for file in files_of(where, out))
     piped = STDIN in inputs and needs_annotator(STDIN, options)
     return piped or any(not file.corpus and needs_annotator(file.name, options) for file in files)
 
