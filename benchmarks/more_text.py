@@ -3,8 +3,8 @@
     python -m benchmarks.more_text DATA ARTICLES.jsonl.gz --teachers TEACHER_RUN prior
 
 DATA holds gum/. The articles must be in random order, since each student gets the first so many.
-No student reads a gold tree. A control gets the least text, and as many updates as the student of
-the most. Runs are kept in --work, so the command goes on where it was stopped.
+No student reads a gold tree. A control gets the first teacher, the least text, and as many updates
+as the student of the most. Runs are kept in --work, so the command can be stopped.
 """
 
 import argparse
@@ -25,7 +25,8 @@ SHARD_MB = 0.13  # about 20,000 words
 EPOCHS = 2
 LEAST_SHARDS_SEEN = 40  # A student of little text gets more epochs, or it would learn nothing.
 TITLES = {"span": "Span", "nuclearity": "Nuclearity", "full": "Full", "segmentation": "EDUs"}
-Scores = dict[str, float]
+Point = tuple[int, dict[str, float]]  # words of text, and the scores of its student
+Line = list[Point]
 
 
 def prepared(arguments: Any, teacher: str) -> tuple[Path, Corpus]:
@@ -40,7 +41,7 @@ def prepared(arguments: Any, teacher: str) -> tuple[Path, Corpus]:
     return folder, open_corpus(locate(folder))
 
 
-def student(arguments: Any, teacher: str, shards: int, epochs: int) -> tuple[int, Scores]:
+def student(arguments: Any, teacher: str, shards: int, epochs: int) -> Point:
     """The words in the corpus's first shards, and the scores of a small network trained on them."""
     folder, corpus = prepared(arguments, teacher)
     name, part = Path(teacher).name, replace(corpus, shards=corpus.shards[:shards])
@@ -61,30 +62,29 @@ def student(arguments: Any, teacher: str, shards: int, epochs: int) -> tuple[int
     return words, found
 
 
-def students(arguments: Any, teacher: str) -> tuple[list[int], list[Scores], Scores]:
-    """The amounts of text, the scores for each, and the control's."""
+def students(arguments: Any, teacher: str) -> Line:
     everything = len(prepared(arguments, teacher)[1].shards)
     sizes = [*(size for size in (1, 10, 100) if size < everything), everything]
-    points = [student(arguments, teacher, n, max(EPOCHS, LEAST_SHARDS_SEEN // n)) for n in sizes]
-    amounts, scores = map(list, zip(*points, strict=True))
-    return amounts, scores, student(arguments, teacher, 1, EPOCHS * everything)[1]
+    return [student(arguments, teacher, n, max(EPOCHS, LEAST_SHARDS_SEEN // n)) for n in sizes]
 
 
-def draw(lines: dict[str, tuple[list[int], list[Scores], Scores]], file: Path) -> None:
+def control(arguments: Any, teacher: str) -> Point:
+    return student(arguments, teacher, 1, EPOCHS * len(prepared(arguments, teacher)[1].shards))
+
+
+def draw(lines: dict[str, Line], control: Point, file: Path) -> None:
     import matplotlib.pyplot as plt
 
     plt.rcParams["svg.fonttype"] = "none"
     figure, panels = plt.subplots(1, len(TITLES), figsize=(11, 3.3), layout="constrained")
     for panel, (measure, title) in zip(panels, TITLES.items(), strict=True):
-        for k, (teacher, (amounts, points, control)) in enumerate(lines.items()):
-            if measure in control:
-                values = [point[measure] for point in points]
-                panel.plot(amounts, values, f"C{k}o-", label=f"taught by {teacher}")
-                panel.plot(amounts[0], control[measure], f"C{k}x", label="its control")
+        for k, (teacher, line) in enumerate(lines.items()):
+            if points := [(words, found[measure]) for words, found in line if measure in found]:
+                panel.plot(*zip(*points, strict=True), f"C{k}o-", label=f"taught by {teacher}")
+        if measure in control[1]:
+            panel.plot(control[0], control[1][measure], "C0x", label="control: as many updates")
         panel.set(title=f"{title} F1", xscale="log")
-        panel.set_xticks(
-            amounts, [f"{n / 1e6:.0f}M" if n >= 1e6 else f"{n // 1000}k" for n in amounts]
-        )
+        panel.set_xticks([2e4, 2e5, 2e6], ["20,000", "200,000", "2 million"])
         panel.minorticks_off()
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
     figure.supxlabel("Words of unlabeled text", fontsize="medium")
@@ -104,7 +104,7 @@ def main() -> None:
     arguments.work.mkdir(parents=True, exist_ok=True)
     print(f"| Teacher | Words | Epochs | {' | '.join(TITLES.values())} |\n{'|---' * 7}|")
     lines = {Path(teacher).name: students(arguments, teacher) for teacher in arguments.teachers}
-    draw(lines, arguments.work / "more-text.svg")
+    draw(lines, control(arguments, arguments.teachers[0]), arguments.work / "more-text.svg")
     print(f"\nThe plot is {arguments.work / 'more-text.svg'}.")
 
 

@@ -1,9 +1,8 @@
 # Parse an archive. Run it again tomorrow, and it parses only the new files.
-#   rayem submit jobs/bulk-parse.yaml --address URL --set input=s3://BUCKET/news \
-#     --set model=s3://BUCKET/rayem/run --set out=s3://BUCKET/rayem/trees
+#   rayem submit jobs/bulk-parse.yaml --address URL --set input=s3://BUCKET/news --set out=s3://BUCKET/trees
 vars:
   input:
-  model:
+  model: en  # or a run in the bucket
   out:
 cluster:
   workers: 1:1000

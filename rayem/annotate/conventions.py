@@ -36,7 +36,8 @@ _BYLINE_OR_CAPTION = regex.compile(
     regex.VERBOSE,
 )
 _CREDIT = regex.compile(
-    r"\(?(?:(?:Additional r|R)eporting|Writing|Editing|Compiled|Edited) by |©|[Cc]opyright .{0,40}\d{4}"
+    r"\(?(?:(?:Additional r|R)eporting|Writing|Editing|Compiled|Edited) by "
+    r"|©|[Cc]opyright .{0,40}\d{4}"
     r"|.* contributed(?: reporting.*| to this (?:report|story|article).*|\.)$"
 )
 _FOOTNOTES = (

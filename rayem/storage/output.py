@@ -43,11 +43,16 @@ class Output:
         self._reported = float("-inf")
         self._began = time.monotonic() - manifest.get("seconds", 0)  # earlier attempts count too
 
+    @property
+    def seconds(self) -> float:
+        """The wall time of the job so far."""
+        return time.monotonic() - self._began
+
     def save(self, **changes: Any) -> None:
         self._claim.check()
         self.manifest.update(changes, updated=_now())
         if "started" in self.manifest:  # Format 1 recorded no times to add to.
-            self.manifest["seconds"] = time.monotonic() - self._began
+            self.manifest["seconds"] = self.seconds
         (self.folder / MANIFEST).write_json(self.manifest)
 
     def report(self, progress: Mapping[str, Any]) -> None:

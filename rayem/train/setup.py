@@ -1,6 +1,7 @@
 """Setting a run up, or picking it up again, and handing it to the loop."""
 
 import logging
+import time
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -107,7 +108,8 @@ def train(
 
         def new_loop() -> Loop:
             current = replace(job, shards=with_exclusions(shards, out))
-            trainer = Trainer(current, dev, samples, facts, training.checkpoint_seconds)
+            timed = facts | {"started": time.time() - output.seconds}
+            trainer = Trainer(current, dev, samples, timed, training.checkpoint_seconds)
             return Loop(trainer, output, executor, on_workers)
 
         output.manifest["epochs"] = recipe.loop.epochs

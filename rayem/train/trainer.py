@@ -96,6 +96,7 @@ class Trainer(Job):
         batch = to_batch(self.samples)
         trees = list(to_trees(tree_table(self.samples, batch, job.model.parse(batch))))
         run = asdict(state) | self.facts | {"finished": state.finished(job.recipe.loop)}
+        run["total_seconds"] = time.time() - run["started"]
         (job.run.folder / "report.html").write(page(run, trees).encode())
 
     @property
