@@ -1,17 +1,18 @@
 """Two workers against one, and the time and memory of ten times the corpus.
 
-usage: python -m benchmarks.scaling GUM_CONLLU_FOLDER [SECTION...]
+usage: python -m benchmarks.scaling GUM_CONLLU ARTICLES.jsonl.gz [SECTION...] [--teacher RUN]
 """
 
+import argparse
+import gzip
 import logging
 import shutil
-import sys
 import tempfile
 import time
 from collections import Counter
 from contextlib import suppress
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from pathlib import Path
 from statistics import median
 
@@ -21,8 +22,9 @@ from rayem.api.jobs import cluster
 from rayem.core.run_options import ClusterOptions
 from tests import servers
 
-RECIPES = ("paper", "guided")
-TRAINED, PARSED = 4, 24  # copies of GUM train
+TRAINED = 2  # copies of GUM train
+PARSED = 2000  # articles
+TAUGHT = 48  # of them, for a transformer
 ROUNDS = 3
 
 
@@ -32,35 +34,43 @@ def copies(gum: Path, folder: Path, count: int) -> Path:
     return folder / f"files-{count}"
 
 
-def workers(gum: Path, folder: Path) -> None:
+def workers(given: argparse.Namespace, folder: Path) -> None:
     """Wall time on a Ray that has started. The two pools take turns, for a machine drifts."""
-    small, large = folder / "small", folder / "large"
-    rayem.prepare(copies(gum, folder, TRAINED), small)
-    rayem.prepare(copies(gum, folder, PARSED), large)
+    corpus, many, few = folder / "corpus", folder / "many.jsonl", folder / "few.jsonl"
+    rayem.prepare(copies(given.gum, folder, TRAINED), corpus)
+    for file, count in ((many, PARSED), (few, TAUGHT)):
+        with gzip.open(given.articles) as lines:
+            file.write_bytes(b"".join(islice(lines, count)))
 
-    def epoch(recipe: str, **settings: int) -> float:
-        settings |= {"epochs": 3, "init_epochs": 0}
-        run = rayem.train(small, folder / recipe, recipe=recipe, settings=settings, overwrite=True)
-        return median(line["seconds"] for line in run["epochs"][1:])
+    def epoch(options: dict, **settings: int) -> float:
+        settings |= {"epochs": 2}
+        run = rayem.train(corpus, folder / "run", settings=settings, overwrite=True, **options)
+        return run["epochs"][-1]["seconds"]
 
-    def parse(recipe: str) -> float:
-        options = {"model": folder / recipe, "format": "parquet", "overwrite": True}
-        job = partial(rayem.parse, large, folder / "trees", **options)
-        return measure.once(job, time.monotonic)
+    def parse(articles: Path, **options: object) -> float:
+        options |= {"format": "parquet", "overwrite": True}
+        return measure.once(
+            partial(rayem.parse, articles, folder / "trees", **options), time.monotonic
+        )
 
-    jobs = {f"An epoch, {recipe}": partial(epoch, recipe) for recipe in RECIPES}
-    jobs["An epoch, paper, 60 documents an update"] = partial(
-        epoch, "paper", batch_size=60, piece_size=15
-    )
-    jobs |= {f"Bulk parse, {recipe}": partial(parse, recipe) for recipe in RECIPES}
+    small, paper = {"teacher": "prior"}, {"recipe": "paper"}
+    jobs = {
+        "JSONL to Parquet, en": partial(parse, many, shard_mb=0.5),
+        "An epoch, default": partial(epoch, small),
+        "The same, 32 documents an update": partial(epoch, small, batch_size=32, piece_size=8),
+        "An epoch, paper": partial(epoch, paper, init_epochs=0),
+    }
+    if given.teacher:
+        jobs["The teacher's trees"] = partial(parse, few, model=given.teacher, shard_mb=0.01)
     times: dict[str, tuple[list[float], list[float]]] = {name: ([], []) for name in jobs}
     for count in (1, 2) * ROUNDS:
         with cluster(ClusterOptions(workers=str(count))):
+            parse(few, shard_mb=0.01)  # Each worker imports torch.
             for name, job in jobs.items():
                 times[name][count - 1].append(job())
     for name, (one, two) in times.items():
         a, b = median(one), median(two)
-        print(f"{name:<42}one worker {a:5.2f} s, two {b:5.2f} s: {a / b:.2f} times", flush=True)
+        print(f"{name:<36}one worker {a:5.2f} s, two {b:5.2f} s: {a / b:.2f} times", flush=True)
 
 
 def watched(*arguments: object) -> tuple[float, Counter[str]]:
@@ -81,14 +91,14 @@ def watched(*arguments: object) -> tuple[float, Counter[str]]:
     return time.monotonic() - started, peaks
 
 
-def tenfold(gum: Path, folder: Path) -> None:
+def tenfold(given: argparse.Namespace, folder: Path) -> None:
     """Whole commands with two workers, Ray's start included."""
     results = []
-    for count in (1, 10, 100):
+    for count in (1, 10):
         corpus, run, trees = (folder / f"{name}-{count}" for name in ("corpus", "run", "trees"))
         commands = {
-            "prepare": [copies(gum, folder, count), "--out", corpus],
-            "train": [corpus, "--out", run, "--set=epochs=2", "--set=init_epochs=1"],
+            "prepare": [copies(given.gum, folder, count), "--out", corpus],
+            "train": [corpus, "--out", run, "--set=epochs=1", "--set=batch_size=16"],
             "parse": [corpus, "--out", trees, "--model", run],
         }
         results.append({name: watched(name, *a, "--workers=2") for name, a in commands.items()})
@@ -101,13 +111,19 @@ def tenfold(gum: Path, folder: Path) -> None:
 SECTIONS = {section.__name__: section for section in (workers, tenfold)}
 
 
-def main(gum: str, *chosen: str) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("gum", type=Path, help="GUM train's CoNLL-U files")
+    parser.add_argument("articles", type=Path, help="unlabeled English text")
+    parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; by default all")
+    parser.add_argument("--teacher", help="a run of the recipe transformer")
+    given = parser.parse_args()
     logging.getLogger("rayem").setLevel(logging.ERROR)
     print(measure.machine(), flush=True)
-    for name in chosen or SECTIONS:
+    for name in given.sections or SECTIONS:
         with tempfile.TemporaryDirectory() as folder:
-            SECTIONS[name](Path(gum), Path(folder))
+            SECTIONS[name](given, Path(folder))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

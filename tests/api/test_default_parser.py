@@ -43,6 +43,7 @@ def test_another_language_gets_the_prior_and_a_hint(article, tmp_path, caplog):
     assert not trees(tmp_path / "out")[0].get("relations")
 
 
+@pytest.mark.slow
 def test_a_run_in_a_folder_named_en_comes_first(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("en").mkdir()

@@ -34,12 +34,15 @@ def test_help_imports_nothing_heavy():
 
 
 @pytest.mark.slow
-def test_one_article_needs_neither_ray_nor_torch():
-    done = run("parse", "-", "--annotator=rules", input=ARTICLE, python=["-X", "importtime"])
+@pytest.mark.parametrize(
+    "flags, unused",
+    [([], {"stanza", "transformers"}), (["--baseline=prior", "--annotator=rules"], {"torch"})],
+)
+def test_one_article_imports_only_what_it_needs(flags, unused):
+    done = run("parse", "-", *flags, input=ARTICLE, python=["-X", "importtime"])
     assert json.loads(done.stdout)["spans"] == [[0, 3], [0, 2]]
-    assert "using the training-free parser" in done.stderr
     assert "numba" in imported(done)
-    assert not imported(done) & {"torch", "ray", "boto3"}
+    assert not imported(done) & {"ray", "boto3", *unused}
 
 
 @pytest.mark.slow
