@@ -47,6 +47,10 @@ def trees(where):
     return list(rayem.read_trees(where))
 
 
+def body(tree):
+    return tree.edus[tree.paragraphs[1] :]
+
+
 def texts(where):
     """What holds even if a later release cuts raw text into other EDUs."""
     return [
@@ -67,7 +71,11 @@ def test_a_stored_segmenter_cuts_raw_text_as_it_did(root, tmp_path):
     stored = trees(f"{root}/parser-free-articles.jsonl")
     assert [t.edus for t in stored] != [t.edus for t in trees(f"{root}/parser-free-no-syntax")]
     rayem.parse(f"{root}/articles.jsonl", tmp_path / "out", model=f"{root}/parser-free", workers=0)
-    assert trees(tmp_path / "out") == stored
+    pairs = list(zip(trees(tmp_path / "out"), stored, strict=True))
+    assert all(body(ours) == body(theirs) for ours, theirs in pairs)
+    # Format 1 cut three headlines, and did not keep one long quotation together.
+    corrected = {"bus-fares", "novel-prize", "heat-plan", "marks-0"} if root[-1] == "1" else set()
+    assert {ours.id for ours, theirs in pairs if ours != theirs} == corrected
 
 
 def test_a_stopped_run_continues_to_the_same_weights(resume, caplog):

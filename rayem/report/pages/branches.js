@@ -16,6 +16,8 @@ function shape(tag, attributes, parent) {
 // A difference from the other tree has a shape of its own, so that colour is not its only sign.
 const MARKS = { span: "m-4-4h8v8h-8z", nuclearity: "m0-6l6 6-6 6-6-6z", relation: "m0-5.5l5.5 9.5h-11z" };
 
+const MOST_DASHES = 100;
+
 // `tops` has the height at which each row's first line stands.
 function drawBranches({ nodes, svg, width }, tops) {
   svg.replaceChildren();
@@ -33,6 +35,9 @@ function drawBranches({ nodes, svg, width }, tops) {
     const bend = Math.min(8, cx - px, Math.abs(cy - py));
     const d = `M${px} ${py}V${cy - Math.sign(cy - py) * bend}Q${px} ${cy} ${px + bend} ${cy}H${tip}`;
     node.branch = shape("path", { class: `branch ${node.role}`, d }, branches);
+    // A very long line gets longer dashes, since a browser takes minutes to draw a million.
+    const dash = Math.abs(cy - py) / MOST_DASHES - 3.5;
+    if (node.role === "S" && dash > 3) node.branch.style.strokeDasharray = `${dash} 3.5`;
     if (!node.children.length) continue;
     node.joint = shape("g", { class: node.folded ? "node folded" : "node" }, joints);
     node.joint.dataset.span = `${node.start}-${node.end}`;
