@@ -20,3 +20,8 @@ steps:
       out: $out/other-text
       annotator: rules
       shard_mb: 0.13
+  - train:
+      inputs: [$out/wikipedia, $out/other-text]
+      out: $out/student
+      teacher: $out/teacher
+      set: {epochs: 4, shuffle_shards: 64, dropout: 0.1, word_dropout: 0.04, word_vectors: "hf:FacebookAI/roberta-base"}

@@ -1,17 +1,40 @@
-"""CKY over many charts at once in plain torch, for a GPU without Triton."""
+"""CKY over many charts at once in plain torch, for a GPU. A chart is [start, end]."""
 
+from collections.abc import Iterator
+
+import numpy as np
 import torch
 from torch import Tensor
+
+from rayem.core.batch import Ints
+
+CELLS = 1 << 24  # of the charts that are filled together
+
+
+def similar_charts(units: Ints, device: torch.device) -> Iterator[tuple[Tensor, int]]:
+    """Groups of charts within a factor of two in size, each with the units of its largest."""
+    sizes = np.ceil(np.log2(units))
+    for size in np.unique(sizes):
+        members = np.flatnonzero(sizes == size)
+        most = int(units[members].max())
+        for group in torch.as_tensor(members, device=device).split(max(1, CELLS // most**2)):
+            yield group, most
+
+
+def children(chart: Tensor, width: int) -> tuple[Tensor, Tensor]:
+    """Two views, [chart, start, split]: the left and right children of the spans of a width."""
+    count, side, _ = chart.shape
+    shape = (count, side - width, width - 1)
+    left = chart.as_strided(shape, (side * side, side + 1, 1), 1)
+    return left, chart.as_strided(shape, (side * side, side + 1, side), side + width)
 
 
 def best_nodes(chart: Tensor, units: Tensor) -> tuple[Tensor, Tensor]:
     """For each inner gap of each chart, the start and end of the best tree's node split there."""
-    count, side, _ = chart.shape
+    side = chart.shape[1]
     splits = torch.zeros_like(chart, dtype=torch.int64)
     for width in range(2, side):
-        shape = (count, side - width, width - 1)
-        left = chart.as_strided(shape, (side * side, side + 1, 1), 1)
-        right = chart.as_strided(shape, (side * side, side + 1, side), side + width)
+        left, right = children(chart, width)
         best, k = (left + right).max(2)  # the first of equal maxima
         chart.diagonal(width, 1, 2).add_(best)
         splits.diagonal(width, 1, 2).copy_(k + torch.arange(1, side - width + 1, device=k.device))
@@ -22,3 +45,9 @@ def best_nodes(chart: Tensor, units: Tensor) -> tuple[Tensor, Tensor]:
         split = splits.flatten(1).gather(1, start * side + end)
         start, end = torch.where(split < gap, split, start), torch.where(split > gap, split, end)
     return start, end
+
+
+def reach(cuts: Tensor, start: Tensor, end: Tensor) -> Tensor:
+    """Those nodes as rows of a forest. `cuts` has the positions between each chart's units."""
+    split = cuts[:, 1:-1]
+    return torch.stack([split - cuts.gather(1, start), cuts.gather(1, end) - split], 2).int()

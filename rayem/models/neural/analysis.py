@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from rayem.core.batch import DOCUMENT, SENTENCE, Batch, Floats, Ints, offsets, ranges
 from rayem.core.forest import Forest, nodes
+from rayem.decode import on_device
 from rayem.decode.charts import Charts, bounded_charts, cells
 from rayem.decode.cky import best_trees
 from rayem.decode.heights import from_heights
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from rayem.models.neural.parser import NeuralParser
 
 ROWS_AT_ONCE = 8192  # Spans and nodes are scored so many at a time, which bounds their memory.
+GPU_ROWS_AT_ONCE = 1 << 19
 
 
 class Encoded(NamedTuple):
@@ -56,15 +58,8 @@ class NeuralAnalysis(Analysis):
     def edu_chances(self) -> Floats:
         return self.parser.head.edu_starts(self.words).sigmoid().cpu().numpy()
 
-    @torch.no_grad()
     def span_chances(self, batch: Batch, allowed: Charts) -> Floats:
-        head, at, spans = self.parser.head, self.encoded(batch).boundaries, cells(allowed)
-        i, j = spans.start + spans.document, spans.end + spans.document
-        left, right = (
-            torch.cat([half(at, i[part], j[part], spans.width[part]) for part in _parts(len(i))])
-            for half in (head.left, head.right)
-        )
-        return span_marginals(left.cpu().numpy(), right.cpu().numpy(), allowed)
+        return self._marginals(batch, allowed).cpu().numpy()
 
     @torch.no_grad()
     def label_chances(self, batch: Batch, forest: Forest) -> Floats:
@@ -78,7 +73,8 @@ class NeuralAnalysis(Analysis):
         sums = functional.pad(edus.cumsum(0, dtype=torch.float64), (0, 0, 1, 0))
         i, k, j = nodes(forest)
         voted, labels = votes(gaps, forest, self.parser.cue_weights)[k], self.parser.head.labels
-        return torch.cat([labels(edus, sums, i[p], k[p], j[p], voted[p]) for p in _parts(len(k))])
+        parts = self._parts(len(k))
+        return torch.cat([labels(edus, sums, i[p], k[p], j[p], voted[p]) for p in parts])
 
     @torch.no_grad()
     def best_forest(self) -> Forest:
@@ -88,8 +84,28 @@ class NeuralAnalysis(Analysis):
         heights = np.delete(heights, batch.document_edus[1:] + np.arange(len(batch)))
         greedy = from_heights(heights + (opens >= SENTENCE) * 1e6, opens)
         allowed, fixed = bounded_charts(opens, greedy, MAX_UNITS)
-        found = best_trees(self.span_chances(batch, allowed), allowed, opens)
+        chances = self._marginals(batch, allowed)
+        if self.parser.on_gpu:
+            found = on_device.best_trees(chances, allowed, opens)
+        else:
+            found = best_trees(chances.numpy(), allowed, opens)
         return np.where(fixed[:, None], greedy, found)
+
+    @torch.no_grad()
+    def _marginals(self, batch: Batch, allowed: Charts) -> Tensor:
+        head, at, spans = self.parser.head, self.encoded(batch).boundaries, cells(allowed)
+        i, j = spans.start + spans.document, spans.end + spans.document
+        left, right = (
+            torch.cat([half(at, i[p], j[p], spans.width[p]) for p in self._parts(len(i))])
+            for half in (head.left, head.right)
+        )
+        if self.parser.on_gpu:
+            return on_device.span_marginals(left, right, allowed)
+        return torch.from_numpy(span_marginals(left.numpy(), right.numpy(), allowed))
+
+    def _parts(self, count: int) -> list[slice]:
+        size = GPU_ROWS_AT_ONCE if self.parser.on_gpu else ROWS_AT_ONCE
+        return [slice(first, first + size) for first in range(0, count or 1, size)]
 
     def _pooled(self, batch: Batch) -> Tensor:
         """[EDUs, width] from the words' vectors, the segmenter's, or a new pass of the encoder."""
@@ -120,7 +136,3 @@ class NeuralAnalysis(Analysis):
 def sentences_of(batch: Batch) -> Sentences:
     opens: Ints = batch.opens[batch.opens >= SENTENCE]
     return Sentences(batch.words, batch.sentence_tokens, opens == DOCUMENT)
-
-
-def _parts(count: int) -> list[slice]:
-    return [slice(first, first + ROWS_AT_ONCE) for first in range(0, count or 1, ROWS_AT_ONCE)]

@@ -2,10 +2,12 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from rayem.core.batch import Ints, Strings
@@ -26,6 +28,13 @@ class Sentences(NamedTuple):
             first, end = self.edges[a], self.edges[b]
             part = self.words.take(np.arange(first, end))
             yield first, Sentences(part, self.edges[a : b + 1] - first, self.opens_document[a:b])
+
+
+def half_precision(device: torch.device) -> AbstractContextManager[Any]:
+    """Products in bfloat16 on a GPU that has it."""
+    if device.type == "cuda" and torch.cuda.is_bf16_supported():
+        return torch.autocast("cuda", torch.bfloat16)
+    return nullcontext()
 
 
 class Encoder(nn.Module):

@@ -53,13 +53,17 @@ class NeuralParser(Trainable):
         return NeuralAnalysis(self.eval(), batch)
 
     @property
+    def on_gpu(self) -> bool:
+        return self.device.type == "cuda"
+
+    @property
     def segment(self) -> Segmenter:
         """Only a parser whose weights are final may keep vectors from one call to the next."""
         return self.lasting_segmenter or Segmenter(self)
 
     def encode(self, sentences: Sentences) -> Iterator[tuple[int, Tensor]]:
         """The words' vectors in chunks, each with the place of its first word."""
-        size = self.encoder.chunk_words if self.device.type == "cpu" else GPU_CHUNK_WORDS
+        size = GPU_CHUNK_WORDS if self.on_gpu else self.encoder.chunk_words
         return ((first, self.encoder(chunk)) for first, chunk in sentences.chunks(size))
 
     def loss(self, batch: Batch, targets: LabelledTrees, rng: np.random.Generator) -> Tensor:

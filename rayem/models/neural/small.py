@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rayem.core.batch import Ints
-from rayem.models.neural.encoder import Encoder, Sentences
+from rayem.models.neural.encoder import Encoder, Sentences, half_precision
 from rayem.models.neural.settings import NeuralSettings
 from rayem.models.trainable import Parameters, dropout
 
@@ -49,7 +49,9 @@ class SmallEncoder(Encoder):
             source = dropout(self.norms[k](x), self.dropout * self.training)
             source = functional.pad(source, (0, 0, 0, 1))  # Row `count` stands for no word.
             window = source.index_select(0, torch.as_tensor(seen.ravel(), device=x.device))
-            x = x + functional.glu(layer(window.view(count, -1)))
+            with half_precision(x.device):
+                gated = functional.glu(layer(window.view(count, -1)))
+            x = x + gated
         return self.norms[-1](x)
 
     def learned(self, rate: float) -> list[Parameters]:

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from rayem.core.errors import RayemError
 from rayem.models.hub import unavailable
-from rayem.models.neural.encoder import Encoder, Sentences
+from rayem.models.neural.encoder import Encoder, Sentences, half_precision
 from rayem.models.neural.settings import HUB, NeuralSettings
 from rayem.models.trainable import Parameters
 
@@ -85,7 +85,7 @@ class TransformerEncoder(Encoder):
         if self.model.device.type == "cpu":
             with torch.autocast("cpu", torch.bfloat16, enabled=self.bfloat16 and self.training):
                 return torch.cat([self.encode([window]) for window in windows]).float()
-        with torch.autocast("cuda", torch.bfloat16, enabled=torch.cuda.is_bf16_supported()):
+        with half_precision(self.model.device):
             return self.encode(windows).float()
 
     def encode(self, windows: list[Window]) -> Tensor:
