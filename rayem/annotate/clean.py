@@ -11,7 +11,7 @@ from unicodedata import is_normalized, normalize
 
 import regex
 
-from rayem.annotate.layout import Paragraph
+from rayem.annotate.layout import Paragraph, with_line_feeds
 
 _UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _COMMON = (
@@ -82,6 +82,7 @@ class CleanText:
         self._there.append(paragraph.start)
         if not markdown and not _NOISY.search(raw):
             return raw
+        raw = with_line_feeds(raw)
         pieces: list[str] = []
         done, began = 0, length
         for start, end, new in merge(_noise(raw, markdown), _accents(raw)):
@@ -103,12 +104,12 @@ class CleanText:
 def _noise(raw: str, markdown: bool) -> Iterator[tuple[int, int, str]]:
     for match in _NOISE[markdown].finditer(raw):
         new = {"gone": "", "space": " "}.get(match.lastgroup or "")
-        yield *match.span(), _entity(match[0]) if new is None else new
+        yield match.start(), match.end(), _entity(match[0]) if new is None else new
 
 
 def _accents(raw: str) -> Iterator[tuple[int, int, str]]:
     for match in () if is_normalized("NFC", raw) else _ACCENTED.finditer(raw):
-        yield *match.span(), normalize("NFC", match[0])
+        yield match.start(), match.end(), normalize("NFC", match[0])
 
 
 def plain(text: str) -> str:

@@ -19,6 +19,7 @@ _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _ENTITY = re.compile(r"&\w+;")
 _ITEM = re.compile(r"(?:[-*+•]|\d{1,2}[.)])[ \t]+\S")
 _NUMBERED = re.compile(r"^(?:\d{1,2}\.)+\d{0,2} ")
+_LONE_RETURN = re.compile(r"\r(?!\n)")
 _FRONT_MATTER = re.compile(r"---\s*?\n\w[\w-]*:.*?\n---[ \t]*\r?$", re.DOTALL | re.MULTILINE)
 _FRONT_TITLE = re.compile(r"""^title:[ \t]*(["']?)([^\s>|].{0,300}?)\1[ \t\r]*$""", re.MULTILINE)
 
@@ -59,9 +60,14 @@ def paragraphs(text: str, mode: str = "auto", *, markdown: bool = False) -> list
     ]
 
 
+def with_line_feeds(text: str) -> str:
+    """Patterns end a line only at a line feed, so each lone carriage return becomes one."""
+    return _LONE_RETURN.sub("\n", text)
+
+
 def front_matter(text: str) -> tuple[int, Paragraph | None]:
     """Where a Markdown text's front matter ends, and the title in it."""
-    if not (matter := _FRONT_MATTER.match(text)):
+    if not (text.startswith("---") and (matter := _FRONT_MATTER.match(with_line_feeds(text)))):
         return 0, None
     title = _FRONT_TITLE.search(matter[0])
     return matter.end(), title and Paragraph(*title.span(2), TITLE)

@@ -78,7 +78,7 @@ def _settled(found: Iterable[int], words: list[str], tokens: Tokens, base: int) 
 
 
 def _is_word(token: str) -> bool:
-    return token[0].isalnum() or token[-1].isalnum() or token[0] in "$£€%#&"
+    return token[0].isalnum() or token[-1].isalnum() or token[0] in "$£€%#&№§"
 
 
 def _opens(words: list[str], k: int, tokens: Tokens, base: int) -> bool:

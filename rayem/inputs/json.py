@@ -18,7 +18,7 @@ _HEAD = 4096  # bytes that are read to tell JSON from JSON Lines
 
 def read(file: File) -> Iterator[Item]:
     head = "".join(read_pieces(io.BytesIO(file.stream.peek(_HEAD)[:_HEAD]), file.options))
-    first, _, rest = head.lstrip().partition("\n")
+    first, _, rest = re.sub("\r\n?", "\n", head).lstrip().partition("\n")
     on_one_line = not rest or first.rstrip().endswith("}") or rest.startswith("{")
     if on_one_line and first.strip() != "{" and not first.startswith("["):
         found = jsonl.rows_of(file.lines(), file)  # JSON Lines often has this suffix too

@@ -98,6 +98,14 @@ def test_front_matter_code_and_rules(segment):
     assert doc.headings == [1, 0, 0, 0]
 
 
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_markdown_with_other_line_ends(segment, newline):
+    text = "---\ntitle: On dams\n---\n> Run it\n> today.\n\n***\n\nIt ends at § 4."
+    clean, other = (prepare(t, "markdown", segment) for t in (text, text.replace("\n", newline)))
+    assert " ".join(clean.words) == "On dams Run it today . It ends at § 4 ."
+    assert other.words == clean.words
+
+
 def test_labels_are_satellites_and_a_quotation_is_a_subtree_under_its_attribution():
     paragraphs = [
         "By Ann Roe and Al Poe, Staff Writers",

@@ -62,6 +62,10 @@ def test_json_of_any_shape(text):
     assert pairs(read(text, "a.json")) == ROWS
 
 
+def test_one_object_with_carriage_returns():
+    assert pairs(read('{\r "id": "a",\r "text": "Go."\r}\r', "a.json")) == [("a", "Go.")]
+
+
 def test_a_long_array_is_streamed_and_a_break_names_its_line():
     rows = [{"id": str(k), "text": "é\\" * (k % 900 + 1), "n": -1.5e-7} for k in range(400)]
     text = json.dumps(rows, indent=1)

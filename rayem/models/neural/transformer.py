@@ -31,7 +31,7 @@ class TransformerEncoder(Encoder):
 
         super().__init__()
         self.model, self.width, self.quantise = model, model.config.hidden_size, settings.quantise
-        self.bfloat16 = settings.bfloat16
+        self.trains_in_bfloat16 = settings.bfloat16
         self.tokenizer = Tokenizer.from_str(tokenizer)
         self.tokenizer.no_padding()
         self.tokenizer.no_truncation()
@@ -83,7 +83,8 @@ class TransformerEncoder(Encoder):
         """A CPU takes a window at a time, which needs no padding. A GPU takes all at once."""
         windows = list(self._windows(sentences))
         if self.model.device.type == "cpu":
-            with torch.autocast("cpu", torch.bfloat16, enabled=self.bfloat16 and self.training):
+            halved = self.trains_in_bfloat16 and self.training
+            with torch.autocast("cpu", torch.bfloat16, enabled=halved):
                 return torch.cat([self.encode([window]) for window in windows]).float()
         with half_precision(self.model.device):
             return self.encode(windows).float()
