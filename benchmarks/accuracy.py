@@ -13,16 +13,13 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 from statistics import mean, stdev
-from typing import Any
 from unittest.mock import patch
 
 import numpy as np
 
-import rayem
 from benchmarks.study import Study
 from benchmarks.treebanks import Treebank
 from rayem.decode.heights import from_heights
-from rayem.jobs.evaluate import evaluate
 from rayem.models.parser import Parser
 from rayem.models.prior import lexicon
 from rayem.models.prior.gaps import Gaps
@@ -136,34 +133,7 @@ def recipe_ablations(study: Study) -> None:
         row(name, *(f"{gain:+.2f}" for gain in gains))
 
 
-def raw_text(study: Study) -> None:
-    """Sentences, EDUs and trees all predicted. Spans are matched by their characters."""
-    table("From the raw text of GUM dev", "Segmentation F1", "Span F1", "Span + nuclearity F1")
-    gold = str(study.data / "gum/dev/dis-binary")
-
-    def score(name: str, source: Path, runs: list[Any], **options: Any) -> None:
-        results = []
-        for seed, run in enumerate(runs):
-            out = study.work / "trees" / f"{re.sub(r'[^a-zA-Z]+', '-', name)}-{seed}"
-            rayem.parse(source, out, model=run, workers=0, **options)
-            results.append(evaluate([str(out)], gold, by_characters=True))
-        figures = (
-            [r[key]["f1"] for r in results] for key in ("segmentation", "span", "nuclearity")
-        )
-        row(name, *(values if len(values) > 1 else values[0] for values in figures))
-
-    text, free = study.dev_text(), study.runs("gum", "parser-free")
-    score("`prior`, rules", text, [None], baseline="prior", annotator="rules")
-    score("`prior`, spaCy", text, [None], baseline="prior", **study.spacy)
-    score("`guided`, spaCy", text, study.runs("gum-spacy"), **study.spacy)
-    score("`parser-free`", text, free)
-    conllu = study.data / "gum/dev/conllu"
-    score(
-        "`parser-free`, given tokens and sentences", conllu, free, annotator="rules", resegment=True
-    )
-
-
-_PARTS = main_table, other_recipes, prior_ablations, recipe_ablations, raw_text
+_PARTS = main_table, other_recipes, prior_ablations, recipe_ablations
 PARTS = {part.__name__: part for part in _PARTS}
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import rayem
-from benchmarks.parsers import plain_text
 from benchmarks.treebanks import Treebank, load
 from rayem.core.options import InputOptions
 from rayem.jobs.parser import TableParser
@@ -34,9 +33,6 @@ class Study:
         """GUM dev with gold syntax, with spaCy's, with none, and with gold but no paragraphs."""
         banks = [self.dev("gum", annotator) for annotator in (None, "spacy", "rules")]
         return [*banks, banks[0].without_paragraphs()]
-
-    def dev_text(self) -> Path:
-        return plain_text(self.data / "gum/dev/conllu", self.work / "dev-text")
 
     def corpus(self, name: str) -> Path:
         """gum, gum-spacy or gcdt."""

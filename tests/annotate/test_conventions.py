@@ -99,9 +99,9 @@ def test_front_matter_code_and_rules(segment):
 
 
 @pytest.mark.parametrize("newline", ["\r\n", "\r"])
-def test_markdown_with_other_line_ends(segment, newline):
+def test_markdown_with_other_line_ends(newline):
     text = "---\ntitle: On dams\n---\n> Run it\n> today.\n\n***\n\nIt ends at § 4."
-    clean, other = (prepare(t, "markdown", segment) for t in (text, text.replace("\n", newline)))
+    clean, other = (prepare(t, "markdown") for t in (text, text.replace("\n", newline)))
     assert " ".join(clean.words) == "On dams Run it today . It ends at § 4 ."
     assert other.words == clean.words
 

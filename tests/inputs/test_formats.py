@@ -63,7 +63,8 @@ def test_json_of_any_shape(text):
 
 
 def test_one_object_with_carriage_returns():
-    assert pairs(read('{\r "id": "a",\r "text": "Go."\r}\r', "a.json")) == [("a", "Go.")]
+    found = read('{\r "id": "a",\r "text": "Go."\r}\r', "a.json")
+    assert pairs(found) == [{"id": "a", "text": "Go."}]
 
 
 def test_a_long_array_is_streamed_and_a_break_names_its_line():
