@@ -83,7 +83,8 @@ def test_a_stopped_run_continues_to_the_same_weights(resume, caplog):
     assert "from epoch 2, step 2" in caplog.text
     assert ours.keys() == theirs.keys()
     for name in theirs:  # another kind of CPU rounds otherwise
-        np.testing.assert_allclose(ours[name], theirs[name], atol=1e-4, err_msg=name)
+        last_bit = 2e-3 if theirs[name].dtype == np.float16 else 1e-7
+        np.testing.assert_allclose(ours[name], theirs[name], rtol=last_bit, atol=1e-4, err_msg=name)
 
 
 def test_a_stopped_parse_of_large_files_continues(resume):
