@@ -25,3 +25,10 @@ steps:
       out: $out/student
       teacher: $out/teacher
       set: {epochs: 4, shuffle_shards: 64, dropout: 0.1, word_dropout: 0.04, word_vectors: "hf:FacebookAI/roberta-base"}
+  - train:
+      inputs: $out/gum
+      out: $out/en
+      from: $out/student
+      gold: $gum/dis
+      teacher: prior  # Every document has a gold tree, so no teacher is asked. Naming one keeps the packaged `en` out.
+      set: {epochs: 10, learning_rate: 0.002, encoder_rate: 0.1, dropout: 0.35, syntax_dropout: 0.4}
