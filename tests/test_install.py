@@ -1,5 +1,6 @@
 """The demo, from a package that is installed outside the checkout."""
 
+import re
 import shutil
 import subprocess
 import sysconfig
@@ -48,4 +49,6 @@ def test_the_demo_runs(tmp_path, way):
     shown = call(home / "bin/rayem", "demo", "--out", "kept", cwd=tmp_path)
     assert "Span F1" in shown
     assert "(10 documents)" in shown
+    before, after = re.search(r"Training took .* from (\S+) to (\S+)\.", shown).groups()
+    assert float(after) > float(before) + 30
     assert (tmp_path / "kept/run/report.html").exists()
