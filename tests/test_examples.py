@@ -59,6 +59,13 @@ def run_line(line, only_check):
         shell(f"cat {after}", result.stdout_bytes)
 
 
+def test_the_readme_opens_with_the_tree_that_its_first_command_prints():
+    readme = (ROOT / "README.md").read_text()
+    text = shell(re.search(r"^(echo .*?) \| rayem", readme, re.M | re.S)[1])
+    printed = CliRunner().invoke(app, ["parse", "-", "--format", "tree"], input=text).stdout
+    assert re.search(r"```text\n(.*?)```", readme, re.S)[1].strip() in printed
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
 def test_the_examples_run(page, tmp_path, monkeypatch):
