@@ -1,6 +1,6 @@
 """How soon a large JSONL file gives trees, the memory that it takes, and the requests to a bucket.
 
-usage: python -m benchmarks.large_files [first|memory|requests]...
+usage: python -m benchmarks.large_files [first|memory|document|requests]...
 """
 
 import gzip
@@ -43,6 +43,17 @@ def archive(folder: str, name: str, megabytes: int) -> Path:
     return file
 
 
+def peak(*arguments: object) -> float:
+    """The most megabytes that a `parse` without workers held."""
+    with Command("parse", "--workers=0", *arguments) as job:
+        while job.process.poll() is None:
+            with suppress(OSError, IndexError):  # the process has just ended
+                most = measure.peak_megabytes(job.process.pid)
+            time.sleep(0.1)
+        job.finish()
+    return most
+
+
 def first() -> None:
     for name in NAMES:
         with tempfile.TemporaryDirectory() as folder:
@@ -58,14 +69,21 @@ def memory() -> None:
     for name in NAMES:
         for megabytes in (100, 1000):
             with tempfile.TemporaryDirectory() as folder:
-                flags = "--out", f"{folder}/out", "--workers=0", "--where=rare=true", *FLAGS
-                with Command("parse", archive(folder, name, megabytes), *flags) as job:
-                    while job.process.poll() is None:
-                        with suppress(OSError, IndexError):  # the process has just ended
-                            peak = measure.peak_megabytes(job.process.pid)
-                        time.sleep(0.1)
-                    job.finish()
-                print(f"{name}, {megabytes:,} MB: at most {peak:.0f} MB resident", flush=True)
+                flags = "--out", f"{folder}/out", "--where=rare=true", *FLAGS
+                most = peak(archive(folder, name, megabytes), *flags)
+                print(f"{name}, {megabytes:,} MB: at most {most:.0f} MB resident", flush=True)
+
+
+def document() -> None:
+    """One text of 24 MB, with the limits raised so that it is not refused."""
+    rows = megabyte(NAMES[0]).splitlines() * 24
+    limits = "--max-edus=1000000", "--max-chart-units=1000000"
+    for name, flags in (("the prior", FLAGS), ("en", ())):
+        with tempfile.TemporaryDirectory() as folder:
+            file = Path(folder, "a.txt")
+            file.write_text("\n".join(json.loads(row)["text"] for row in rows))
+            most = peak(file, f"--out={folder}/out", "--format=parquet", *limits, *flags)
+            print(f"One document of 24 MB, {name}: at most {most:.0f} MB resident", flush=True)
 
 
 def requests() -> None:
@@ -97,6 +115,8 @@ def requests() -> None:
             store.stop()
 
 
+PARTS = {part.__name__: part for part in (first, memory, document, requests)}
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("first", "memory", "requests"):
-        {"first": first, "memory": memory, "requests": requests}[part]()
+    for part in sys.argv[1:] or PARTS:
+        PARTS[part]()

@@ -69,7 +69,7 @@ def impose(tokens: Tokens, spans: list[Span]) -> Tokens:
         if starts[first] < start:
             words[0] = text[start : starts[first + 1] if last > first + 1 else end].strip()
         result.words += [word or text[start:end] for word in words]
-        result.starts += [max(start, position) for position in starts[first:last]]
+        result.starts.extend(max(start, position) for position in starts[first:last])
 
     moved = {origin: k for k, origin in reversed(list(enumerate(origins)))}
     for k, origin in enumerate(origins):

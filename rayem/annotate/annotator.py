@@ -1,7 +1,7 @@
 """What Stanza, spaCy and the rules have in common."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, MutableSequence, Sequence
 from typing import NamedTuple, Protocol
 
 from rayem.core.tokens import Tokens
@@ -19,14 +19,14 @@ class Words(NamedTuple):
     """One paragraph's words, their offsets in it, and those of them that open a sentence."""
 
     words: list[str]
-    starts: list[int]
+    starts: MutableSequence[int]
     sentences: list[int]
 
 
 class Annotator(Protocol):
     """The two steps are apart so that long sentences can be cut before a parser meets them."""
 
-    def tokenize(self, paragraphs: Sequence[str]) -> list[Words]: ...
+    def tokenize(self, paragraphs: Sequence[str]) -> Iterable[Words]: ...
 
     def tag(self, documents: Sequence[Tokens]) -> None:
         """Fill in tags and syntax, and keep the words and sentences."""

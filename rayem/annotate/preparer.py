@@ -203,6 +203,7 @@ class Preparer:
                 size, places = sum(map(len, gaps)), f" in {len(gaps)} places" * (len(gaps) > 1)
                 note(f"the given EDUs leave out {size:,} characters{places}: {gaps[0][:60]!r}")
             tokens = align.impose(tokens, draft.given)
+        assemble.check_size(len(tokens.edus), 0, self._options)
         if raw and record.kind != "edus":
             starts = [tokens.starts[k] for k in tokens.edus]
             edus = raw.tiled(starts) if draft.given is None else raw.at(draft.given)
@@ -227,5 +228,5 @@ def _append(tokens: Tokens, found: Words, offset: int, rank: int) -> None:
     base = len(tokens.words)
     tokens.paragraphs[base] = rank
     tokens.words += found.words
-    tokens.starts += [offset + start for start in found.starts] if offset else found.starts
+    tokens.starts.extend(map(offset.__add__, found.starts))
     tokens.sentences += [base + first for first in found.sentences]

@@ -1,6 +1,7 @@
 """The annotator that needs no model: sentences and tokens, and no syntax."""
 
 import re
+from array import array
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
@@ -59,16 +60,17 @@ class Rules:
     def __init__(self, lang: str) -> None:
         self._lang = lang
 
-    def tokenize(self, paragraphs: Sequence[str]) -> list[Words]:
-        return [self._words(paragraph) for paragraph in paragraphs]
+    def tokenize(self, paragraphs: Sequence[str]) -> Iterator[Words]:
+        return map(self._words, paragraphs)
 
     def tag(self, documents: Sequence[Tokens]) -> None:
-        pass
+        for tokens in documents:  # All three stay blank, and one list saves a long text's memory.
+            tokens.upos = tokens.relations = tokens.tags
 
     def _words(self, text: str) -> Words:
         content = text.lstrip()
         words = _TOKEN.findall(content)
-        starts = list(accumulate(map(len, words), initial=len(text) - len(content)))[:-1]
+        starts = array("q", accumulate(map(len, words), initial=len(text) - len(content)))[:-1]
         words = list(map(intern, map(str.rstrip, words)))  # a long text repeats its words
         return Words(words, starts, sentences(text, starts, self._lang))
 
@@ -132,7 +134,7 @@ def _goes_on(before: str, after: str, lang: str) -> bool:
     return bool(_ITEM_NUMBER.fullmatch(before))
 
 
-def sentences(text: str, starts: list[int], lang: str) -> list[int]:
+def sentences(text: str, starts: Sequence[int], lang: str) -> list[int]:
     """Of the tokens at these offsets, those that open a sentence."""
     found = {bisect_left(starts, start) for start in sentence_starts(text, lang)}
     return sorted((found | {0}) - {len(starts)})

@@ -1,7 +1,8 @@
 """A document between its record and its EDUs: tokens, with whatever is known of them."""
 
+from array import array
 from bisect import bisect_left
-from collections.abc import Set
+from collections.abc import MutableSequence, Set
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -16,7 +17,7 @@ class Tokens:
 
     text: str = ""
     words: list[str] = field(default_factory=list)
-    starts: list[int] = field(default_factory=list)  # into `text`
+    starts: MutableSequence[int] = field(default_factory=lambda: array("q"))  # into `text`
     tags: list[str] = field(default_factory=list)
     upos: list[str] = field(default_factory=list)
     relations: list[str] = field(default_factory=list)
@@ -38,7 +39,7 @@ class Tokens:
             return k - bisect_left(order, k)
 
         self.words = [word for k, word in enumerate(self.words) if k not in gone]
-        self.starts = [start for k, start in enumerate(self.starts) if k not in gone]
+        self.starts = array("q", (start for k, start in enumerate(self.starts) if k not in gone))
         self.sentences = list(map(moved, self.sentences))
         self.paragraphs = {moved(k): rank for k, rank in self.paragraphs.items()}
 

@@ -16,6 +16,7 @@ from rayem.models.neural.analysis import NeuralAnalysis
 from rayem.models.neural.encoder import Encoder, Sentences
 from rayem.models.neural.head import Head
 from rayem.models.neural.loss import edu_loss, label_loss, split_loss
+from rayem.models.neural.sections import parse_in_sections
 from rayem.models.neural.segmenter import Segmenter
 from rayem.models.neural.settings import HUB, SMALL, NeuralSettings
 from rayem.models.neural.small import SmallEncoder
@@ -39,15 +40,11 @@ class NeuralParser(Trainable):
         self.lasting_segmenter: Segmenter | None = None
 
     def spans(self, batch: Batch) -> Forest:
-        return np.concatenate([analysis.best_forest() for analysis in self._analyses(batch)])
+        return self.parse(batch).forest
 
     def parse(self, batch: Batch) -> LabelledTrees:
-        forests, labels = [], []
-        for analysis in self._analyses(batch):
-            forests.append(analysis.best_forest())
-            labels.append(analysis.label_chances(analysis.batch, forests[-1]).argmax(1))
-        named = Strings(np.concatenate(labels), list(self.labels))
-        return LabelledTrees(np.concatenate(forests), named)
+        groups = batch.groups(GROUP_WORDS[self.device.type])
+        return LabelledTrees.join([parse_in_sections(group, self._parse) for group in groups])
 
     def analyse(self, batch: Batch) -> NeuralAnalysis:
         return NeuralAnalysis(self.eval(), batch)
@@ -141,5 +138,8 @@ class NeuralParser(Trainable):
         model.cue_weights = self.cue_weights
         return model
 
-    def _analyses(self, batch: Batch) -> Iterator[NeuralAnalysis]:
-        return map(self.analyse, batch.groups(GROUP_WORDS[self.device.type]))
+    def _parse(self, batch: Batch) -> LabelledTrees:
+        analysis = self.analyse(batch)
+        forest = analysis.best_forest()
+        labels = analysis.label_chances(batch, forest).argmax(1)
+        return LabelledTrees(forest, Strings(labels, list(self.labels)))

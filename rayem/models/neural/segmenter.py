@@ -16,7 +16,7 @@ from rayem.models.neural.encoder import Sentences
 if TYPE_CHECKING:
     from rayem.models.neural.parser import NeuralParser
 
-MOST_KEPT = 200_000  # EDUs whose vectors are kept, which is about 100 MB
+BLOCK = 20_000  # sentences that are cut at a time. Only the last block's vectors are kept.
 
 
 class Segmenter:
@@ -27,9 +27,13 @@ class Segmenter:
         self._kept: dict[tuple[str, ...], tuple[int, list[int]]] = {}  # first row, and the cuts
         self._vectors = torch.zeros(0)
 
-    @torch.no_grad()
     def __call__(self, sentences: Sequence[Sequence[str]]) -> list[list[int]]:
         """For each sentence, the words that open an EDU."""
+        blocks = (sentences[k : k + BLOCK] for k in range(0, len(sentences), BLOCK))
+        return [cuts for block in blocks for cuts in self._cut(block)]
+
+    @torch.no_grad()
+    def _cut(self, sentences: Sequence[Sequence[str]]) -> list[list[int]]:
         head = self._parser.eval().head
         edges = offsets(np.fromiter(map(len, sentences), np.int64, len(sentences)))
         text = Sentences(
@@ -37,17 +41,15 @@ class Segmenter:
         )
         opens = np.zeros(edges[-1] + 1, bool)
         opens[edges] = True
-        pooled, kept = [], 0
+        pooled = []
         for first, words in self._parser.encode(text):
             own = opens[first : first + len(words) + 1]
             own[:-1] |= (head.edu_starts(words) > 0).cpu().numpy()
-            if kept < MOST_KEPT:
-                pooled.append(head.pool(words, np.flatnonzero(own)))
-                kept += len(pooled[-1])
+            pooled.append(head.pool(words, np.flatnonzero(own)))
         cuts, rows = _cuts(np.flatnonzero(opens), edges)
         known = zip(sentences, rows[:-1].tolist(), cuts, strict=True)
-        self._kept = {tuple(words): (row, own) for words, row, own in known if row < kept}
-        self._vectors = torch.cat(pooled) if pooled else torch.zeros(0)
+        self._kept = {tuple(words): (row, own) for words, row, own in known}
+        self._vectors = torch.cat(pooled)
         return [list(own) for own in cuts]
 
     def recall(self, batch: Batch) -> tuple[Ints, Tensor] | None:

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 import torch
 
-from rayem.core.batch import SENTENCE, Strings
+from rayem.core.batch import PARAGRAPH, SENTENCE, Strings
 from rayem.core.forest import from_spans, holds, nodes, to_spans
 from rayem.core.labelled import LabelledTrees
 from rayem.models.baseline import Baseline
 from rayem.models.committee import committee_trees
 from rayem.models.files import to_files
-from rayem.models.neural import analysis, parser
+from rayem.models.neural import analysis, parser, sections
 from rayem.models.neural.analysis import sentences_of
 from rayem.models.neural.loss import label_loss, split_loss
 from rayem.models.neural.parser import NeuralParser
@@ -83,6 +83,21 @@ def test_a_parse_after_cutting_encodes_only_the_sentences_that_were_cut_otherwis
 def test_a_document_beyond_one_chart_gets_a_whole_tree(sentence):
     forest = scrambled(build()).spans(synthetic.batch([700], sentence=sentence))
     assert (from_spans(to_spans(forest), 700) == forest).all()
+
+
+def test_a_very_long_document_is_parsed_in_sections_that_end_at_headings(monkeypatch):
+    model, batch, sizes = scrambled(build()), synthetic.batch([700]), []
+    paragraphs = np.flatnonzero(batch.opens >= PARAGRAPH)
+    heading, after = paragraphs[np.searchsorted(batch.edu_tokens[paragraphs], 750) + np.arange(2)]
+    batch.headings[heading:after] = 2
+    analyse = model.analyse
+    monkeypatch.setattr(model, "analyse", lambda b: sizes.append(b.edu_tokens[-1]) or analyse(b))
+    monkeypatch.setattr(sections, "SECTION_WORDS", 1000)
+    trees = model.parse(batch)
+    assert max(sizes) < 1100 and sum(sizes) == batch.edu_tokens[-1]
+    assert (from_spans(to_spans(trees.forest), 700) == trees.forest).all()
+    assert trees.forest[heading].tolist() == [heading, 700 - heading]
+    assert trees.labels.values[trees.labels.codes[heading]] == "NN:joint"
 
 
 def test_the_split_loss_equals_its_definition():
