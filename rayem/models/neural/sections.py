@@ -44,5 +44,5 @@ def _joining_label(trees: LabelledTrees) -> int:
     """Of the labels that join two nuclei, the one whose nodes cover the most EDUs."""
     widths = trees.forest.sum(1) * (trees.forest[:, 0] > 0)
     covered = np.bincount(trees.labels.codes, widths, len(trees.labels.values))
-    even = [nuclearity_of(label) == "NN" for label in trees.labels.values]
+    even = np.array([nuclearity_of(label) == "NN" for label in trees.labels.values])
     return int(np.lexsort((covered, even))[-1])
