@@ -4,6 +4,7 @@ import bz2
 import gzip
 import json
 import lzma
+import re
 import tarfile
 from importlib import import_module
 from typing import get_args
@@ -176,7 +177,7 @@ def test_a_link_in_an_archive_is_not_followed():
 )
 def test_what_is_not_prose_is_refused_with_the_option_that_reads_it(format, data):
     [refusal] = read(data, "part-00000")
-    assert refusal.reason.endswith(f"--input-format {format}.")
+    assert re.search(r"--input-format (\w+)", refusal.reason)[1] == format
     assert not isinstance(read(data, "part-00000", input_format=format)[0], Rejection)
 
 
