@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from rayem.annotate import align, assemble, conventions, quotations, rules, spacy, stanza
@@ -21,6 +22,7 @@ from rayem.inputs.table import format_of
 
 # Given many sentences' words, the positions in each that open an EDU.
 Segmenter = Callable[[Sequence[Sequence[str]]], list[list[int]]]
+SEGMENTED_AT_ONCE = 20_000  # sentences
 
 
 def needs_annotator(name: str, options: InputOptions) -> bool:
@@ -178,8 +180,8 @@ class Preparer:
         for draft in drafts:
             draft.segmented_here = draft.given is None and not draft.tokens.edus
         uncut = [draft.tokens for draft in drafts if draft.segmented_here]
-        if self._segmenter and uncut:
-            spans = [(tokens, *span) for tokens in uncut for span in tokens.sentence_spans()]
+        every = ((tokens, *span) for tokens in uncut for span in tokens.sentence_spans())
+        while self._segmenter and (spans := list(islice(every, SEGMENTED_AT_ONCE))):
             found = self._segmenter([tokens.words[start:end] for tokens, start, end in spans])
             for (tokens, start, _), cuts in zip(spans, found, strict=True):
                 tokens.edus += [start + cut for cut in cuts]

@@ -70,7 +70,7 @@ class Rules:
     def _words(self, text: str) -> Words:
         content = text.lstrip()
         words = _TOKEN.findall(content)
-        starts = array("q", accumulate(map(len, words), initial=len(text) - len(content)))[:-1]
+        starts = array("i", accumulate(map(len, words), initial=len(text) - len(content)))[:-1]
         words = list(map(intern, map(str.rstrip, words)))  # a long text repeats its words
         return Words(words, starts, sentences(text, starts, self._lang))
 

@@ -17,7 +17,7 @@ class Tokens:
 
     text: str = ""
     words: list[str] = field(default_factory=list)
-    starts: MutableSequence[int] = field(default_factory=lambda: array("q"))  # into `text`
+    starts: MutableSequence[int] = field(default_factory=lambda: array("i"))  # into `text`
     tags: list[str] = field(default_factory=list)
     upos: list[str] = field(default_factory=list)
     relations: list[str] = field(default_factory=list)
@@ -39,7 +39,7 @@ class Tokens:
             return k - bisect_left(order, k)
 
         self.words = [word for k, word in enumerate(self.words) if k not in gone]
-        self.starts = array("q", (start for k, start in enumerate(self.starts) if k not in gone))
+        self.starts = array("i", (start for k, start in enumerate(self.starts) if k not in gone))
         self.sentences = list(map(moved, self.sentences))
         self.paragraphs = {moved(k): rank for k, rank in self.paragraphs.items()}
 

@@ -97,7 +97,7 @@ class ShardJob(Job, ABC):
             documents, share = self._stored(Shard("", "corpus", [given])), 1.0
         else:
             items, share = self.reader.head(given.file, most)
-            documents = self._prepare(self._with_edus((item, given) for item in items), done)
+            documents = to_table(self._prepare(self._with_edus((x, given) for x in items), done))
         result = self.convert(documents, done)
         _count(result, done)
         return result, done, share
@@ -166,20 +166,22 @@ class ShardJob(Job, ABC):
             done.rejected += [rejection(table, k, KILLER) for k in choice.killers]
             gone = [*choice.skip, *choice.killers]
             return table.take(np.delete(np.arange(len(table)), gone)) if gone else table
+        return to_table(self._prepare(self._chosen(shard, choice), done))
 
+    def _chosen(self, shard: Shard, choice: Choice) -> list[Item]:
         items = self._with_edus(self.reader.items(shard))
         for k in choice.skip:
             items[k] = None
         for k in choice.killers:
             if isinstance(killer := items[k], Record):
                 items[k] = Rejection(killer.id, killer.source, KILLER)
-        return self._prepare(items, done)
+        return items
 
     def _articles(self, items: Sequence[Item]) -> list[Item]:
         """Web pages are extracted here and not by their reader, so that all workers share that."""
         return [extract(x, self.reader.options) if isinstance(x, Record) else x for x in items]
 
-    def _prepare(self, items: Sequence[Item], done: Done) -> pa.Table:
+    def _prepare(self, items: Sequence[Item], done: Done) -> list[Document]:
         items = self._articles(items)
         prepared = iter(self._preparer([item for item in items if isinstance(item, Record)]))
         found = [next(prepared) if isinstance(item, Record) else item for item in items]
@@ -192,7 +194,7 @@ class ShardJob(Job, ABC):
         if documents:
             scheme = scheme_of(set().union(*(document.relations for document in documents)))
             done.provenance = self._preparer.provenance | {"scheme": scheme}
-        return to_table(documents)
+        return documents
 
 
 def rejection(table: pa.Table, row: int, reason: str) -> dict[str, str]:

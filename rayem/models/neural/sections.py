@@ -9,7 +9,7 @@ from rayem.core.batch import DOCUMENT, SENTENCE, Batch, Ints
 from rayem.core.labelled import LabelledTrees, nuclearity_of
 from rayem.models.prior.headings import gap_levels
 
-SECTION_WORDS = 250_000
+SECTION_WORDS = 120_000
 
 
 def parse_in_sections(batch: Batch, parse: Callable[[Batch], LabelledTrees]) -> LabelledTrees:

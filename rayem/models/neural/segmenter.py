@@ -16,8 +16,6 @@ from rayem.models.neural.encoder import Sentences
 if TYPE_CHECKING:
     from rayem.models.neural.parser import NeuralParser
 
-BLOCK = 20_000  # sentences that are cut at a time. Only the last block's vectors are kept.
-
 
 class Segmenter:
     """It keeps the vectors of the EDUs that it cut last, since their trees are wanted next."""
@@ -27,13 +25,9 @@ class Segmenter:
         self._kept: dict[tuple[str, ...], tuple[int, list[int]]] = {}  # first row, and the cuts
         self._vectors = torch.zeros(0)
 
+    @torch.no_grad()
     def __call__(self, sentences: Sequence[Sequence[str]]) -> list[list[int]]:
         """For each sentence, the words that open an EDU."""
-        blocks = (sentences[k : k + BLOCK] for k in range(0, len(sentences), BLOCK))
-        return [cuts for block in blocks for cuts in self._cut(block)]
-
-    @torch.no_grad()
-    def _cut(self, sentences: Sequence[Sequence[str]]) -> list[list[int]]:
         head = self._parser.eval().head
         edges = offsets(np.fromiter(map(len, sentences), np.int64, len(sentences)))
         text = Sentences(
@@ -49,7 +43,7 @@ class Segmenter:
         cuts, rows = _cuts(np.flatnonzero(opens), edges)
         known = zip(sentences, rows[:-1].tolist(), cuts, strict=True)
         self._kept = {tuple(words): (row, own) for words, row, own in known}
-        self._vectors = torch.cat(pooled)
+        self._vectors = torch.cat(pooled) if pooled else torch.zeros(0)
         return [list(own) for own in cuts]
 
     def recall(self, batch: Batch) -> tuple[Ints, Tensor] | None:
