@@ -74,10 +74,15 @@ def _root(
     """Learn discourse (RST) trees from unlabeled text, and parse archives in bulk."""
 
 
+def _skip_last_collection() -> None:
+    if "triton" not in sys.modules:  # torch may import it, and it lists uncollected objects at exit
+        gc.freeze()
+
+
 def main() -> None:
     # With torch imported, Python's search for cycles takes a third of a short command's time.
     gc.set_threshold(10_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     log = logging.getLogger("rayem")
     log.handlers, log.propagate = [_Lines()], False

@@ -46,6 +46,14 @@ def test_one_article_imports_only_what_it_needs(flags, unused):
 
 
 @pytest.mark.slow
+def test_a_command_ends_quietly_when_torch_has_imported_triton():
+    pytest.importorskip("triton")
+    script = "import triton.language; from rayem.cli.main import main; main()"
+    done = subprocess.run([sys.executable, "-c", script, "--version"], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.slow
 def test_a_drawn_tree_holds_no_control_character():
     drawn = run("parse", "-", "--annotator=rules", "--format=tree", input=ARTICLE).stdout
     assert "because supply fell." in drawn
