@@ -1,8 +1,11 @@
 """Documents as an Arrow table, one a row: the form of a corpus shard."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from dataclasses import fields
+from itertools import chain
+from operator import attrgetter
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -25,8 +28,12 @@ SCHEMA = pa.schema(
 
 
 def to_table(documents: Sequence[Document]) -> pa.Table:
-    columns = {f.name: [getattr(d, f.name) for d in documents] for f in fields(Document)}
-    columns["edus"] = [[(e.text, e.start, e.end, e.title) for e in d.edus] for d in documents]
+    names = (field.name for field in fields(Document))
+    columns: dict[str, Any] = {name: [getattr(d, name) for d in documents] for name in names}
+    columns["edus"] = _edu_column(columns["edus"])
+    for name in LABELS:
+        if documents and not any(map(any, columns[name])):
+            columns[name] = _blank_column(columns[name])
     columns["columns"] = [json.dumps(d.columns) for d in documents]
     return pa.table(columns, schema=SCHEMA)
 
@@ -50,13 +57,17 @@ def to_batch(table: pa.Table) -> Batch:
     opens[edu_edges[:-1]] = DOCUMENT
     ranks, _ = _flat(table, "headings")
 
+    parents = np.repeat(token_edges[:-1], tokens)
+    parents += heads
+    parents[heads < 0] = -1
+
     words, tags, upos, dependencies = (_strings(table, name) for name in LABELS)
     return Batch(
         words,
         tags,
         upos,
         dependencies,
-        heads=np.where(heads < 0, -1, heads + np.repeat(token_edges[:-1], tokens)),
+        heads=parents,
         edu_tokens=np.append(edu_tokens + np.repeat(token_edges[:-1], edus), token_edges[-1]),
         opens=opens,
         headings=ranks.astype(np.int8)[np.cumsum(opens >= PARAGRAPH) - 1],
@@ -64,13 +75,37 @@ def to_batch(table: pa.Table) -> Batch:
     )
 
 
+def _edu_column(edus: Sequence[Sequence[Edu]]) -> pa.ListArray:
+    """It is built field by field, since a tuple for each EDU would take much memory."""
+    every = list(chain.from_iterable(edus))
+    parts = [pa.array(map(attrgetter(f.name), every), f.type, size=len(every)) for f in EDU_TYPE]
+    values = pa.StructArray.from_arrays(parts, fields=list(EDU_TYPE))
+    return pa.ListArray.from_arrays(_edges(edus), values)
+
+
+def _blank_column(labels: Sequence[Sequence[str]]) -> pa.ListArray:
+    """For text without syntax. Zeros that are never written to take no memory."""
+    edges = _edges(labels)
+    values = pa.DictionaryArray.from_arrays(np.zeros(edges[-1], np.int32), [""])
+    return pa.ListArray.from_arrays(edges, values)
+
+
+def _edges(rows: Sequence[Sized]) -> Ints:
+    return offsets(np.fromiter(map(len, rows), np.int64)).astype(np.int32)
+
+
 def _flat(table: pa.Table, name: str) -> tuple[Ints, Ints]:
     """A list column's values, and how many of them each row has."""
-    column = table[name].combine_chunks()
+    column = _whole(table[name])
     return column.flatten().to_numpy(), np.diff(column.offsets.to_numpy())
 
 
 def _strings(table: pa.Table, name: str) -> Strings:
-    column = table[name].combine_chunks().flatten()
+    column = _whole(table[name]).flatten()
     values = column.dictionary.to_numpy(zero_copy_only=False).tolist()
     return Strings(column.indices.to_numpy(), values)
+
+
+def _whole(column: pa.ChunkedArray) -> pa.Array:
+    """`combine_chunks` would copy even a single chunk."""
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
