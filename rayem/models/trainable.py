@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -102,11 +103,16 @@ class Trainable(nn.Module, Parser):
 
     @torch.no_grad()
     def set_weights(self, weights: Floats | Tensor) -> None:
-        if isinstance(weights, np.ndarray):  # It may be read-only, in Ray's object store.
-            weights = torch.tensor(weights, device=self.device)
-        tensors = [part.tensor for part in self.learned()]
-        for tensor, part in zip(tensors, weights.split([t.numel() for t in tensors]), strict=True):
-            tensor.copy_(part.view_as(tensor))
+        """A batch reads few rows of a sparse table, so the table stays a view of `weights`."""
+        with warnings.catch_warnings(action="ignore"):  # Ray's arrays are read-only.
+            vector = torch.as_tensor(weights, device=self.device)
+        learned = self.learned()
+        parts = vector.split([each.tensor.numel() for each in learned])
+        for (tensor, _, sparse), part in zip(learned, parts, strict=True):
+            if sparse:
+                tensor.data = part.view_as(tensor)
+            else:
+                tensor.copy_(part.view_as(tensor))
 
 
 @contextmanager
@@ -118,8 +124,3 @@ def seeded(seed: int, device: torch.device | None = None) -> Iterator[None]:
         if on_gpu:
             torch.cuda.manual_seed(seed)
         yield
-
-
-def dropout(x: Tensor, share: float) -> Tensor:
-    """Torch's own dropout draws its mask several times more slowly on a CPU."""
-    return x * (torch.rand_like(x) > share) / (1 - share) if share else x

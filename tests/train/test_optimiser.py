@@ -55,3 +55,13 @@ def test_gradients_are_summed_in_a_fixed_tree():
     assert fold(list(range(8)), tuple) == list(range(8))
     assert fold(list(range(10)), tuple) == [tuple(range(8)), (8, 9)]
     assert [len(top) for top in fold(list(range(100)), tuple)] == [8, 5]
+
+
+def test_setting_weights_never_writes_into_those_set_before():
+    model = Bare()
+    first, second = model.weights() + 1, model.weights() + 2
+    first.flags.writeable, kept = False, first.copy()
+    for weights in (first, second):
+        model.set_weights(weights)
+        assert (model.weights() == weights).all()
+    assert (first == kept).all()

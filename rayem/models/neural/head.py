@@ -14,13 +14,13 @@ from torch.nn import functional
 from rayem.core.batch import DOCUMENT, EDU, Batch, Floats, Ints, ranges
 from rayem.core.forest import NUCLEARITY
 from rayem.core.labelled import nuclearity_of
+from rayem.models.neural.dropout import dropout
 from rayem.models.neural.settings import NeuralSettings
 from rayem.models.prior.arcs import ROLES
 from rayem.models.prior.gaps import NO_SYNTAX, Gaps
 from rayem.models.prior.headings import BODY, LOWEST_RANK, gap_levels
 from rayem.models.prior.prior import prior_heights
 from rayem.models.prior.weights import CueWeights
-from rayem.models.trainable import dropout
 
 RANK = 32  # of the products between a split and its span's ends
 LENGTHS = 12  # Lengths are told apart in so many steps of half an octave.

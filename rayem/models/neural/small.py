@@ -12,9 +12,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rayem.core.batch import Ints
+from rayem.models.neural.dropout import dropout
 from rayem.models.neural.encoder import Encoder, Sentences, half_precision
 from rayem.models.neural.settings import NeuralSettings
-from rayem.models.trainable import Parameters, dropout
+from rayem.models.trainable import Parameters
 
 LAYERS = 4
 DILATIONS = (1, 2, 4)  # repeated for as many layers as there are

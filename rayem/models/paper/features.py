@@ -13,7 +13,6 @@ from rayem.models.paper.matmul import product
 from rayem.models.paper.settings import PaperSettings
 from rayem.models.paper.vectors import WordVectors
 from rayem.models.prior.heads import edu_heads
-from rayem.models.trainable import dropout
 
 # Gives the vectors of chosen EDUs of a batch. Vectors are made a chunk at a time, as the
 # encoder asks, so that they are still in the cache when it reads them.
@@ -72,3 +71,8 @@ class SevenFeatures(nn.Module):
             return relu_of_sum(total, self.linear.bias, rows[edus], projected)
 
         return edu_vectors
+
+
+def dropout(x: Tensor, share: float) -> Tensor:
+    """A seed must go on giving the same model, so the way that the mask is drawn is fixed."""
+    return x * (torch.rand_like(x) > share) / (1 - share) if share else x

@@ -8,9 +8,8 @@ import torch
 from torch import Tensor, nn
 
 from rayem.core.batch import SENTENCE, Batch, Ints, offsets
-from rayem.models.paper.features import Labels, indices
+from rayem.models.paper.features import Labels, dropout, indices
 from rayem.models.paper.guided.spelling import WORD, spell
-from rayem.models.trainable import dropout
 
 ROWS = 1 << 14
 DILATIONS = (1, 1, 2, 4)  # a token sees eight others on each side
