@@ -1,4 +1,4 @@
-"""The demo, from a package that is installed outside the checkout."""
+"""The package, installed outside the checkout."""
 
 import re
 import shutil
@@ -19,8 +19,8 @@ def call(*command, cwd):
     return done.stdout
 
 
-@pytest.mark.parametrize("way", ["wheel", "git"])
-def test_the_demo_runs(tmp_path, way):
+def install(tmp_path, way):
+    """The new environment's folder."""
     source, home = tmp_path / "source", tmp_path / "venv"
     shutil.copytree(ROOT / "rayem", source / "rayem", ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
@@ -43,9 +43,24 @@ def test_the_demo_runs(tmp_path, way):
     shutil.rmtree(source)
 
     assert str(packages) in call(python, "-c", "import rayem; print(rayem.__file__)", cwd=tmp_path)
-    if way == "wheel":
-        program = "import spacy; print(spacy.blank('en').has_factory('rayem'))"
-        assert call(python, "-c", program, cwd=tmp_path) == "True\n"
+    return home
+
+
+def test_an_install_from_git_has_every_file(tmp_path):
+    def files(folder):
+        found = (path for path in folder.rglob("*") if "__pycache__" not in path.parts)
+        return {path.relative_to(folder) for path in found if path.is_file()}
+
+    home = install(tmp_path, "git")
+    [package] = home.glob("lib/*/site-packages/rayem")
+    assert files(package) == files(ROOT / "rayem")
+    assert "parse" in call(home / "bin/rayem", "--help", cwd=tmp_path)
+
+
+def test_the_demo_runs_from_a_wheel(tmp_path):
+    home = install(tmp_path, "wheel")
+    program = "import spacy; print(spacy.blank('en').has_factory('rayem'))"
+    assert call(home / "bin/python", "-c", program, cwd=tmp_path) == "True\n"
     shown = call(home / "bin/rayem", "demo", "--out", "kept", cwd=tmp_path)
     assert "Span F1" in shown
     assert "(10 documents)" in shown
