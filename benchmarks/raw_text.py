@@ -21,7 +21,7 @@ import rayem
 from benchmarks import measure, speed, steps
 from rayem.jobs.parser import TableParser
 from rayem.models.committee import committee_trees
-from rayem.models.neural.analysis import sentences_of
+from rayem.models.neural.sentences import sentences_of
 from rayem.train.long_documents import cut_long
 
 

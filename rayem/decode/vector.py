@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from llvmlite import binding, ir
-from numba import config, types
+from numba import config, njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
@@ -152,3 +152,18 @@ _define(operator.add, lambda code, a, b: code.fadd(a, b, flags=["contract"]))
 _define(operator.sub, lambda code, a, b: code.fsub(a, b, flags=["contract"]))
 _define(operator.mul, lambda code, a, b: code.fmul(a, b, flags=["contract"]))
 _define(operator.truediv, lambda code, a, b: code.fdiv(a, b))
+
+
+@njit(cache=True)
+def sigmoid(x: Any) -> Any:
+    """Within 1e-6. exp(-x) is the 32nd power of a Taylor polynomial at -x / 32."""
+    t = minimum(20, maximum(-20, x)) * (-1 / 32)
+    power = 1 + t * (1 + t * (1 / 2 + t * (1 / 6 + t * (1 / 24))))
+    for _ in range(5):
+        power = power * power
+    return 1 / (1 + power)
+
+
+@njit(cache=True)
+def tanh(x: Any) -> Any:
+    return 2 * sigmoid(2 * x) - 1

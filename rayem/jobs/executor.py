@@ -107,16 +107,16 @@ def results(finished: Iterable[tuple[Arguments, Any]]) -> Iterator[tuple[Argumen
 
 def _on_one_thread(worker: Worker, job: Shared, method: Method, arguments: Arguments) -> Any:
     """As an actor would: the last bits of a product depend on the number of threads."""
-    torch = sys.modules.get("torch")
-    if torch is None:
-        return worker.run(job, method, *arguments)
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with _thread_pools().limit(limits=1, user_api="blas"):
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        torch = sys.modules.get("torch")
+        if torch is None:
             return worker.run(job, method, *arguments)
-    finally:
-        torch.set_num_threads(threads)
+        threads = torch.get_num_threads()
+        torch.set_num_threads(1)
+        try:
+            return worker.run(job, method, *arguments)
+        finally:
+            torch.set_num_threads(threads)
 
 
 _thread_pools = cache(ThreadpoolController)

@@ -61,7 +61,7 @@ class TableParser:
 
     @cached_property
     def parser(self) -> Parser:
-        return self.stored.load().for_parsing(self.device) if self.stored else Baseline(self.name)
+        return self.stored.for_parsing(self.device) if self.stored else Baseline(self.name)
 
     @property
     def identity(self) -> str:

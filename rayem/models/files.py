@@ -15,6 +15,7 @@ from rayem.core.settings import part_of
 from rayem.models.prior.weights import CueWeights, cue_weights
 
 if TYPE_CHECKING:
+    from rayem.models.parser import Parser
     from rayem.models.trainable import Trainable
 
 FORMAT = 2
@@ -23,6 +24,8 @@ FAMILIES = {
     "guided": "rayem.models.paper.guided.network:GuidedParser",
     "neural": "rayem.models.neural.parser:NeuralParser",
 }
+# A family may offer a way to parse on a CPU without torch, which is slow to import.
+WITHOUT_TORCH = {"neural": "rayem.models.neural.numpy_parser:restore"}
 Files = dict[str, bytes]
 
 
@@ -56,6 +59,16 @@ class StoredModel:
     def identity(self) -> str:
         """It covers the weights too, since model.json holds their checksum."""
         return sha256(self.files["model.json"]).hexdigest()[:16]
+
+    def for_parsing(self, device: str) -> Parser:
+        name, description = WITHOUT_TORCH.get(self.description["family"]), self.description
+        if name and device == "cpu":
+            with _reading(self.source):
+                if parser := resolve_name(name)(description, self.files["model.safetensors"]):
+                    parser.provenance = description["provenance"]
+                    parser.cue_weights = CueWeights(**description["cue_weights"])
+                    return parser
+        return self.load().for_parsing(device)
 
     def load(self, changes: Mapping[str, Any] | None = None) -> Trainable:
         """`changes` replace stored settings: format 1 kept those of the loss with the run."""

@@ -34,15 +34,12 @@ def test_help_imports_nothing_heavy():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "flags, unused",
-    [([], {"stanza", "transformers"}), (["--baseline=prior", "--annotator=rules"], {"torch"})],
-)
-def test_one_article_imports_only_what_it_needs(flags, unused):
+@pytest.mark.parametrize("flags", [[], ["--baseline=prior", "--annotator=rules"]])
+def test_one_article_imports_only_what_it_needs(flags):
     done = run("parse", "-", *flags, input=ARTICLE, python=["-X", "importtime"])
     assert json.loads(done.stdout)["spans"] == [[0, 3], [0, 2]]
     assert "numba" in imported(done)
-    assert not imported(done) & {"ray", "boto3", *unused}
+    assert not imported(done) & {"ray", "boto3", "torch", "stanza", "transformers"}
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ import torch
 from rayem.decode import batched, cky, marginals, on_device
 from rayem.decode.charts import cells, charts
 from rayem.jobs.parser import TableParser
-from rayem.models.neural.parser import NeuralParser
+from rayem.models.neural.tensors import Tensors
 from tests import synthetic
 
 SIZES = [1, 30, 7, 2, 55, 18, 3]
@@ -35,7 +35,7 @@ def test_the_same_trees_as_the_compiled_ones(opens, device):
 def test_en_parses_alike_by_the_gpus_code(device, monkeypatch):
     model, batch = TableParser.of("en", None).stored.load(), synthetic.batch(SIZES * 3)
     expected = model.parse(batch)
-    monkeypatch.setattr(NeuralParser, "on_gpu", True)
+    monkeypatch.setattr(Tensors, "on_gpu", True)
     found = model.to(device).parse(batch)
     assert (found.forest == expected.forest).all(1).mean() > 0.9
     assert (found.labels.codes == expected.labels.codes).mean() > 0.9

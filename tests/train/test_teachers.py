@@ -7,6 +7,7 @@ import rayem
 from rayem.core.errors import RayemError, UsageError
 from rayem.jobs.evaluate import evaluate
 from rayem.jobs.executor import Executor, LostError
+from rayem.models.neural.network import Network
 from rayem.models.neural.parser import NeuralParser
 from rayem.storage import run as run_files
 from rayem.storage.local import LocalLocation
@@ -153,21 +154,21 @@ def mortal_workers(monkeypatch):
     monkeypatch.setattr(Executor, "map", map)
 
 
-@pytest.mark.parametrize("step", ["analyse", "loss"])
+@pytest.mark.parametrize("kind, step", [(Network, "analyse"), (NeuralParser, "loss")])
 def test_a_document_that_kills_its_worker_is_left_out(
-    train, data, tmp_path, monkeypatch, mortal_workers, step
+    train, data, tmp_path, monkeypatch, mortal_workers, kind, step
 ):
     files = write_documents(tmp_path / "in", 12)
     killer = files / "d5.conllu"
     killer.write_text(killer.read_text().replace("\twb\t", "\tpoison\t"))
-    method = getattr(NeuralParser, step)
+    method = getattr(kind, step)
 
     def dying(model, batch, *arguments):
         if "poison" in {batch.words.values[code] for code in batch.words.codes}:
             raise LostError("a process was lost")
         return method(model, batch, *arguments)
 
-    monkeypatch.setattr(NeuralParser, step, dying)
+    monkeypatch.setattr(kind, step, dying)
     run = train(inputs=files, teacher=data / "teacher", shard_mb=0.004)
     assert [line["id"] for line in rejected(run)] == ["d5"]
     assert (run / "_SUCCESS").exists()

@@ -19,6 +19,7 @@ def split_loss(head: Head, at: Boundaries, batch: Batch, target: Forest, margin:
 
     As in decoding, a node above the sentences can be split only between two of them.
     """
+    xp = head.arrays
     start, split, end = nodes(_sentences_whole(target, batch.opens))
     document = np.searchsorted(batch.document_edus, split, "right") - 1
     # Units are counted in one list of cuts: first every gap, then those that open a sentence.
@@ -33,11 +34,9 @@ def split_loss(head: Head, at: Boundaries, batch: Batch, target: Forest, margin:
     first, middle, last = (cuts[place] + document[node] for place in (i[node], rival, j[node]))
     scores = head.left(at, first, middle, rival - i[node])
     scores = scores + head.right(at, middle, last, j[node] - rival)
-    right = scores.index_select(0, head.tensor(np.flatnonzero(rival == k[node])))
-    lead = (
-        scores - right.index_select(0, head.tensor(node)) + margin * head.tensor(rival != k[node])
-    )
-    edges = head.tensor(offsets(j - i - 1))
+    right = xp.rows(scores, np.flatnonzero(rival == k[node]))
+    lead = scores - xp.rows(right, node) + margin * xp.of(rival != k[node])
+    edges = xp.of(offsets(j - i - 1))
     return torch.segment_reduce(lead.double().exp(), "sum", offsets=edges).log().sum().float()
 
 

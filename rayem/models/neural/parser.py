@@ -1,67 +1,48 @@
-"""The neural parser: an encoder under the head."""
+"""The neural parser in torch: how it is made, trained and stored."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from rayem.core.batch import Batch, Strings
-from rayem.core.forest import Forest
+from rayem.core.batch import Batch
 from rayem.core.labelled import LabelledTrees
 from rayem.models.committee import compatible
 from rayem.models.neural import first_vectors
 from rayem.models.neural.analysis import NeuralAnalysis
-from rayem.models.neural.encoder import Encoder, Sentences
-from rayem.models.neural.head import Head
+from rayem.models.neural.encoder import Encoder
 from rayem.models.neural.loss import edu_loss, label_loss, split_loss
-from rayem.models.neural.sections import parse_in_sections
+from rayem.models.neural.modules import HeadModule, SmallModule
+from rayem.models.neural.network import Network
 from rayem.models.neural.segmenter import Segmenter
 from rayem.models.neural.settings import HUB, SMALL, NeuralSettings
-from rayem.models.neural.small import SmallEncoder
 from rayem.models.neural.transformer import TransformerEncoder, pretrained_config
 from rayem.models.parser import Parser
 from rayem.models.trainable import Parameters, Trainable, TrainingFacts
 
-GROUP_WORDS = {"cpu": 40_000, "cuda": 400_000}  # parsed together, padding included
-GPU_CHUNK_WORDS = 65_536
 NODES = 100  # The loss is divided by about a document's nodes, so that it reads as one node's.
 
 
-class NeuralParser(Trainable):
+class NeuralParser(Network, Trainable):
     family, Settings = "neural", NeuralSettings
     settings: NeuralSettings
+    encoder: Encoder
+    head: HeadModule
 
     def __init__(self, settings: NeuralSettings, encoder: Encoder, labels: Sequence[str]) -> None:
         super().__init__(settings)
         self.labels = list(labels)
-        self.encoder, self.head = encoder, Head(settings, encoder.width, self.labels)
-        self.lasting_segmenter: Segmenter | None = None
-
-    def spans(self, batch: Batch) -> Forest:
-        return self.parse(batch).forest
-
-    def parse(self, batch: Batch) -> LabelledTrees:
-        groups = batch.groups(GROUP_WORDS[self.device.type])
-        return LabelledTrees.join([parse_in_sections(group, self._parse) for group in groups])
+        self.encoder, self.head = encoder, HeadModule(settings, encoder.width, self.labels)
 
     def analyse(self, batch: Batch) -> NeuralAnalysis:
         return NeuralAnalysis(self.eval(), batch)
 
     @property
-    def on_gpu(self) -> bool:
-        return self.device.type == "cuda"
-
-    @property
     def segment(self) -> Segmenter:
-        """Only a parser whose weights are final may keep vectors from one call to the next."""
-        return self.lasting_segmenter or Segmenter(self)
-
-    def encode(self, sentences: Sentences) -> Iterator[tuple[int, Tensor]]:
-        """The words' vectors in chunks, each with the place of its first word."""
-        size = GPU_CHUNK_WORDS if self.on_gpu else self.encoder.chunk_words
-        return ((first, self.encoder(chunk)) for first, chunk in sentences.chunks(size))
+        self.eval()
+        return super().segment
 
     def loss(self, batch: Batch, targets: LabelledTrees, rng: np.random.Generator) -> Tensor:
         settings, head, forest = self.settings, self.head, targets.forest
@@ -73,7 +54,7 @@ class NeuralParser(Trainable):
             at = analysis.encoded(batch).boundaries
             total = total + split_loss(head, at, batch, forest, settings.margin)
             wanted = targets.labels.codes[forest[:, 0] > 0]
-            allowed = head.tensor(compatible(targets.labels.values, self.labels)[wanted]).bool()
+            allowed = head.arrays.of(compatible(targets.labels.values, self.labels)[wanted] > 0)
             total = total + label_loss(analysis.label_logits(batch, forest), allowed)
         return total / NODES
 
@@ -104,7 +85,7 @@ class NeuralParser(Trainable):
             return start._relabelled(settings, facts.labels)
         if settings.encoder != SMALL:
             return cls(settings, TransformerEncoder.pretrained(settings), facts.labels)
-        encoder = SmallEncoder(settings)
+        encoder = SmallModule(settings)
         if settings.word_vectors:
             name = settings.word_vectors.removeprefix(HUB)
             first_vectors.fit_table(encoder.table, name, facts.words)
@@ -122,7 +103,7 @@ class NeuralParser(Trainable):
         cls, settings: NeuralSettings, description: Mapping[str, Any], tensors: Any = None
     ) -> Self:
         if settings.encoder == SMALL:
-            return cls(settings, SmallEncoder(settings), description["labels"])
+            return cls(settings, SmallModule(settings), description["labels"])
         encoder = TransformerEncoder.described(settings, description["encoder"])
         return cls(settings, encoder, description["labels"])
 
@@ -137,9 +118,3 @@ class NeuralParser(Trainable):
         model.load_state_dict(tensors)
         model.cue_weights = self.cue_weights
         return model
-
-    def _parse(self, batch: Batch) -> LabelledTrees:
-        analysis = self.analyse(batch)
-        forest = analysis.best_forest()
-        labels = analysis.label_chances(batch, forest).argmax(1)
-        return LabelledTrees(forest, Strings(labels, list(self.labels)))

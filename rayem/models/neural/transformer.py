@@ -11,8 +11,10 @@ from torch import Tensor, nn
 
 from rayem.core.errors import RayemError
 from rayem.models.hub import unavailable
-from rayem.models.neural.encoder import Encoder, Sentences, half_precision
+from rayem.models.neural.encoder import Encoder
+from rayem.models.neural.sentences import Sentences
 from rayem.models.neural.settings import HUB, NeuralSettings
+from rayem.models.neural.tensors import half_precision
 from rayem.models.trainable import Parameters
 
 WINDOW = 160  # A window ends at the first sentence boundary after so many pieces.

@@ -14,7 +14,7 @@ from torch.autograd.function import once_differentiable
 
 from rayem.core.balance import deal
 from rayem.core.batch import Floats, Ints, offsets, ranges
-from rayem.decode.vector import LANES, load_part, maximum, minimum, store_part
+from rayem.decode.vector import LANES, load_part, sigmoid, store_part, tanh
 from rayem.models.paper.matmul import ROWS, add_products, pack, product
 
 
@@ -59,21 +59,6 @@ class _Recurrence(torch.autograd.Function):
 
 
 @njit(cache=True)
-def _sigmoid(x: Any) -> Any:
-    """Within 1e-6. exp(-x) is the 32nd power of a Taylor polynomial at -x / 32."""
-    t = minimum(20, maximum(-20, x)) * (-1 / 32)
-    power = 1 + t * (1 + t * (1 / 2 + t * (1 / 6 + t * (1 / 24))))
-    for _ in range(5):
-        power = power * power
-    return 1 / (1 + power)
-
-
-@njit(cache=True)
-def _tanh(x: Any) -> Any:
-    return 2 * _sigmoid(2 * x) - 1
-
-
-@njit(cache=True)
 def _forward(
     gates: Floats, h: Floats, c: Floats, bias: Floats, panels: Floats, steps: Ints, reverse: int
 ) -> None:
@@ -87,13 +72,13 @@ def _forward(
                 for j in range(gate * width, (gate + 1) * width, LANES):
                     n = (gate + 1) * width - j
                     x = load_part(gates, row, j, n) + load_part(bias, 0, j, n)
-                    store_part(gates, row, j, n, _tanh(x) if gate == 2 else _sigmoid(x))
+                    store_part(gates, row, j, n, tanh(x) if gate == 2 else sigmoid(x))
         for row in rows[:count]:
             for j in range(0, width, LANES):
                 n, (i, f, g, o) = width - j, _gates(gates, row, j, width)
                 cell = f * load_part(c, row + reverse, j, n) + i * g
                 store_part(c, row + 1 - reverse, j, n, cell)
-                store_part(h, row + 1 - reverse, j, n, o * _tanh(cell))
+                store_part(h, row + 1 - reverse, j, n, o * tanh(cell))
 
 
 @njit(cache=True)
@@ -108,7 +93,7 @@ def _backward(
             before, after = row + reverse, row + 1 - reverse
             for j in range(0, width, LANES):
                 n, (i, f, g, o) = width - j, _gates(gates, row, j, width)
-                shown, d_state = _tanh(load_part(c, after, j, n)), load_part(d_h, after, j, n)
+                shown, d_state = tanh(load_part(c, after, j, n)), load_part(d_h, after, j, n)
                 d_cell = load_part(d_c, after, j, n) + d_state * o * (1 - shown * shown)
                 d_forget = d_cell * load_part(c, before, j, n)
                 store_part(d_c, before, j, n, d_cell * f)

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from rayem.models.neural.dropout import dropout
+from rayem.models.neural.tensors import dropout
 from rayem.models.trainable import seeded
 
 

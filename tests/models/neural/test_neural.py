@@ -11,10 +11,10 @@ from rayem.core.labelled import LabelledTrees
 from rayem.models.baseline import Baseline
 from rayem.models.committee import committee_trees
 from rayem.models.files import to_files
-from rayem.models.neural import analysis, parser, sections
-from rayem.models.neural.analysis import sentences_of
+from rayem.models.neural import analysis, network, sections
 from rayem.models.neural.loss import label_loss, split_loss
 from rayem.models.neural.parser import NeuralParser
+from rayem.models.neural.sentences import sentences_of
 from rayem.models.neural.settings import NeuralSettings
 from rayem.models.neural.small import spell
 from rayem.models.trainable import TrainingFacts, seeded
@@ -57,7 +57,7 @@ def test_a_document_is_parsed_and_cut_alike_in_any_company(monkeypatch):
     cuts = [model.segment([sentence])[0] for sentence in sentences]
     assert 35 < sum(map(len, cuts)) < 250
     monkeypatch.setattr(analysis, "ROWS_AT_ONCE", 50)
-    monkeypatch.setitem(parser.GROUP_WORDS, "cpu", 900)
+    monkeypatch.setattr(network, "GROUP_WORDS", 900)
     model.encoder.chunk_words = 40
     together = model.parse(batch)
     assert (together.forest == alone.forest).all()

@@ -1,0 +1,47 @@
+"""numpy and the compiled loops compute what torch does."""
+
+import numpy as np
+import pytest
+import torch
+
+from rayem.decode.charts import charts
+from rayem.jobs.parser import TableParser
+from rayem.models.files import StoredModel, to_files
+from rayem.models.neural.parser import NeuralParser
+from rayem.models.neural.settings import NeuralSettings
+from rayem.models.trainable import TrainingFacts, seeded
+from tests import synthetic
+
+
+def stored(**shape):
+    with seeded(0), torch.no_grad():
+        model = NeuralParser.create(NeuralSettings(word_rows=512, **shape), TrainingFacts())
+        for tensor in model.parameters():
+            tensor += 0.2 * torch.randn_like(tensor)
+    return StoredModel.read(to_files(model))
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: TableParser.of("en", None).stored,
+        lambda: stored(word_width=2, head_width=2, encoder_layers=1),
+        lambda: stored(word_width=21, head_width=38, encoder_layers=11),
+    ],
+    ids=["en", "the least widths", "widths that fill no vector"],
+)
+@pytest.mark.parametrize("sizes", [[1], [30, 1, 2, 70, 5]])
+def test_every_probability_is_the_same(make, sizes):
+    model, batch = make(), synthetic.batch(sizes)
+    fast, plain = model.for_parsing("cpu"), model.load()
+    ours, torchs = fast.analyse(batch), plain.analyse(batch)
+    assert isinstance(ours.words, np.ndarray) and isinstance(torchs.words, torch.Tensor)
+    allowed, forest = charts(batch.opens, paragraphs=False), plain.spans(batch)
+    for chances in (
+        lambda analysis: analysis.edu_chances(),
+        lambda analysis: analysis.span_chances(batch, allowed),
+        lambda analysis: analysis.label_chances(batch, forest),
+    ):
+        np.testing.assert_allclose(chances(ours), chances(torchs), atol=2e-3)
+    for name in ("labels", "provenance", "cue_weights"):
+        assert getattr(fast, name) == getattr(plain, name)
