@@ -4,8 +4,10 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import ray
+
 from rayem.core import retry
-from rayem.jobs.executor import Method, Shared, Worker
+from rayem.jobs.executor import Handle, Job, Method, Shared, Worker
 
 ONE_THREAD = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
 
@@ -26,6 +28,11 @@ class WorkerActor:
 
 class TrainerActor(WorkerActor):
     """A class of its own, so that Ray's dashboard and `ps` tell the trainer from the workers."""
+
+
+def fetch(job: Handle) -> Job:
+    """This is pickled by its name. `ray.get` itself would be pickled whole, in every call."""
+    return ray.get(job)
 
 
 def unseen(paths: Sequence[str]) -> list[str]:

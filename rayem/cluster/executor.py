@@ -15,7 +15,7 @@ import ray
 from ray.exceptions import GetTimeoutError, RayError, RayTaskError
 
 from rayem.cluster import capacity
-from rayem.cluster.actor import TrainerActor
+from rayem.cluster.actor import TrainerActor, fetch
 from rayem.cluster.pool import TRAINER_GPU_SHARE, Member, Pool
 from rayem.core.errors import RayemError
 from rayem.jobs.executor import Arguments, Executor, Handle, Job, LostError, Method, Shared
@@ -82,7 +82,7 @@ class RayExecutor(Executor):
         self._pool.grow(0)
 
     def share(self, job: Job) -> Shared:
-        return Shared(partial(ray.get, ray.put(job)))
+        return Shared(partial(fetch, ray.put(job)))
 
     def put(self, value: Any) -> Handle:
         return ray.put(value)

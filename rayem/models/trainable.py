@@ -48,6 +48,7 @@ class Trainable(nn.Module, Parser):
 
     family: ClassVar[str]
     Settings: ClassVar[type[BaseModel]]
+    cost_in_words: ClassVar[bool] = False  # A loss takes time by the word, and else by the EDU.
 
     def __init__(self, settings: Any) -> None:
         super().__init__()

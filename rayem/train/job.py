@@ -8,7 +8,7 @@ import numpy as np
 
 from rayem.core.batch import Ints
 from rayem.jobs.executor import Job
-from rayem.models.files import StoredModel
+from rayem.models.files import StoredModel, family
 from rayem.models.trainable import Trainable
 from rayem.storage.arrays import load_arrays
 from rayem.storage.run import Run
@@ -45,9 +45,11 @@ class TrainingJob(Job):
         return part.rows(self.shards[part.shard].documents, self.recipe.loop.seed)
 
     def lengths(self, epoch: int, part: Slice) -> Ints:
-        """The EDUs of each document of a slice, once its E-step is done."""
-        forest = load_arrays(self.run.trees(epoch) / part.name)[0]["forest"]
-        return forest[np.flatnonzero(forest[:, 0] == 0), 1]
+        """The words or EDUs of each document of a slice, once its E-step is done."""
+        arrays, _ = load_arrays(self.run.trees(epoch) / part.name)
+        edges = np.flatnonzero(np.append(arrays["forest"][:, 0] == 0, True))
+        in_words = family(self.recipe.family).cost_in_words
+        return np.diff(arrays["edu_tokens"][edges] if in_words else edges)
 
     @cached_property
     def examples(self) -> Callable[[int, Slice], Examples]:

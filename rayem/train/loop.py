@@ -75,8 +75,8 @@ class Loop:
                 self.under_way.append(pieces)
                 if self.worker_gradients:
                     sums = self._gradients(epoch, step, pieces, weights)
-                    update = self._tell(Trainer.update, step, steps, documents, *sums)
-                    weights = self._tell(Trainer.weights)
+                    weights = self._tell(Trainer.update, step, steps, documents, *sums)
+                    update = self._tell(Trainer.steps_made, weights)
                 else:
                     update = self._tell(Trainer.compute_and_update, step, steps, documents, pieces)
                 if previous is not None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.optim.adam import adam
@@ -39,7 +40,8 @@ class Gradient:
         return self._map(lambda tensor: tensor.cpu().numpy())
 
     def to_torch(self, device: str) -> Gradient:
-        return self._map(lambda array: torch.tensor(array, device=device))
+        """Only arrays that cannot be overwritten are copied, such as those in Ray's store."""
+        return self._map(lambda a: torch.as_tensor(np.require(a, requirements="W"), device=device))
 
     def table(self, number: int) -> tuple[Tensor, Tensor]:
         """The table's distinct rows, and the sum of each one's gradients."""

@@ -9,6 +9,7 @@ from functools import partial, reduce
 from operator import add
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import torch
 
@@ -53,10 +54,15 @@ class Trainer(Job):
         self._expect()
         return self._kept["epoch_weights"]
 
-    def update(self, step: int, steps: int, documents: int, *gradients: Gradient) -> int:
-        """One of an epoch's M-steps, from the workers' sums. Returns how many have been made."""
+    def update(self, step: int, steps: int, documents: int, *gradients: Gradient) -> Floats:
+        """One of an epoch's M-steps, from the workers' sums. Returns the new weights."""
         self._expect(step)
-        return self._step(reduce(add, gradients).to_torch(self.device), steps, documents)
+        self._step(reduce(add, gradients).to_torch(self.device), steps, documents)
+        return self.weights()
+
+    def steps_made(self, weights: Floats) -> int:
+        """The driver waits for this, and so learns of a failed update without fetching weights."""
+        return self._state.step
 
     def compute_and_update(
         self, step: int, steps: int, documents: int, pieces: Sequence[Piece]
@@ -114,8 +120,9 @@ class Trainer(Job):
         if checkpoint:
             arrays, state = checkpoint
             for name, tensor in self._optimiser.state.items():
-                tensor.copy_(torch.from_numpy(arrays.pop(name)))
-            self._kept, self.state = arrays, State(**state)
+                tensor.copy_(torch.from_numpy(arrays[name]))
+            self._kept = {name: arrays.get(name, arrays["weights"]) for name in self._kept}
+            self.state = State(**state)
         else:
             f1 = self.facts["initial_dev_f1"]
             if self.dev and not job.recipe.initial:
@@ -149,7 +156,8 @@ class Trainer(Job):
     def _checkpoint(self) -> None:
         state = self._state
         arrays = {name: tensor.cpu().numpy() for name, tensor in self._optimiser.state.items()}
-        self.job.run.save_checkpoint(
-            len(state.epochs), state.step, arrays | self._kept, asdict(state)
-        )
+        for name, weights in self._kept.items():  # A copy of the present weights is left out.
+            if not np.array_equal(weights, arrays["weights"]):
+                arrays[name] = weights
+        self.job.run.save_checkpoint(len(state.epochs), state.step, arrays, asdict(state))
         self._saved = time.monotonic()

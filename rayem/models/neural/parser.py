@@ -27,6 +27,7 @@ NODES = 100  # The loss is divided by about a document's nodes, so that it reads
 
 class NeuralParser(Network, Trainable):
     family, Settings = "neural", NeuralSettings
+    cost_in_words = True
     settings: NeuralSettings
     encoder: Encoder
     head: HeadModule
