@@ -22,9 +22,10 @@ from rayem.api.jobs import cluster
 from rayem.core.run_options import ClusterOptions
 from tests import servers
 
-TRAINED = 2  # copies of GUM train
+TRAINED = 4  # copies of GUM train
 PARSED = 2000  # articles
-TAUGHT = 48  # of them, for a transformer
+TAUGHT = 96  # of them, for a transformer
+TINY_MB = 0.00003  # a shard of one sentence
 ROUNDS = 3
 
 
@@ -36,7 +37,9 @@ def copies(gum: Path, folder: Path, count: int) -> Path:
 
 def workers(given: argparse.Namespace, folder: Path) -> None:
     """Wall time on a Ray that has started. The two pools take turns, for a machine drifts."""
-    corpus, many, few = folder / "corpus", folder / "many.jsonl", folder / "few.jsonl"
+    corpus = folder / "corpus"
+    many, few, tiny = (folder / f"{name}.jsonl" for name in ("many", "few", "tiny"))
+    tiny.write_text("".join(f'{{"text": "Prices rose by {k}%."}}\n' for k in range(4)))
     rayem.prepare(copies(given.gum, folder, TRAINED), corpus)
     for file, count in ((many, PARSED), (few, TAUGHT)):
         with gzip.open(given.articles) as lines:
@@ -53,6 +56,11 @@ def workers(given: argparse.Namespace, folder: Path) -> None:
             partial(rayem.parse, articles, folder / "trees", **options), time.monotonic
         )
 
+    def teach() -> float:
+        """Less a job of a few words, which takes as long as the loading of the model."""
+        loading = parse(tiny, model=given.teacher, shard_mb=TINY_MB)
+        return parse(few, model=given.teacher, shard_mb=0.01) - loading
+
     small, paper = {"teacher": "prior"}, {"recipe": "paper"}
     jobs = {
         "JSONL to Parquet, en": partial(parse, many, shard_mb=0.5),
@@ -61,11 +69,13 @@ def workers(given: argparse.Namespace, folder: Path) -> None:
         "An epoch, paper": partial(epoch, paper, init_epochs=0),
     }
     if given.teacher:
-        jobs["The teacher's trees"] = partial(parse, few, model=given.teacher, shard_mb=0.01)
+        jobs["The teacher's trees"] = teach
     times: dict[str, tuple[list[float], list[float]]] = {name: ([], []) for name in jobs}
     for count in (1, 2) * ROUNDS:
         with cluster(ClusterOptions(workers=str(count))):
-            parse(few, shard_mb=0.01)  # Each worker imports torch.
+            parse(few, shard_mb=0.01)  # Each worker imports what it needs.
+            if given.teacher:
+                parse(tiny, model=given.teacher, shard_mb=TINY_MB)
             for name, job in jobs.items():
                 times[name][count - 1].append(job())
     for name, (one, two) in times.items():

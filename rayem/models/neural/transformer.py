@@ -3,6 +3,7 @@
 import json
 import warnings
 from collections.abc import Iterator
+from importlib import import_module
 from typing import Any, Self
 
 import numpy as np
@@ -61,9 +62,11 @@ class TransformerEncoder(Encoder):
 
     @classmethod
     def described(cls, settings: NeuralSettings, description: dict[str, Any]) -> Self:
+        """Its weights are left unset, for the caller to load."""
         library = _library()
         config = library.AutoConfig.for_model(**description["config"])
-        return cls(settings, library.AutoModel.from_config(config), description["tokenizer"])
+        with import_module("transformers.initialization").no_init_weights():
+            return cls(settings, library.AutoModel.from_config(config), description["tokenizer"])
 
     def describe(self) -> dict[str, Any]:
         config = json.loads(self.model.config.to_json_string(use_diff=False))
