@@ -1,7 +1,6 @@
 """A pretrained Hugging Face encoder, run over windows of whole sentences."""
 
 import json
-import warnings
 from collections.abc import Iterator
 from importlib import import_module
 from typing import Any, Self
@@ -12,6 +11,7 @@ from torch import Tensor, nn
 
 from rayem.core.errors import RayemError
 from rayem.models.hub import unavailable
+from rayem.models.neural import int8
 from rayem.models.neural.encoder import Encoder
 from rayem.models.neural.sentences import Sentences
 from rayem.models.neural.settings import HUB, NeuralSettings
@@ -78,11 +78,9 @@ class TransformerEncoder(Encoder):
 
     def speed_up(self) -> None:
         if self.quantise and self.model.device.type == "cpu":
-            with warnings.catch_warnings(action="ignore"):  # Torch plans to move this to torchao.
-                from torch.ao import quantization
-
-                plan = {nn.Linear: quantization.per_channel_dynamic_qconfig}
-                quantization.quantize_dynamic(self.model, plan, inplace=True)
+            # Random pieces show which columns are large, and favour no language.
+            pieces = np.random.default_rng(0).integers(self.tokenizer.get_vocab_size(), size=128)
+            int8.quantise(self.model, lambda: self.encode([(pieces.tolist()[: self.longest], [0])]))
 
     def forward(self, sentences: Sentences) -> Tensor:
         """A CPU takes a window at a time, which needs no padding. A GPU takes all at once."""
