@@ -24,7 +24,7 @@ from tests import servers
 
 TRAINED = 4  # copies of GUM train
 PARSED = 2000  # articles
-TAUGHT = 96  # of them, for a transformer
+TAUGHT = 64  # of them, for a transformer
 TINY_MB = 0.00003  # a shard of one sentence
 ROUNDS = 3
 
