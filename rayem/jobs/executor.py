@@ -4,7 +4,6 @@ Work is a method of a `Job`. The job travels to a worker once and stays there, s
 (an annotator, a model, shards) is loaded once a worker.
 """
 
-import sys
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
@@ -13,6 +12,8 @@ from functools import cache
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
+
+from rayem.core.threads import torch_on_one_thread
 
 Arguments = tuple[Any, ...]
 Method = Callable[..., Any]
@@ -106,17 +107,9 @@ def results(finished: Iterable[tuple[Arguments, Any]]) -> Iterator[tuple[Argumen
 
 
 def _on_one_thread(worker: Worker, job: Shared, method: Method, arguments: Arguments) -> Any:
-    """As an actor would: the last bits of a product depend on the number of threads."""
-    with _thread_pools().limit(limits=1, user_api="blas"):
-        torch = sys.modules.get("torch")
-        if torch is None:
-            return worker.run(job, method, *arguments)
-        threads = torch.get_num_threads()
-        torch.set_num_threads(1)
-        try:
-            return worker.run(job, method, *arguments)
-        finally:
-            torch.set_num_threads(threads)
+    """As an actor would, so that the results are the same to the last bit."""
+    with _thread_pools().limit(limits=1, user_api="blas"), torch_on_one_thread():
+        return worker.run(job, method, *arguments)
 
 
 _thread_pools = cache(ThreadpoolController)

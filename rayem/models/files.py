@@ -65,8 +65,7 @@ class StoredModel:
         if name and device == "cpu":
             with _reading(self.source):
                 if parser := resolve_name(name)(description, self.files["model.safetensors"]):
-                    parser.provenance = description["provenance"]
-                    parser.cue_weights = CueWeights(**description["cue_weights"])
+                    self._set_provenance_and_cues(parser)
                     return parser
         return self.load().for_parsing(device)
 
@@ -83,9 +82,12 @@ class StoredModel:
             settings = part_of(kind.Settings, {**description["settings"], **(changes or {})})
             model = kind.restore(settings, description, tensors)
             model.load_state_dict(tensors)
-            model.provenance = description["provenance"]
-            model.cue_weights = CueWeights(**description["cue_weights"])
+            self._set_provenance_and_cues(model)
         return model.eval()
+
+    def _set_provenance_and_cues(self, parser: Parser) -> None:
+        parser.provenance = self.description["provenance"]
+        parser.cue_weights = CueWeights(**self.description["cue_weights"])
 
 
 def to_files(model: Trainable) -> Files:

@@ -6,25 +6,15 @@ that narrows. Both kinds are evened out first, which cuts the error to about a q
 """
 
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
 
-
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    """The last bits of a product depend on the threads, and all workers must round alike."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
+from rayem.core.threads import torch_on_one_thread
 
 
-@_one_thread()
+@torch_on_one_thread()
 @torch.no_grad()
 def quantise(model: nn.Module, run: Callable[[], object]) -> None:
     """Replaces the layers that `run` uses. It runs the model once, to show the large columns."""
