@@ -3,6 +3,7 @@
 usage: python -m benchmarks.limits GUM_CONLLU_FOLDER
 """
 
+import json
 import logging
 import sys
 import tempfile
@@ -49,15 +50,29 @@ def driver_seconds(folder: Path, name: str, *arguments: object, **options: objec
     return measure.once(job)
 
 
+def write_sentences(folder: Path, count: int, suffix: str) -> Path:
+    folder.mkdir()
+    for k in range(count):
+        text = f"Prices rose by {k}%."
+        (folder / f"{k}{suffix}").write_text(
+            text if suffix == ".txt" else json.dumps({"text": text})
+        )
+    return folder
+
+
 def per_shard(folder: Path) -> None:
-    """The driver's CPU time for 1,000 more shards of a real job: planning, Ray and the account."""
-    few, many = (jobs.write_documents(folder / f"in-{n}", n, edus=2) for n in (200, 1200))
-    _, short, long = (
-        driver_seconds(folder, "parse", f, baseline="prior", shard_mb=1e-6)
-        for f in (few, few, many)
-    )
-    each = (long - short) / 1000
-    print(f"The driver: {each * 1e3:.2f} ms a shard, or {1 / each:,.0f} shards a second")
+    """The driver's CPU time for 1,000 more files of a real job: planning, Ray and the records.
+
+    Each file is larger than a shard. A text file is then a shard as it is, and JSONL is cut first.
+    """
+    for suffix, unit in ((".txt", "a shard"), (".jsonl", "a file that is cut into one shard")):
+        few, many = (write_sentences(folder / f"{n}-{suffix[1:]}", n, suffix) for n in (200, 1200))
+        _, short, long = (
+            driver_seconds(folder, "parse", f, baseline="prior", annotator="rules", shard_mb=1e-6)
+            for f in (few, few, many)
+        )
+        each = (long - short) / 1000
+        print(f"The driver: {each * 1e3:.2f} ms for {unit}")
 
 
 def per_piece(folder: Path) -> None:
