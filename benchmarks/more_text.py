@@ -52,7 +52,7 @@ def student(arguments: Any, teacher: str, shards: int, epochs: int) -> Point:
             patch.object(setup, "gather_corpus", return_value=part),
             patch.object(Run, "teachers_trees", locate(arguments.work / f"{name}-trees")),
         ):
-            settings |= {"epochs": epochs, "shuffle_shards": 32}
+            settings |= {"epochs": epochs, "batch_size": 4, "shuffle_shards": 32}
             rayem.train(folder, run, teacher=teacher, settings=settings, workers=arguments.workers)
     texts = (shard.read(text=True)["edus"].to_pylist() for shard in part.shards)
     words = sum(len(edu["text"].split()) for text in texts for edus in text for edu in edus)

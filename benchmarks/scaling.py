@@ -37,17 +37,19 @@ def copies(gum: Path, folder: Path, count: int) -> Path:
 
 def workers(given: argparse.Namespace, folder: Path) -> None:
     """Wall time on a Ray that has started. The two pools take turns, for a machine drifts."""
-    corpus = folder / "corpus"
+    gum, corpus = folder / "gum", folder / "corpus"
     many, few, tiny = (folder / f"{name}.jsonl" for name in ("many", "few", "tiny"))
     tiny.write_text("".join(f'{{"text": "Prices rose by {k}%."}}\n' for k in range(4)))
-    rayem.prepare(copies(given.gum, folder, TRAINED), corpus)
+    rayem.prepare(copies(given.gum, folder, TRAINED), gum)
     for file, count in ((many, PARSED), (few, TAUGHT)):
         with gzip.open(given.articles) as lines:
             file.write_bytes(b"".join(islice(lines, count)))
+    rayem.prepare(many, corpus, annotator="rules")
 
-    def epoch(options: dict, **settings: int) -> float:
+    def epoch(inputs: Path, options: dict, **settings: int) -> float:
+        """The second, so that the workers have loaded all that they need."""
         settings |= {"epochs": 2}
-        run = rayem.train(corpus, folder / "run", settings=settings, overwrite=True, **options)
+        run = rayem.train(inputs, folder / "run", settings=settings, overwrite=True, **options)
         return run["epochs"][-1]["seconds"]
 
     def parse(articles: Path, **options: object) -> float:
@@ -64,9 +66,9 @@ def workers(given: argparse.Namespace, folder: Path) -> None:
     small, paper = {"teacher": "prior"}, {"recipe": "paper"}
     jobs = {
         "JSONL to Parquet, en": partial(parse, many, shard_mb=0.5),
-        "An epoch, default": partial(epoch, small),
-        "The same, 32 documents an update": partial(epoch, small, batch_size=32, piece_size=8),
-        "An epoch, paper": partial(epoch, paper, init_epochs=0),
+        "An epoch on the articles, default": partial(epoch, corpus, small),
+        "An epoch on GUM, default": partial(epoch, gum, small),
+        "An epoch on GUM, paper": partial(epoch, gum, paper, init_epochs=0),
     }
     if given.teacher:
         jobs["The teacher's trees"] = teach

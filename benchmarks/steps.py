@@ -14,6 +14,7 @@ from rayem.train.corpus import Examples
 from rayem.train.m_step import gradient
 from rayem.train.optimiser import Optimiser
 from rayem.train.recipes import Recipe, resolve
+from rayem.train.schedule import Slice, batch_and_piece_size
 
 
 def untrained(name: str, batch: Batch, **settings: object) -> tuple[Trainable, Recipe]:
@@ -26,13 +27,14 @@ def untrained(name: str, batch: Batch, **settings: object) -> tuple[Trainable, R
 def m_steps(model: Trainable, recipe: Recipe, batch: Batch) -> Callable[[], None]:
     """A shuffled pass of updates, as the trainer makes them."""
     examples, lengths = Examples(batch, model.parse(batch)), np.diff(batch.document_edus)
-    optimiser, loop = Optimiser(model, recipe.optimiser), recipe.loop
+    optimiser = Optimiser(model, recipe.optimiser)
+    size, piece_size = batch_and_piece_size([Slice(0, 0, 0, len(batch))], recipe.loop)
     order = np.random.default_rng(0).permutation(len(batch))
 
     def run() -> None:
-        for k in range(0, len(order), loop.batch_size):
-            members = order[k : k + loop.batch_size]
-            dealt, _ = deal(lengths[members], -(-len(members) // loop.piece_size))
+        for k in range(0, len(order), size):
+            members = order[k : k + size]
+            dealt, _ = deal(lengths[members], -(-len(members) // piece_size))
             pieces = (members[dealt == number] for number in np.unique(dealt))
             first, *others = (gradient(model, examples.take(piece), [k]) for piece in pieces)
             optimiser.step(sum(others, first), len(members), 0)

@@ -24,7 +24,8 @@ steps:
       inputs: [$out/wikipedia, $out/other-text]
       out: $out/student
       teacher: $out/teacher
-      set: {epochs: 4, shuffle_shards: 64, dropout: 0.1, word_dropout: 0.04, word_vectors: "hf:FacebookAI/roberta-base"}
+      set:
+        {epochs: 4, batch_size: 4, shuffle_shards: 64, dropout: 0.1, word_dropout: 0.04, word_vectors: "hf:FacebookAI/roberta-base"}
   - train:
       inputs: $out/gum
       out: $out/en

@@ -44,8 +44,8 @@ class Recipe:
 
 _SMALL = {
     "epochs": 6,
-    "batch_size": 4,
-    "piece_size": 2,
+    "batch_size": None,
+    "piece_size": None,
     "max_training_edus": 300,
     "learning_rate": 0.003,
     "warmup_steps": 30,

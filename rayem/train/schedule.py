@@ -1,5 +1,6 @@
-"""Which documents an epoch takes, and in what batches. Only the recipe decides it."""
+"""Which documents an epoch takes, and in what batches. The cluster has no say in it."""
 
+from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -13,6 +14,9 @@ from rayem.train.settings import LoopSettings
 # Keep the streams of random numbers apart.
 _SHARDS, _ROWS, _WINDOW, GRADIENT = range(1, 5)
 DEALT_TOGETHER = 4  # pieces
+# For a recipe that gives no sizes. A batch doubles at each of these numbers of documents.
+SMALLEST_BATCH, DOUBLINGS = 4, (1_000, 10_000, 100_000, 1_000_000)
+LARGEST_PIECE = 4
 
 
 class Slice(NamedTuple):
@@ -52,13 +56,24 @@ def slices(sizes: Sequence[int], epoch: int, settings: LoopSettings) -> list[Sli
     return chosen
 
 
+def batch_and_piece_size(parts: Sequence[Slice], settings: LoopSettings) -> tuple[int, int]:
+    """A larger batch keeps more workers busy, but a small corpus needs many updates."""
+    batch = settings.batch_size or SMALLEST_BATCH * 2 ** bisect(DOUBLINGS, _documents(parts))
+    return batch, settings.piece_size or min(-(-batch // 2), LARGEST_PIECE)
+
+
+def _documents(parts: Sequence[Slice]) -> int:
+    return sum(part.end - part.first for part in parts)
+
+
 def _windows(
     parts: Sequence[Slice], settings: LoopSettings
 ) -> Iterator[tuple[Sequence[Slice], int]]:
     """The slices that are shuffled together, and how many batches they make."""
+    size, _ = batch_and_piece_size(parts, settings)
     for k in range(0, len(parts), settings.shuffle_shards):
         window = parts[k : k + settings.shuffle_shards]
-        yield window, -(-sum(part.end - part.first for part in window) // settings.batch_size)
+        yield window, -(-_documents(window) // size)
 
 
 def count_batches(parts: Sequence[Slice], settings: LoopSettings) -> int:
@@ -73,6 +88,7 @@ def batches(
     skip: int,
 ) -> Iterator[list[Piece]]:
     """The epoch's batches after the first `skip`, each cut into pieces of about equal cost."""
+    size, piece_size = batch_and_piece_size(parts, settings)
     for number, (window, count) in enumerate(_windows(parts, settings)):
         if skip < count:
             costs = [lengths(part) for part in window]
@@ -82,10 +98,10 @@ def batches(
             rng = np.random.default_rng([settings.seed, _WINDOW, epoch, number])
             order = rng.permutation(len(cost))
             for k in range(skip, count):
-                batch = np.sort(order[k * settings.batch_size : (k + 1) * settings.batch_size])
+                batch = np.sort(order[k * size : (k + 1) * size])
                 yield [
                     _piece(window, owner[members], row[members])
-                    for members in _cut(batch, cost, settings.piece_size)
+                    for members in _cut(batch, cost, piece_size)
                 ]
         skip = max(skip - count, 0)
 

@@ -12,8 +12,12 @@ class LoopSettings(_Settings):
     epochs: int = Field(15, ge=1, description="Most rounds of an E-step and a pass of M-steps")
     epoch_size: int | None = Field(None, ge=1, description="Documents in an epoch; null for all")
     patience: int = Field(10, ge=1, description="With a dev set, epochs without gain before a stop")
-    batch_size: int = Field(10, ge=1, description="Documents in an update")
-    piece_size: int = Field(5, ge=1, description="Documents that one worker takes of a batch")
+    batch_size: int | None = Field(
+        10, ge=1, description="Documents in an update; null: more for a larger corpus"
+    )
+    piece_size: int | None = Field(
+        5, ge=1, description="Documents that one worker takes of a batch; null: half, at most 4"
+    )
     shuffle_shards: int = Field(
         8, ge=1, le=10**6, description="Shards whose documents are shuffled together"
     )

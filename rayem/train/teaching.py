@@ -21,6 +21,7 @@ from rayem.train.targets import Initialiser, OwnTrees, StoredTrees, Targets
 from rayem.train.teachers import Teachers
 
 GOLD, STORED, SELF = "gold", "trees:", "self"
+SIZES = "batch_size", "piece_size"
 FINE_TUNING_RATE = 0.3  # of the recipe's learning rate, for a model that has been trained already
 
 
@@ -87,9 +88,14 @@ def choose(
 ) -> Teaching:
     """`begun` is the manifest of the run that is being continued, if there is one."""
     asks_for_teachers = bool(options.teacher or options.start)
-    if name == DEFAULT and begun and "init" in begun.get("settings", ()) and not asks_for_teachers:
+    earlier = begun["settings"] if begun and isinstance(begun.get("settings"), dict) else {}
+    if name == DEFAULT and "init" in earlier and not asks_for_teachers:
         name = GUIDED  # It was called `default` when such a run began.
     recipe = resolve(name, overrides)
+    # Where the recipe leaves a size to the corpus, a run keeps the one that it was begun with.
+    if kept := {key: earlier[key] for key in SIZES if earlier.get(key) and not recipe.values[key]}:
+        overrides = kept | dict(overrides)
+        recipe = resolve(name, overrides)
     if recipe.initial is None:
         return _with_teachers(recipe, name, overrides, options, lang)
     if asks_for_teachers:

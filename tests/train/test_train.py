@@ -182,3 +182,25 @@ def test_bounded_epochs_take_every_document_once_a_lap():
         for part, rows in chain.from_iterable(chain.from_iterable(batches)):
             taken += [(part.shard, row) for row in part.rows(sizes[part.shard], 0)[rows]]
     assert sorted(taken) == [(shard, row) for shard in range(4) for row in range(sizes[shard])]
+
+
+@pytest.mark.parametrize(
+    "documents, settings, pieces",
+    [
+        (999, {}, [2] * 2),
+        (1000, {}, [4] * 2),
+        (10_000, {}, [4] * 4),
+        (100_000, {}, [4] * 8),
+        (10**8, {}, [4] * 16),
+        (10**8, {"epoch_size": 999}, [2] * 2),
+        (10**8, {"batch_size": 1}, [1]),
+        (10_000, {"piece_size": 8}, [8] * 2),
+    ],
+)
+def test_the_default_batch_grows_with_the_epoch(documents, settings, pieces):
+    loop, shard = resolve("default", settings).loop, min(documents, 10_000)
+    parts = schedule.slices([shard] * (documents // shard), 1, loop)
+    batches = schedule.batches(parts, lambda p: np.ones(p.end - p.first, int), 1, loop, 0)
+    assert [sum(len(rows) for _, rows in piece) for piece in next(batches)] == pieces
+    taken = settings.get("epoch_size", documents)
+    assert schedule.count_batches(parts, loop) == -(-taken // sum(pieces))
