@@ -10,7 +10,9 @@ import shutil
 import tempfile
 import time
 from collections import Counter
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import copy_context
 from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
@@ -19,14 +21,14 @@ from statistics import median
 import rayem
 from benchmarks import measure
 from rayem.api.jobs import cluster
+from rayem.cluster import session
 from rayem.core.run_options import ClusterOptions
 from tests import servers
 
-TRAINED = 4  # copies of GUM train
-PARSED = 2000  # articles
-TAUGHT = 64  # of them, for a transformer
-TINY_MB = 0.00003  # a shard of one sentence
-ROUNDS = 3
+TRAINED = 2  # copies of GUM train
+MANY, SOME, FEW = 2000, 1000, 48  # articles
+TINY_MB = 0.00003  # a shard of one document
+PAIRS = 5
 
 
 def copies(gum: Path, folder: Path, count: int) -> Path:
@@ -35,22 +37,33 @@ def copies(gum: Path, folder: Path, count: int) -> Path:
     return folder / f"files-{count}"
 
 
-def workers(given: argparse.Namespace, folder: Path) -> None:
-    """Wall time on a Ray that has started. The two pools take turns, for a machine drifts."""
-    gum, corpus = folder / "gum", folder / "corpus"
-    many, few, tiny = (folder / f"{name}.jsonl" for name in ("many", "few", "tiny"))
-    tiny.write_text("".join(f'{{"text": "Prices rose by {k}%."}}\n' for k in range(4)))
-    rayem.prepare(copies(given.gum, folder, TRAINED), gum)
-    for file, count in ((many, PARSED), (few, TAUGHT)):
-        with gzip.open(given.articles) as lines:
-            file.write_bytes(b"".join(islice(lines, count)))
-    rayem.prepare(many, corpus, annotator="rules")
+@contextmanager
+def pool(workers: int) -> Iterator[Callable[..., float]]:
+    """A function that runs a job on this pool. Other pools can be open beside it."""
+    context, stack = copy_context(), ExitStack()
+    context.run(stack.enter_context, cluster(ClusterOptions(workers=str(workers))))
+    try:
+        yield context.run
+    finally:
+        context.run(stack.close)
 
-    def epoch(inputs: Path, options: dict, **settings: int) -> float:
-        """The second, so that the workers have loaded all that they need."""
-        settings |= {"epochs": 2}
-        run = rayem.train(inputs, folder / "run", settings=settings, overwrite=True, **options)
-        return run["epochs"][-1]["seconds"]
+
+def timed_jobs(given: argparse.Namespace, folder: Path) -> dict[str, Callable[[], float]]:
+    """Each does its work again when it is called, and returns the wall time."""
+    gum, corpus, epochs = folder / "gum", folder / "corpus", Counter[str]()
+    many, some, few, tiny = (folder / f"{name}.jsonl" for name in ("many", "some", "few", "tiny"))
+    tiny.write_text("".join(f'{{"text": "Prices rose by {k}%."}}\n' for k in range(4)))
+    for file, size in ((many, MANY), (some, SOME), (few, FEW)):
+        with gzip.open(given.articles) as lines:
+            file.write_bytes(b"".join(islice(lines, size)))
+    rayem.prepare(copies(given.gum, folder, TRAINED), gum, workers=0)
+    rayem.prepare(some, corpus, annotator="rules", workers=0)
+
+    def epoch(run: str, inputs: Path, options: dict, **settings: int) -> float:
+        epochs[run] += 1
+        settings |= {"epochs": epochs[run]}
+        made = rayem.train(inputs, folder / run, settings=settings, **options)
+        return made["epochs"][-1]["seconds"]
 
     def parse(articles: Path, **options: object) -> float:
         options |= {"format": "parquet", "overwrite": True}
@@ -61,28 +74,35 @@ def workers(given: argparse.Namespace, folder: Path) -> None:
     def teach() -> float:
         """Less a job of a few words, which takes as long as the loading of the model."""
         loading = parse(tiny, model=given.teacher, shard_mb=TINY_MB)
-        return parse(few, model=given.teacher, shard_mb=0.01) - loading
+        return parse(few, model=given.teacher, shard_mb=TINY_MB) - loading
 
     small, paper = {"teacher": "prior"}, {"recipe": "paper"}
     jobs = {
-        "JSONL to Parquet, en": partial(parse, many, shard_mb=0.5),
-        "An epoch on the articles, default": partial(epoch, corpus, small),
-        "An epoch on GUM, default": partial(epoch, gum, small),
-        "An epoch on GUM, paper": partial(epoch, gum, paper, init_epochs=0),
+        f"{SOME} articles to Parquet, en": partial(parse, some, shard_mb=0.25),
+        f"{MANY} articles to Parquet, en": partial(parse, many, shard_mb=0.25),
+        "An epoch on the articles, default": partial(epoch, "articles", corpus, small),
+        "The same in batches of 16": partial(epoch, "larger", corpus, small, batch_size=16),
+        "An epoch on GUM, default": partial(epoch, "small", gum, small),
+        "An epoch on GUM, paper": partial(epoch, "paper", gum, paper, init_epochs=0),
     }
-    if given.teacher:
-        jobs["The teacher's trees"] = teach
-    times: dict[str, tuple[list[float], list[float]]] = {name: ([], []) for name in jobs}
-    for count in (1, 2) * ROUNDS:
-        with cluster(ClusterOptions(workers=str(count))):
-            parse(few, shard_mb=0.01)  # Each worker imports what it needs.
-            if given.teacher:
-                parse(tiny, model=given.teacher, shard_mb=TINY_MB)
-            for name, job in jobs.items():
-                times[name][count - 1].append(job())
-    for name, (one, two) in times.items():
-        a, b = median(one), median(two)
-        print(f"{name:<36}one worker {a:5.2f} s, two {b:5.2f} s: {a / b:.2f} times", flush=True)
+    return jobs | ({"The teacher's trees": teach} if given.teacher else {})
+
+
+def workers(given: argparse.Namespace, folder: Path) -> None:
+    """A machine's speed drifts within a minute, so a gain is taken from two runs in a row.
+
+    The first pair is left out, since in it the workers import what they need.
+    """
+    with session.embedded(3), pool(1) as one, pool(2) as two:
+        for name, job in timed_jobs(given, folder).items():
+            pairs = [(one(job), two(job)) for _ in range(1 + PAIRS)][1:]
+            alone, together = map(median, zip(*pairs, strict=True))
+            gains = sorted(a / b for a, b in pairs)
+            print(
+                f"{name:<36}one worker {alone:5.1f} s, two {together:5.1f} s: "
+                f"{median(gains):.2f} times ({gains[0]:.2f} to {gains[-1]:.2f})",
+                flush=True,
+            )
 
 
 def watched(*arguments: object) -> tuple[float, Counter[str]]:
