@@ -14,7 +14,7 @@ from rayem.train.corpus import Examples
 from rayem.train.m_step import gradient
 from rayem.train.optimiser import Optimiser
 from rayem.train.recipes import Recipe, resolve
-from rayem.train.schedule import Slice, batch_and_piece_size
+from rayem.train.schedule import batch_and_piece_size
 
 
 def untrained(name: str, batch: Batch, **settings: object) -> tuple[Trainable, Recipe]:
@@ -28,7 +28,7 @@ def m_steps(model: Trainable, recipe: Recipe, batch: Batch) -> Callable[[], None
     """A shuffled pass of updates, as the trainer makes them."""
     examples, lengths = Examples(batch, model.parse(batch)), np.diff(batch.document_edus)
     optimiser = Optimiser(model, recipe.optimiser)
-    size, piece_size = batch_and_piece_size([Slice(0, 0, 0, len(batch))], recipe.loop)
+    size, piece_size = batch_and_piece_size(len(batch), recipe.loop)
     order = np.random.default_rng(0).permutation(len(batch))
 
     def run() -> None:

@@ -56,9 +56,9 @@ def slices(sizes: Sequence[int], epoch: int, settings: LoopSettings) -> list[Sli
     return chosen
 
 
-def batch_and_piece_size(parts: Sequence[Slice], settings: LoopSettings) -> tuple[int, int]:
+def batch_and_piece_size(documents: int, settings: LoopSettings) -> tuple[int, int]:
     """A larger batch keeps more workers busy, but a small corpus needs many updates."""
-    batch = settings.batch_size or SMALLEST_BATCH * 2 ** bisect(DOUBLINGS, _documents(parts))
+    batch = settings.batch_size or SMALLEST_BATCH * 2 ** bisect(DOUBLINGS, documents)
     return batch, settings.piece_size or min(-(-batch // 2), LARGEST_PIECE)
 
 
@@ -67,17 +67,17 @@ def _documents(parts: Sequence[Slice]) -> int:
 
 
 def _windows(
-    parts: Sequence[Slice], settings: LoopSettings
+    parts: Sequence[Slice], settings: LoopSettings, size: int
 ) -> Iterator[tuple[Sequence[Slice], int]]:
-    """The slices that are shuffled together, and how many batches they make."""
-    size, _ = batch_and_piece_size(parts, settings)
+    """The slices that are shuffled together, and how many batches of this size they make."""
     for k in range(0, len(parts), settings.shuffle_shards):
         window = parts[k : k + settings.shuffle_shards]
         yield window, -(-_documents(window) // size)
 
 
 def count_batches(parts: Sequence[Slice], settings: LoopSettings) -> int:
-    return sum(count for _, count in _windows(parts, settings))
+    size, _ = batch_and_piece_size(_documents(parts), settings)
+    return sum(count for _, count in _windows(parts, settings, size))
 
 
 def batches(
@@ -88,8 +88,8 @@ def batches(
     skip: int,
 ) -> Iterator[list[Piece]]:
     """The epoch's batches after the first `skip`, each cut into pieces of about equal cost."""
-    size, piece_size = batch_and_piece_size(parts, settings)
-    for number, (window, count) in enumerate(_windows(parts, settings)):
+    size, piece_size = batch_and_piece_size(_documents(parts), settings)
+    for number, (window, count) in enumerate(_windows(parts, settings, size)):
         if skip < count:
             costs = [lengths(part) for part in window]
             cost = np.concatenate(costs)
