@@ -55,6 +55,9 @@ class Chores(Job):
     def nothing(self, *arguments):
         return os.getpid()
 
+    def wait_for(self, values):
+        return values()
+
     def environment(self, name):
         return os.environ.get(name)
 

@@ -7,7 +7,7 @@ from typing import Any
 import ray
 
 from rayem.core import retry
-from rayem.jobs.executor import Handle, Job, Method, Shared, Worker
+from rayem.jobs.executor import Handle, Method, Shared, Worker
 
 ONE_THREAD = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS")
 
@@ -30,9 +30,9 @@ class TrainerActor(WorkerActor):
     """A class of its own, so that Ray's dashboard and `ps` tell the trainer from the workers."""
 
 
-def fetch(job: Handle) -> Job:
+def fetch(handles: Handle | list[Handle]) -> Any:
     """This is pickled by its name. `ray.get` itself would be pickled whole, in every call."""
-    return ray.get(job)
+    return ray.get(handles)
 
 
 def unseen(paths: Sequence[str]) -> list[str]:

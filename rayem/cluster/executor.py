@@ -18,7 +18,7 @@ from rayem.cluster import capacity
 from rayem.cluster.actor import TrainerActor, fetch
 from rayem.cluster.pool import TRAINER_GPU_SHARE, Member, Pool
 from rayem.core.errors import RayemError
-from rayem.jobs.executor import Arguments, Executor, Handle, Job, LostError, Method, Shared
+from rayem.jobs.executor import Arguments, Executor, Handle, Job, Lazy, LostError, Method, Shared
 
 POLL = 0.25  # seconds
 HEAD = "node:__internal_head__"  # a resource that Ray gives the head node alone
@@ -60,6 +60,7 @@ class RayExecutor(Executor):
         per_gpu: int = 1,
     ) -> None:
         self.most_workers = cpus[1] + gpus[1]
+        self.trainer_among_workers = embedded and not gpus[1]
         self._timeout, self._embedded = min(timeout, LONGEST_TIMEOUT), embedded
         # An embedded Ray's daemons have a scratch home. Workers need the user's keys and caches.
         names = (*PASSED_ON, "HOME") if embedded else PASSED_ON
@@ -70,9 +71,8 @@ class RayExecutor(Executor):
             self._pool.needs = []
         self._trainer_actor: Any = None
         self._trainer_device = "cpu"
-        # The calls of the last two updates: the loop waits for one while the next is under way.
-        self._earlier: list[tuple[Member, Handle]] = []
-        self._submitted: list[tuple[Member, Handle]] = []
+        # The calls since the last one that `get` waited for. None stands for the trainer.
+        self._under_way: dict[Handle, Member | None] = {}
 
     def expect(self, *, small: bool, paths: Sequence[str] = ()) -> None:
         if not self._embedded:
@@ -86,6 +86,9 @@ class RayExecutor(Executor):
 
     def put(self, value: Any) -> Handle:
         return ray.put(value)
+
+    def lazy(self, *handles: Handle) -> Lazy:
+        return partial(fetch, list(handles))
 
     def map(
         self, job: Shared, method: Method, calls: Iterable[Arguments], attempts: int = 3
@@ -137,7 +140,7 @@ class RayExecutor(Executor):
             self._pool.answer(POLL)
         member = self._pool.ready[int(place * len(self._pool.ready) + 1e-9)]
         handle = member.actor.run.remote(job, method, *arguments)
-        self._submitted.append((member, handle))
+        self._under_way[handle] = member
         return handle
 
     def reserve(self, workers: int) -> None:
@@ -155,7 +158,9 @@ class RayExecutor(Executor):
                 _require(need, fixed=self._embedded)
 
     def tell_trainer(self, job: Shared, method: Method, *arguments: Any) -> Handle:
-        return self._start_trainer().run.remote(job, method, *arguments)
+        handle = self._start_trainer().run.remote(job, method, *arguments)
+        self._under_way[handle] = None
+        return handle
 
     def get(self, handle: Handle) -> Any:
         try:
@@ -165,9 +170,10 @@ class RayExecutor(Executor):
         except RayError as error:
             failure = _failure(error) or LostError()
         else:
-            self._earlier, self._submitted = self._submitted, []
+            while handle in self._under_way:
+                del self._under_way[next(iter(self._under_way))]
             return value
-        self._earlier, self._submitted = [], []
+        self._under_way.clear()
         self._check_trainer()
         self._pool.recall()
         raise failure
@@ -200,10 +206,14 @@ class RayExecutor(Executor):
 
     def _end_the_stalled(self) -> LostError:
         """Later calls wait for earlier ones, so the first that is unfinished is to blame."""
-        for member, handle in self._earlier + self._submitted:
-            if not ray.wait([handle], timeout=0, fetch_local=False)[0]:
-                self._pool.drop(member)
-                return self._stalled("a worker")
+        unfinished = (
+            member
+            for handle, member in self._under_way.items()
+            if not ray.wait([handle], timeout=0, fetch_local=False)[0]
+        )
+        if member := next(unfinished, None):
+            self._pool.drop(member)
+            return self._stalled("a worker")
         self._drop_trainer()
         return self._stalled("the trainer")
 

@@ -25,6 +25,8 @@ PRIVATE = {
 }
 # By default a raylet frees objects once a second, and so holds a second's worth of gradients.
 FRUGAL = {"RAY_free_objects_period_milliseconds": "0"}
+# Without a dashboard nothing reads Ray's metrics and its record of each call.
+UNOBSERVED = {"RAY_enable_metrics_collection": "0", "RAY_task_events_report_interval_ms": "0"}
 CONNECT_SECONDS = 5
 
 
@@ -38,7 +40,7 @@ def embedded(cpus: int) -> Iterator[None]:
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
         Path(home, "token").write_text(secrets.token_hex(32))
         scratch = {"HOME": home, "RAY_TMPDIR": home, "PYTHONUSERBASE": site.getuserbase()}
-        scratch |= {"RAY_AUTH_TOKEN_PATH": f"{home}/token"} | FRUGAL
+        scratch |= {"RAY_AUTH_TOKEN_PATH": f"{home}/token"} | FRUGAL | UNOBSERVED
         others = set(psutil.Process().children())
         with _environment(PRIVATE), _quiet():
             import ray

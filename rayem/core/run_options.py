@@ -66,7 +66,9 @@ class TrainOptions(BaseModel):
     start: str | None = Field(None, description="A run, or en, whose model is trained further.")
     trainer_device: Literal["cpu", "cuda"] = Field("cpu", description="Where the trainer runs.")
     gradients: Literal["auto", "trainer", "workers"] = Field(
-        "auto", description="Who computes them. auto: the trainer on a GPU or with one worker."
+        "auto",
+        description="Who computes them. auto: the trainer on a GPU or with one worker, the workers "
+        "on a cluster, and both on one machine.",
     )
     checkpoint_seconds: float = Field(
         180, ge=0, description="Time between checkpoints inside an epoch."

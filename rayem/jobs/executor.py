@@ -18,6 +18,7 @@ from rayem.core.threads import torch_on_one_thread
 Arguments = tuple[Any, ...]
 Method = Callable[..., Any]
 Handle = Any  # stands for a value that may be elsewhere. As an argument, it turns into the value
+Lazy = Callable[[], list[Any]]  # waits for the values of some handles, and returns them
 
 
 class Job:
@@ -54,6 +55,7 @@ class Executor:
     """Runs everything in the calling process. `rayem.cluster` has the one that uses Ray."""
 
     most_workers = 1
+    trainer_among_workers = True  # They are all on the CPU of one machine.
 
     def __init__(self) -> None:
         self._worker, self._trainer = Worker(), Worker()
@@ -66,6 +68,10 @@ class Executor:
 
     def put(self, value: Any) -> Handle:
         return value
+
+    def lazy(self, *handles: Handle) -> Lazy:
+        """As an argument, it lets a call start before these values exist."""
+        return lambda: list(handles)
 
     def map(
         self, job: Shared, method: Method, calls: Iterable[Arguments], attempts: int = 3

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from rayem.jobs.executor import Executor, Handle, LostError, Method
+from rayem.jobs.executor import Executor, Handle, Lazy, LostError, Method
 from rayem.jobs.progress import progress
 from rayem.storage.output import Output
 from rayem.train import m_step, schedule
@@ -25,11 +25,11 @@ Placed = tuple[Handle, float]  # a gradient, and the place in the pool of the wo
 
 class Loop:
     def __init__(
-        self, trainer: Trainer, output: Output, executor: Executor, worker_gradients: bool
+        self, trainer: Trainer, output: Output, executor: Executor, gradients: str
     ) -> None:
-        """Without `worker_gradients`, the trainer computes the gradients itself."""
+        """`gradients` says who computes them: the `trainer`, the `workers`, or `auto` for both."""
         self.job, self.settings = trainer.job, trainer.job.recipe.loop
-        self.output, self.executor, self.worker_gradients = output, executor, worker_gradients
+        self.output, self.executor, self.gradients = output, executor, gradients
         self.trainer, self.workers = executor.share(trainer), executor.share(trainer.job)
         self.reached = (0, 0, 0)  # the epoch, the updates made in it, and its slices with trees
         self.under_way: deque[list[Piece]] = deque(maxlen=2)  # the work that a loss would be due to
@@ -67,29 +67,47 @@ class Loop:
         epoch, steps = state.epoch, schedule.count_batches(parts, self.settings)
         lengths = partial(self.job.lengths, epoch)
         batches = schedule.batches(parts, lengths, epoch, self.settings, state.step)
-        update, weights = None, self._tell(Trainer.weights) if self.worker_gradients else None
+        update: Handle = None
+        weights: Handle = None  # of the last update, if it returned them
         with progress(f"Epoch {epoch}, M-steps", steps - state.step, "batches") as advance:
             # A batch is planned and sent while the one before it is still being computed.
             for step, pieces in enumerate(batches, state.step):
                 previous, documents = update, sum(len(r) for piece in pieces for _, r in piece)
                 self.under_way.append(pieces)
-                if self.worker_gradients:
-                    sums = self._gradients(epoch, step, pieces, weights)
-                    weights = self._tell(Trainer.update, step, steps, documents, *sums)
-                    update = self._tell(Trainer.steps_made, weights)
+                own = pieces[: self._trainers_share(len(pieces))]
+                if len(own) == len(pieces):
+                    update = self._tell(Trainer.update_alone, step, steps, documents, own)
+                    weights = None
                 else:
-                    update = self._tell(Trainer.compute_and_update, step, steps, documents, pieces)
-                if previous is not None:
-                    self.reached = epoch, self.executor.get(previous), 0
+                    weights = self._tell(Trainer.weights) if weights is None else weights
+                    sums = self._gradients(epoch, step, pieces, len(own), weights)
+                    update = weights = self._tell(Trainer.update, step, steps, documents, own, sums)
+                if step > state.step:
+                    self.executor.get(previous)
+                    self.reached = epoch, step, 0
                 advance(edus // steps)
                 self.output.report({"epoch": epoch, "step": step, "steps": steps})
-            if update is not None:
+            if steps > state.step:
                 self.executor.get(update)
         self.under_way.clear()
 
+    def _trainers_share(self, pieces: int) -> int:
+        """How many of a batch's first pieces the trainer computes itself.
+
+        On one machine it stands in for the first worker, which spares that worker's transfers.
+        It does not if workers add their gradients up, since the order of additions is fixed.
+        """
+        if self.gradients != "auto":
+            return pieces if self.gradients == "trainer" else 0
+        if self.executor.trainer_among_workers and pieces <= m_step.FAN_IN:
+            return -(-pieces // self.executor.most_workers)
+        return 0
+
     def _gradients(
-        self, epoch: int, step: int, pieces: list[Piece], weights: Handle
-    ) -> list[Handle]:
+        self, epoch: int, step: int, pieces: list[Piece], first: int, weights: Handle
+    ) -> Lazy:
+        """The sums of the gradients of the pieces from `first` on."""
+
         def start(method: Method, place: float, *arguments: Any) -> Placed:
             return self.executor.submit(self.workers, method, arguments, place), place
 
@@ -97,11 +115,12 @@ class Loop:
             return start(m_step.worker_sum, parts[0][1], *(handle for handle, _ in parts))
 
         self.executor.reserve(len(pieces))
+        coming = self.executor.lazy(weights)
         parts = [
-            start(m_step.worker_gradient, number / len(pieces), epoch, step, number, piece, weights)
-            for number, piece in enumerate(pieces)
+            start(m_step.worker_gradient, k / len(pieces), epoch, step, k, pieces[k], coming)
+            for k in range(first, len(pieces))
         ]
-        return [handle for handle, _ in m_step.fold(parts, add)]
+        return self.executor.lazy(*(handle for handle, _ in m_step.fold(parts, add)))
 
     def _begin(self) -> State:
         self.under_way.clear()

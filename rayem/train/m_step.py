@@ -13,7 +13,7 @@ from typing import TypeVar
 import numpy as np
 import torch
 
-from rayem.core.batch import Floats
+from rayem.jobs.executor import Lazy
 from rayem.models.trainable import Trainable, seeded
 from rayem.train.corpus import Examples
 from rayem.train.job import TrainingJob
@@ -40,17 +40,20 @@ def gradient(model: Trainable, examples: Examples, key: Sequence[int]) -> Gradie
     return left + right
 
 
-def piece_gradient(job: TrainingJob, epoch: int, step: int, number: int, piece: Piece) -> Gradient:
-    parts = [job.examples(epoch, part).take(np.array(rows)) for part, rows in piece]
-    key = [job.recipe.loop.seed, GRADIENT, epoch, step, number]
-    return gradient(job.model, Examples.join(parts), key)
+def piece_gradient(
+    job: TrainingJob, epoch: int, step: int, number: int, piece: Piece, weights: Lazy | None = None
+) -> Gradient:
+    """The documents are gathered first, since the trainer may still be computing `weights`."""
+    examples = Examples.join([job.examples(epoch, part).take(np.array(r)) for part, r in piece])
+    if weights:
+        job.model.set_weights(*weights())
+    return gradient(job.model, examples, [job.recipe.loop.seed, GRADIENT, epoch, step, number])
 
 
 def worker_gradient(
-    job: TrainingJob, epoch: int, step: int, number: int, piece: Piece, weights: Floats
+    job: TrainingJob, epoch: int, step: int, number: int, piece: Piece, weights: Lazy
 ) -> Gradient:
-    job.model.set_weights(weights)
-    return piece_gradient(job, epoch, step, number, piece).to_numpy()
+    return piece_gradient(job, epoch, step, number, piece, weights).to_numpy()
 
 
 def worker_sum(job: TrainingJob, *gradients: Gradient) -> Gradient:

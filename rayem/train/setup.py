@@ -104,13 +104,13 @@ def train(
         facts = _facts(inputs, out, teaching, shards, given)
         facts |= _comparisons(dev, teaching, index, corpus.provenance.get("lang"))
         alone = executor.most_workers < 2 or training.trainer_device == "cuda"
-        on_workers = training.gradients == "workers" or (training.gradients == "auto" and not alone)
+        gradients = "trainer" if training.gradients == "auto" and alone else training.gradients
 
         def new_loop() -> Loop:
             current = replace(job, shards=with_exclusions(shards, out))
             timed = facts | {"started": time.time() - output.seconds}
             trainer = Trainer(current, dev, samples, timed, training.checkpoint_seconds)
-            return Loop(trainer, output, executor, on_workers)
+            return Loop(trainer, output, executor, gradients)
 
         output.manifest["epochs"] = recipe.loop.epochs
         output.reopen()

@@ -16,7 +16,7 @@ import torch
 from rayem.core.batch import Floats
 from rayem.core.table import to_batch
 from rayem.formats.tree_table import to_trees
-from rayem.jobs.executor import Job, LostError
+from rayem.jobs.executor import Job, Lazy, LostError
 from rayem.jobs.parser import tree_table
 from rayem.models.files import to_files
 from rayem.report.training import page
@@ -54,32 +54,24 @@ class Trainer(Job):
         self._expect()
         return self._kept["epoch_weights"]
 
-    def update(self, step: int, steps: int, documents: int, *gradients: Gradient) -> Floats:
-        """One of an epoch's M-steps, from the workers' sums. Returns the new weights."""
+    def update(
+        self, step: int, steps: int, documents: int, pieces: Sequence[Piece], sums: Lazy
+    ) -> Floats:
+        """One of an epoch's M-steps, which returns the new weights.
+
+        The trainer computes the gradients of `pieces`, and the workers' `sums` hold the rest.
+        """
         self._expect(step)
-        self._step(reduce(add, gradients).to_torch(self.device), steps, documents)
+        own = [self._gradient(pieces).to_numpy()] if pieces else []
+        self._step(reduce(add, own + sums()).to_torch(self.device), steps, documents)
         return self.weights()
 
-    def steps_made(self, weights: Floats) -> int:
-        """The driver waits for this, and so learns of a failed update without fetching weights."""
-        return self._state.step
-
-    def compute_and_update(
-        self, step: int, steps: int, documents: int, pieces: Sequence[Piece]
-    ) -> int:
-        """The same M-step, with gradients computed here. A GPU takes the batch in one piece."""
+    def update_alone(self, step: int, steps: int, documents: int, pieces: Sequence[Piece]) -> None:
+        """The same M-step, with no worker. A GPU takes the batch in one piece."""
         self._expect(step)
         if self.device == "cuda":
             pieces = [[part for piece in pieces for part in piece]]
-        self.job.model.set_weights(self._optimiser.weights)
-
-        # Each gradient is computed only when its sum needs it, so few are held at once.
-        def later_sum(parts: Sequence[Callable[[], Gradient]]) -> Callable[[], Gradient]:
-            return lambda: reduce(add, (part() for part in parts))
-
-        compute = partial(piece_gradient, self.job, self._state.epoch, step)
-        parts: list[Any] = [partial(compute, number, piece) for number, piece in enumerate(pieces)]
-        return self._step(later_sum(fold(parts, later_sum))(), steps, documents)
+        self._step(self._gradient(pieces), steps, documents)
 
     def finish_epoch(self, counts: Counter[str]) -> State:
         state, model, dev = self._state, self.job.model, self.dev
@@ -137,7 +129,18 @@ class Trainer(Job):
         if step not in (self._state.step, None):
             raise LostError("an earlier update was lost")
 
-    def _step(self, total: Gradient, steps: int, documents: int) -> int:
+    def _gradient(self, pieces: Sequence[Piece]) -> Gradient:
+        """Each piece's gradient is computed only when its sum needs it, so few are held at once."""
+
+        def later_sum(parts: Sequence[Callable[[], Gradient]]) -> Callable[[], Gradient]:
+            return lambda: reduce(add, (part() for part in parts))
+
+        self.job.model.set_weights(self._optimiser.weights)
+        compute = partial(piece_gradient, self.job, self._state.epoch, self._state.step)
+        parts: list[Any] = [partial(compute, number, piece) for number, piece in enumerate(pieces)]
+        return later_sum(fold(parts, later_sum))()
+
+    def _step(self, total: Gradient, steps: int, documents: int) -> None:
         state = self._state
         progress = (len(state.epochs) + state.step / steps) / self.job.recipe.loop.epochs
         state.loss += self._optimiser.step(total, documents, progress)
@@ -146,7 +149,6 @@ class Trainer(Job):
         if time.monotonic() - self._saved > self.checkpoint_seconds:
             self._tick()
             self._checkpoint()
-        return state.step
 
     def _tick(self) -> None:
         now = time.monotonic()

@@ -14,6 +14,7 @@ from rayem.jobs.shards.driver import run_shards
 from rayem.jobs.shards.reading import Reader
 from rayem.storage.location import locate
 from tests.faults import Chores, Fragile
+from tests.servers import until
 from tests.tiny_jobs import TINY, rejected, trees, weights, write_documents
 
 
@@ -38,7 +39,8 @@ def impatient(executor):
 
 def test_any_number_of_workers_gives_the_same_bytes(executor, tmp_path):
     files = write_documents(tmp_path / "in", 40, edus=60)
-    settings = {"epochs": 2, "init_epochs": 1, "batch_size": 20, "piece_size": 2}
+    # Workers add up the nine pieces of a full batch. The trainer takes part in the last batch.
+    settings = {"epochs": 2, "init_epochs": 1, "batch_size": 17, "piece_size": 2}
     found = {"paper": set(), "parser-free": set()}
     for workers in ("0", "1", "2"):
         executor._ray.close()  # leaves the CPUs to a pool of another size
@@ -68,13 +70,28 @@ def test_a_stalled_gradient_ends_its_worker_and_not_the_trainer(executor, impati
     trainer = executor.get(executor.tell_trainer(impatient, Chores.nothing))
     piece = executor.submit(impatient, Chores.stall_once, (tmp_path / "mark",))
     with pytest.raises(LostError, match="a worker was silent"):
-        executor.get(executor.tell_trainer(impatient, Chores.nothing, piece))
+        executor.get(executor.tell_trainer(impatient, Chores.wait_for, executor.lazy(piece)))
     assert executor.get(executor.tell_trainer(impatient, Chores.nothing)) == trainer
 
 
+def test_a_stalled_trainer_is_ended_and_not_the_worker_that_waits_for_it(
+    executor, impatient, tmp_path
+):
+    workers = set(executor._ray._pool.ready)
+    update = executor.tell_trainer(impatient, Chores.stall_once, tmp_path / "mark")
+    executor.submit(impatient, Chores.wait_for, (executor.lazy(update),))
+    with pytest.raises(LostError, match="the trainer was silent"):
+        executor.get(update)
+    until(lambda: executor.reserve(2) or set(executor._ray._pool.ready) == workers)
+
+
 def test_an_error_of_the_work_is_raised_and_not_retried(executor):
+    job = executor.share(Chores())
     with pytest.raises(KeyError, match="of the work itself"):
-        list(executor.map(executor.share(Chores()), Chores.fail, [()]))
+        list(executor.map(job, Chores.fail, [()]))
+    piece = executor.lazy(executor.submit(job, Chores.fail, ()))
+    with pytest.raises(KeyError, match="of the work itself"):
+        executor.get(executor.tell_trainer(job, Chores.wait_for, piece))
 
 
 def test_workers_have_the_users_home(executor):

@@ -7,6 +7,7 @@ import pytest
 import rayem
 from rayem.core.errors import RayemError, UsageError
 from rayem.core.forest import to_spans
+from rayem.jobs.executor import Executor
 from rayem.jobs.status import status
 from rayem.storage.arrays import load_arrays
 from rayem.storage.location import find, locate
@@ -165,12 +166,36 @@ def test_a_vector_file_is_cut_to_the_commonest_words(train, tmp_path):
 def test_sixty_four_pieces_reach_the_trainer_as_eight_sums(train, tmp_path, monkeypatch):
     files, received = write_documents(tmp_path / "in", 64), []
     update, add = Trainer.update, m_step.worker_sum
-    monkeypatch.setattr(Trainer, "update", lambda *a: received.append(len(a) - 4) or update(*a))
+    monkeypatch.setattr(Trainer, "update", lambda *a: received.append(len(a[-1]())) or update(*a))
     monkeypatch.setattr(m_step, "worker_sum", lambda *a: received.append(len(a) - 1) or add(*a))
     for who in ("trainer", "workers"):
         train(who, {"batch_size": 64, "piece_size": 1, "epochs": 1}, inputs=files, gradients=who)
     assert received == [8] * 9
     assert weights(tmp_path / "trainer") == weights(tmp_path / "workers")
+
+
+@pytest.mark.parametrize(
+    "workers, one_machine, batch, workers_pieces",
+    [
+        (2, True, 2, [1] * 5),  # The last batch has one piece, and needs no worker.
+        (2, True, 5, [3, 4] * 2),
+        (4, True, 8, [2, 3, 4, 5, 6, 7, 1, 2]),
+        (2, True, 11, list(range(11))),
+        (2, False, 5, [0, 1, 2, 3, 4] * 2 + [0]),
+    ],
+)
+def test_on_one_machine_the_trainer_stands_in_for_a_worker(
+    train, tmp_path, monkeypatch, workers, one_machine, batch, workers_pieces
+):
+    files, sent, compute = write_documents(tmp_path / "in", 11), [], m_step.worker_gradient
+    settings = {"batch_size": batch, "piece_size": 1, "epochs": 1}
+    train("alone", settings, inputs=files)
+    monkeypatch.setattr(m_step, "worker_gradient", lambda *a: sent.append(a[3]) or compute(*a))
+    monkeypatch.setattr(Executor, "most_workers", workers)
+    monkeypatch.setattr(Executor, "trainer_among_workers", one_machine)
+    train("shared", settings, inputs=files)
+    assert sent == workers_pieces
+    assert weights(tmp_path / "shared") == weights(tmp_path / "alone")
 
 
 def test_bounded_epochs_take_every_document_once_a_lap():
