@@ -41,7 +41,9 @@ def copies(gum: Path, folder: Path, count: int) -> Path:
 def pool(workers: int) -> Iterator[Callable[..., float]]:
     """A function that runs a job on this pool. Other pools can be open beside it."""
     context, stack = copy_context(), ExitStack()
-    context.run(stack.enter_context, cluster(ClusterOptions(workers=str(workers))))
+    executor = context.run(stack.enter_context, cluster(ClusterOptions(workers=str(workers))))
+    # A pool takes a Ray that is already running for a cluster, but this one is a single machine.
+    executor.trainer_among_workers = True
     try:
         yield context.run
     finally:

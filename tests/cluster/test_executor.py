@@ -44,7 +44,8 @@ def test_any_number_of_workers_gives_the_same_bytes(executor, tmp_path):
     found = {"paper": set(), "parser-free": set()}
     for workers in ("0", "1", "2"):
         executor._ray.close()  # leaves the CPUs to a pool of another size
-        with cluster(ClusterOptions(workers=workers)):  # both recipes use the same actors
+        with cluster(ClusterOptions(workers=workers)) as pool:  # for both recipes
+            pool.trainer_among_workers = True  # as if this pool had started the running Ray
             for recipe, models in found.items():
                 out = tmp_path / workers / recipe
                 rayem.train(files, out, recipe=recipe, settings=settings, shard_mb=0.02)
