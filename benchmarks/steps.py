@@ -1,14 +1,16 @@
 """The pieces of training and decoding that the CPU and GPU benchmarks both time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
 
 from rayem.core.balance import deal
 from rayem.core.batch import Batch
+from rayem.core.forest import NUCLEARITY
 from rayem.core.settings import part_of
 from rayem.models.files import family
+from rayem.models.parser import Parser
 from rayem.models.trainable import Trainable, TrainingFacts, seeded
 from rayem.train.corpus import Examples
 from rayem.train.m_step import gradient
@@ -17,18 +19,25 @@ from rayem.train.recipes import Recipe, resolve
 from rayem.train.schedule import batch_and_piece_size
 
 
-def untrained(name: str, batch: Batch, **settings: object) -> tuple[Trainable, Recipe]:
+def untrained(
+    name: str, batch: Batch, labels: Sequence[str] = NUCLEARITY, **settings: object
+) -> tuple[Trainable, Recipe]:
     recipe = resolve(name, settings)
-    kind, facts = family(recipe.family), TrainingFacts(batch.tags.values, batch.dependencies.values)
+    facts = TrainingFacts(batch.tags.values, batch.dependencies.values, labels=labels)
+    kind = family(recipe.family)
     with seeded(recipe.loop.seed):
         return kind.create(part_of(kind.Settings, recipe.values), facts), recipe
 
 
-def m_steps(model: Trainable, recipe: Recipe, batch: Batch) -> Callable[[], None]:
-    """A shuffled pass of updates, as the trainer makes them."""
-    examples, lengths = Examples(batch, model.parse(batch)), np.diff(batch.document_edus)
+def m_steps(
+    model: Trainable, recipe: Recipe, batch: Batch, teacher: Parser | None = None
+) -> Callable[[], None]:
+    """A shuffled pass of updates, as the trainer makes them. By default it teaches itself."""
+    examples = Examples(batch, (teacher or model).parse(batch))
+    lengths = np.diff(batch.document_edus)
     optimiser = Optimiser(model, recipe.optimiser)
     size, piece_size = batch_and_piece_size(len(batch), recipe.loop)
+    piece_size = size if model.device.type == "cuda" else piece_size
     order = np.random.default_rng(0).permutation(len(batch))
 
     def run() -> None:

@@ -21,7 +21,7 @@ def similar_charts(units: Ints, device: torch.device) -> Iterator[tuple[Tensor, 
             yield group, most
 
 
-def children(chart: Tensor, width: int) -> tuple[Tensor, Tensor]:
+def _children(chart: Tensor, width: int) -> tuple[Tensor, Tensor]:
     """Two views, [chart, start, split]: the left and right children of the spans of a width."""
     count, side, _ = chart.shape
     shape = (count, side - width, width - 1)
@@ -34,7 +34,7 @@ def best_nodes(chart: Tensor, units: Tensor) -> tuple[Tensor, Tensor]:
     side = chart.shape[1]
     splits = torch.zeros_like(chart, dtype=torch.int64)
     for width in range(2, side):
-        left, right = children(chart, width)
+        left, right = _children(chart, width)
         best, k = (left + right).max(2)  # the first of equal maxima
         chart.diagonal(width, 1, 2).add_(best)
         splits.diagonal(width, 1, 2).copy_(k + torch.arange(1, side - width + 1, device=k.device))

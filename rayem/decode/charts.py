@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rayem.core.batch import DOCUMENT, EDU, PARAGRAPH, SENTENCE, Flags, Ints, ranges
+from rayem.core.batch import DOCUMENT, EDU, PARAGRAPH, SENTENCE, Flags, Ints, offsets, ranges
 from rayem.core.forest import Forest, nodes
 
 
@@ -65,6 +65,11 @@ def cells(charts: Charts) -> Cells:
     first, width = ranges(charts.first[chart], counts), np.repeat(widths, counts)
     document = np.repeat(charts.document[chart], counts)
     return Cells(charts.cuts[first], charts.cuts[first + width], width, document)
+
+
+def cell_offsets(charts: Charts) -> Ints:
+    """Each chart's first cell, then the number of cells."""
+    return offsets(charts.units * (charts.units + 1) // 2)
 
 
 def _level(opens: Ints, unit: int, breaks: Flags) -> tuple[Ints, Ints]:

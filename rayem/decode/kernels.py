@@ -1,8 +1,10 @@
-"""Triton kernels: CKY and the walk back, with one program a chart.
+"""Triton kernels for span marginals and CKY, with one program a chart.
 
-Chart c lies at `base[c]` in one buffer, as `units` rows of `units` cells: row `width - 1`,
-column `start`. Loops are `while` loops, which Triton's interpreter can run on loaded bounds.
+A buffer has one value for each of `charts.cells`. Loops are `while` loops, which Triton's
+interpreter can run on loaded bounds.
 """
+
+from typing import Any
 
 import numpy as np
 import torch
@@ -10,64 +12,118 @@ import triton
 import triton.language as tl
 from torch import Tensor
 
-from rayem.core.batch import Ints
+from rayem.decode.charts import Charts, cell_offsets
+from rayem.decode.transfer import to_device
 
 # For charts up to so many units: a tile's splits and starts, and the warps that work on it.
 TILES = ((8, 8, 8, 1), (32, 16, 32, 2), (128, 32, 64, 8), (1 << 30, 64, 128, 16))
+LOWEST, TINY = (
+    tl.constexpr(-1e30),
+    tl.constexpr(1e-30),
+)  # stand for -inf and 0, and keep sums finite
 
 
-def best_trees(scores: Tensor) -> Tensor:
-    """[documents, n, 2] best trees, where span [i, j) of document d scores `scores[d, i, j]`."""
-    count, n = len(scores), scores.shape[1] - 1
-    steps = torch.arange(n, device=scores.device)
-    cells = scores[:, steps[None], (steps[None] + steps[:, None] + 1).clamp(max=n)].contiguous()
-    cells[:, 0] = 0
-    cuts = torch.arange(count * n + 1, device=scores.device)
-    first = cuts[:-1:n].contiguous()
-    forest = scores.new_zeros((count, n, 2), dtype=torch.int32)
-    forest[:, 0, 1] = n
-    solve(cells, first * n, cuts, first, torch.full_like(first, n), np.full(count, n), forest)
+def solve(scores: Tensor, charts: Charts, edus: int) -> Tensor:
+    """The best trees, with their documents' first rows left zero. `scores` are overwritten."""
+    forest = scores.new_zeros((edus, 2), dtype=torch.int32)
+    splits = torch.empty_like(scores, dtype=torch.int32)
+    cuts, first = (to_device(array, scores.device) for array in charts[:2])
+    for_each_chart(_solve, charts, scores, splits, cuts, first, forest)
     return forest
 
 
-def solve(
-    cells: Tensor,
-    bases: Tensor,
-    cuts: Tensor,
-    first: Tensor,
-    units: Tensor,
-    sizes: Ints,
-    forest: Tensor,
-) -> None:
-    """Fill every chart and write its best tree. `sizes` is the host's copy of `units`."""
-    splits = torch.empty_like(cells, dtype=torch.int32)
-    smallest = 2
-    for largest, tile_splits, tile_starts, warps in TILES:
-        members = np.flatnonzero((sizes >= smallest) & (sizes <= largest))
+def for_each_chart(kernel: Any, charts: Charts, *tensors: Tensor) -> None:
+    """A program gets a row of three numbers: its chart, the chart's units and its first cell."""
+    sizes, smallest = charts.units, 2
+    rows = np.stack([np.arange(len(sizes)), sizes, cell_offsets(charts)[:-1]], 1)
+    for largest, splits, starts, warps in TILES:
+        members = rows[(sizes >= smallest) & (sizes <= largest)]
         if len(members):
-            _solve[(len(members),)](
-                cells, splits, torch.as_tensor(members, device=cells.device), bases, cuts, first,
-                units, forest, tile_splits, tile_starts, num_warps=warps,
-            )  # fmt: skip
+            given = to_device(members, tensors[0].device)
+            kernel[(len(members),)](given, *tensors, splits, starts, num_warps=warps)
         smallest = largest + 1
 
 
 @triton.jit
+def cell(units: tl.tensor, start: tl.tensor, width: tl.tensor) -> tl.tensor:
+    """A span's place in its chart."""
+    return (width - 1) * (2 * units - width + 2) // 2 + start
+
+
+@triton.jit
+def marginals(
+    rows: tl.tensor,
+    all_left: tl.tensor,
+    all_right: tl.tensor,
+    all_weights: tl.tensor,
+    all_chances: tl.tensor,
+    SPLITS: tl.constexpr,
+    STARTS: tl.constexpr,
+) -> None:
+    """Widest spans first, each adds up what its possible parents pass to it.
+
+    A span's weight is the log of its chance, less the log of the sum of its splits' odds.
+    """
+    row = rows + 3 * tl.program_id(0)
+    n, base = tl.load(row + 1).to(tl.int32), tl.load(row + 2)
+    left, right, weights = all_left + base, all_right + base, all_weights + base
+
+    width = n
+    while width > 0:
+        block = 0
+        while block + width <= n:
+            starts = block + tl.arange(0, STARTS)
+            i, inside = starts[None, :], starts + width <= n
+            as_left = tl.load(left + cell(n, i, width), inside[None, :], 0.0)
+            as_right = tl.load(right + cell(n, i, width), inside[None, :], 0.0)
+            shares = tl.zeros((SPLITS, STARTS), tl.float32)
+            low = 1
+            while low + width <= n:
+                k = low + tl.arange(0, SPLITS)[:, None]  # the width of the span's sibling
+                after, before = i + width + k <= n, (k <= i) & inside[None, :]
+                parent = tl.load(weights + cell(n, i, width + k), after, float("-inf"))
+                sibling = tl.load(right + cell(n, i + width, k), after, 0.0)
+                shares += tl.exp(parent + as_left + sibling)
+                parent = tl.load(weights + cell(n, i - k, width + k), before, float("-inf"))
+                sibling = tl.load(left + cell(n, i - k, k), before, 0.0)
+                shares += tl.exp(parent + sibling + as_right)
+                low += SPLITS
+            chance = tl.sum(shares, 0) + tl.where(width == n, 1.0, 0.0)
+
+            top = tl.full((STARTS,), LOWEST, tl.float32)
+            odds = tl.zeros((STARTS,), tl.float32)  # over exp(top)
+            low = 1
+            while low < width:
+                k = low + tl.arange(0, SPLITS)[:, None]
+                valid = (k < width) & inside[None, :]
+                score = tl.load(left + cell(n, i, k), valid, float("-inf"))
+                score += tl.load(right + cell(n, i + k, width - k), valid, 0.0)
+                higher = tl.maximum(top, tl.max(score, 0))
+                odds = odds * tl.exp(top - higher) + tl.sum(tl.exp(score - higher[None, :]), 0)
+                top = higher
+                low += SPLITS
+            weight = tl.log(tl.maximum(chance, TINY) / tl.maximum(odds, 1.0)) - top
+            tl.store(weights + cell(n, starts, width), weight, inside)
+            tl.store(all_chances + base + cell(n, starts, width), chance, inside)
+            block += STARTS
+        tl.debug_barrier()
+        width -= 1
+
+
+@triton.jit
 def _solve(
-    cells: tl.tensor,
+    rows: tl.tensor,
+    scores: tl.tensor,
     all_splits: tl.tensor,
-    members: tl.tensor,
-    bases: tl.tensor,
     all_cuts: tl.tensor,
     first: tl.tensor,
-    units: tl.tensor,
     forest: tl.tensor,
     SPLITS: tl.constexpr,
     STARTS: tl.constexpr,
 ) -> None:
-    c = tl.load(members + tl.program_id(0))
-    n, base = tl.load(units + c).to(tl.int32), tl.load(bases + c)
-    chart, splits, cuts = cells + base, all_splits + base, all_cuts + tl.load(first + c)
+    row = rows + 3 * tl.program_id(0)
+    c, n, base = tl.load(row), tl.load(row + 1).to(tl.int32), tl.load(row + 2)
+    chart, splits, cuts = scores + base, all_splits + base, all_cuts + tl.load(first + c)
 
     width = 2
     while width <= n:
@@ -81,18 +137,18 @@ def _solve(
             while low < width:
                 k = low + tl.arange(0, SPLITS)[:, None]
                 valid = (k < width) & inside[None, :]
-                score = tl.load(chart + (k - 1) * n + i[None, :], valid, float("-inf"))
-                score += tl.load(chart + (width - k - 1) * n + i[None, :] + k, valid, 0.0)
+                score = tl.load(chart + cell(n, i[None, :], k), valid, float("-inf"))
+                score += tl.load(chart + cell(n, i[None, :] + k, width - k), valid, 0.0)
                 where = tl.where(score > best, k, where)
                 best = tl.maximum(score, best)
                 low += SPLITS
             top = tl.max(best, 0)
             leftmost = tl.min(tl.where(best == top[None, :], where, width - 1), 0)
-            cell = (width - 1) * n + i
-            own = tl.load(chart + cell, inside, 0.0)
+            span = cell(n, i, width)
+            own = tl.load(chart + span, inside, 0.0)
             tl.debug_barrier()  # several threads hold a cell: all read it before one writes it
-            tl.store(chart + cell, own + top, inside)
-            tl.store(splits + cell, i + leftmost, inside)
+            tl.store(chart + span, own + top, inside)
+            tl.store(splits + span, i + leftmost, inside)
             block += STARTS
         tl.debug_barrier()
         width += 1
@@ -103,11 +159,11 @@ def _solve(
         gap = tl.minimum(block + tl.arange(0, STARTS), n - 1)
         start = tl.zeros_like(gap)
         end = start + n
-        split = tl.load(splits + (end - start - 1) * n + start)
+        split = tl.load(splits + cell(n, start, end - start))
         while tl.max(tl.abs(split - gap), 0) > 0:
             start = tl.where(split < gap, split, start)
             end = tl.where(split > gap, split, end)
-            split = tl.load(splits + (end - start - 1) * n + start)
+            split = tl.load(splits + cell(n, start, end - start))
         at = tl.load(cuts + gap)
         tl.store(forest + 2 * at, (at - tl.load(cuts + start)).to(tl.int32))
         tl.store(forest + 2 * at + 1, (tl.load(cuts + end) - at).to(tl.int32))

@@ -6,7 +6,6 @@ import pytest
 import torch
 
 from rayem.core.forest import unsplit
-from rayem.decode import cky
 from rayem.decode.charts import charts
 from rayem.decode.heights import from_heights
 from rayem.models.paper.decoding import cpu
@@ -50,13 +49,3 @@ def test_documents_of_one_edu_need_no_chart(decoder, device):
     g, vector = torch.ones(4, 3, device=device), torch.ones(3, device=device)
     opens = synthetic.batch([1, 1]).opens
     assert not decoder.decode(g, vector, vector, charts(opens), bonuses(2, 10)).any()
-
-
-def test_best_trees_from_given_scores(device, require):
-    require(find_spec("triton"), "Triton")
-    from rayem.decode.kernels import best_trees
-
-    n = 10 if device == "cpu" else 256
-    scores = np.random.default_rng(0).normal(size=(3, n + 1, n + 1)).astype(np.float32)
-    found = best_trees(torch.tensor(scores, device=device)).cpu().numpy()
-    assert np.array_equal(found, [cky.best_tree(each) for each in scores])

@@ -9,6 +9,7 @@ from torch.nn import functional
 from rayem.core.batch import EDU, SENTENCE, Batch, Ints, offsets, ranges
 from rayem.core.forest import Forest, nodes
 from rayem.decode.heights import from_heights
+from rayem.decode.transfer import to_device
 from rayem.models.neural.head import Boundaries, Head
 
 EDU_WEIGHT = 0.7  # of a word's cross-entropy, beside those of a node
@@ -50,7 +51,7 @@ def edu_loss(logits: Tensor, batch: Batch) -> Tensor:
     opens, counts = np.zeros(len(logits), np.float32), np.full(len(logits), EDU_WEIGHT, np.float32)
     opens[batch.edu_tokens[:-1]] = 1
     counts[batch.sentence_tokens[:-1]] = 0
-    wanted, weight = (torch.as_tensor(array, device=logits.device) for array in (opens, counts))
+    wanted, weight = (to_device(array, logits.device) for array in (opens, counts))
     return functional.binary_cross_entropy_with_logits(logits, wanted, weight, reduction="sum")
 
 

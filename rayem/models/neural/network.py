@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from rayem.core.batch import Batch, Strings
 from rayem.core.forest import Forest
 from rayem.core.labelled import LabelledTrees
@@ -27,8 +29,13 @@ class Network(Parser):
         return self.parse(batch).forest
 
     def parse(self, batch: Batch) -> LabelledTrees:
-        groups = batch.groups(GPU_GROUP_WORDS if self.head.arrays.on_gpu else GROUP_WORDS)
-        return LabelledTrees.join([parse_in_sections(group, self._parse) for group in groups])
+        if not self.head.arrays.on_gpu:
+            return self._parse_groups(batch, GROUP_WORDS)
+        # A GPU's LSTM takes a step for each EDU of a group's longest document.
+        order = np.argsort(np.diff(batch.edu_tokens[batch.document_edus]), kind="stable")
+        trees = self._parse_groups(batch.take(order), GPU_GROUP_WORDS)
+        rows, labels = np.argsort(batch.edus_of(order)), trees.labels
+        return LabelledTrees(trees.forest[rows], Strings(labels.codes[rows], labels.values))
 
     def analyse(self, batch: Batch) -> NeuralAnalysis:
         return NeuralAnalysis(self, batch)
@@ -42,6 +49,10 @@ class Network(Parser):
         """The words' vectors in chunks, each with the place of its first word."""
         size = GPU_CHUNK_WORDS if self.head.arrays.on_gpu else self.encoder.chunk_words
         return ((first, self.encoder.forward(chunk)) for first, chunk in sentences.chunks(size))
+
+    def _parse_groups(self, batch: Batch, words: int) -> LabelledTrees:
+        groups = batch.groups(words)
+        return LabelledTrees.join([parse_in_sections(group, self._parse) for group in groups])
 
     def _parse(self, batch: Batch) -> LabelledTrees:
         analysis = self.analyse(batch)

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rayem.core.batch import Ints, ranges
+from rayem.decode.transfer import to_device
 from rayem.models.neural.arrays import Arrays
 
 
@@ -22,7 +23,7 @@ class Tensors(Arrays):
         return self.device.type == "cuda"
 
     def of(self, values: np.ndarray) -> Tensor:
-        return torch.as_tensor(values, device=self.device)
+        return to_device(values, self.device)
 
     def to_numpy(self, x: Tensor) -> np.ndarray:
         return x.detach().cpu().numpy()
@@ -47,7 +48,9 @@ class Tensors(Arrays):
         return torch.segment_reduce(x, "mean", offsets=self.of(edges))
 
     def running_sums(self, x: Tensor) -> Tensor:
-        return functional.pad(x.cumsum(0, dtype=torch.float64), (0, 0, 1, 0))
+        """A GPU shares out a running sum only if it runs along memory."""
+        along = x.T.contiguous().cumsum(1, dtype=torch.float64).T
+        return functional.pad(along, (0, 0, 1, 0)).contiguous()
 
     def float32(self, x: Tensor) -> Tensor:
         return x.float()

@@ -1,38 +1,35 @@
 """A Triton kernel that scores spans straight into the charts of `decode.kernels`."""
 
 import numpy as np
-import torch
 import triton
 import triton.language as tl
 from torch import Tensor
 
-from rayem.core.batch import offsets, ranges
-from rayem.decode.charts import Charts
-from rayem.decode.kernels import solve
+from rayem.core.batch import ranges
+from rayem.decode.charts import Charts, cell_offsets
+from rayem.decode.kernels import cell, solve
+from rayem.decode.transfer import to_device
 from rayem.models.paper.decoding.bonuses import Bonuses
 
 
 def decode(g: Tensor, bias: Tensor, weight: Tensor, charts: Charts, bonuses: Bonuses) -> Tensor:
     """Like `cpu.decode`, on the device of `g`. The documents' first rows are left zero."""
-    base = offsets(charts.units**2)
+    base = cell_offsets(charts)
     # One program scores the spans that start at one unit. The root is in every tree.
     rows = np.where(charts.units > 2, charts.units - 1, 0)
     row_chart, row_start = np.repeat(np.arange(len(rows)), rows), ranges(np.zeros_like(rows), rows)
-    arrays = (*charts, base, row_chart, row_start)
-    packed = torch.as_tensor(np.concatenate(arrays), device=g.device)  # one copy to the device
-    cuts, first, units, document, bases, *row = packed.split([len(array) for array in arrays])
-    forests, weights = (torch.as_tensor(array, device=g.device) for array in bonuses[1:])
+    *places, forests, weights = (
+        to_device(array, g.device) for array in (base, *charts, row_chart, row_start, *bonuses[1:])
+    )
 
     cells = g.new_zeros(int(base[-1]))
     if len(row_chart):
         _score[(len(row_chart),)](
-            cells, bases, cuts, first, units, document, *row,
+            cells, *places,
             g.contiguous(), bias, weight, bonuses.locality, forests, weights, forests.shape[1],
             len(weights), g.shape[1], triton.next_power_of_2(g.shape[1]), 8, num_warps=1,
         )  # fmt: skip
-    forest = g.new_zeros((forests.shape[1] - 1, 2), dtype=torch.int32)
-    solve(cells, bases, cuts, first, units, charts.units, forest)
-    return forest
+    return solve(cells, charts, forests.shape[1] - 1)
 
 
 @triton.jit(do_not_specialize=["forest_rows"])
@@ -75,5 +72,5 @@ def _score(
             tree = forests + t * forest_rows * 2
             held = (tl.load(tree + 2 * i + 1) == j - i) | (tl.load(tree + 2 * j) == j - i)
             score += tl.where(held, tl.load(weights + t), 0.0)
-        tl.store(chart + (end - start - 1) * n + start, score, end <= n)
+        tl.store(chart + cell(n, start, end - start), score, end <= n)
         block += SPANS
