@@ -7,6 +7,7 @@ since it asks the trainer where training stands. `recovery.py` does so after a p
 import logging
 from collections import Counter, deque
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -16,6 +17,7 @@ from rayem.storage.output import Output
 from rayem.train import m_step, schedule
 from rayem.train.e_step import e_step
 from rayem.train.schedule import Piece, Slice
+from rayem.train.shared_weights import weights_file
 from rayem.train.state import State
 from rayem.train.trainer import Trainer
 
@@ -69,7 +71,11 @@ class Loop:
         batches = schedule.batches(parts, lengths, epoch, self.settings, state.step)
         update: Handle = None
         weights: Handle = None  # of the last update, if it returned them
-        with progress(f"Epoch {epoch}, M-steps", steps - state.step, "batches") as advance:
+        in_place = self.executor.trainer_among_workers and self.gradients != "trainer"
+        with (
+            weights_file() if in_place else nullcontext() as file,
+            progress(f"Epoch {epoch}, M-steps", steps - state.step, "batches") as advance,
+        ):
             # A batch is planned and sent while the one before it is still being computed.
             for step, pieces in enumerate(batches, state.step):
                 previous, documents = update, sum(len(r) for piece in pieces for _, r in piece)
@@ -79,9 +85,10 @@ class Loop:
                     update = self._tell(Trainer.update_alone, step, steps, documents, own)
                     weights = None
                 else:
-                    weights = self._tell(Trainer.weights) if weights is None else weights
+                    weights = self._tell(Trainer.for_workers, file) if weights is None else weights
                     sums = self._gradients(epoch, step, pieces, len(own), weights)
-                    update = weights = self._tell(Trainer.update, step, steps, documents, own, sums)
+                    update = self._tell(Trainer.update, step, steps, documents, own, file, sums)
+                    weights = update
                 if step > state.step:
                     self.executor.get(previous)
                     self.reached = epoch, step, 0

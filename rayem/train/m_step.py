@@ -15,6 +15,7 @@ import torch
 
 from rayem.jobs.executor import Lazy
 from rayem.models.trainable import Trainable, seeded
+from rayem.train import shared_weights
 from rayem.train.corpus import Examples
 from rayem.train.job import TrainingJob
 from rayem.train.optimiser import Gradient
@@ -46,7 +47,7 @@ def piece_gradient(
     """The documents are gathered first, since the trainer may still be computing `weights`."""
     examples = Examples.join([job.examples(epoch, part).take(np.array(r)) for part, r in piece])
     if weights:
-        job.model.set_weights(*weights())
+        job.model.set_weights(shared_weights.read(*weights()))
     return gradient(job.model, examples, [job.recipe.loop.seed, GRADIENT, epoch, step, number])
 
 

@@ -15,6 +15,7 @@ from torch.optim.adam import adam
 
 from rayem.core.errors import RayemError
 from rayem.models.trainable import Trainable
+from rayem.train.row_adam import BETA1, BETA2, EPSILON, row_adam
 from rayem.train.settings import OptimiserSettings
 
 MOST_DECAY = 20  # `decay_steps` divides the learning rate by at most this.
@@ -91,19 +92,27 @@ class Optimiser:
             at += size
         for (factor, shape), (rows, values) in zip(self._tables, tables, strict=True):
             whole = [vector[at : at + shape.numel()].view(shape) for vector in vectors]
-            used = [table.index_select(0, rows) for table in whole]
-            self._adam(values, rate * factor, *used)
-            for table, changed in zip(whole, used, strict=True):
-                table.index_copy_(0, rows, changed)
+            update = self._compiled_rows if self.weights.is_cpu else self._copied_rows
+            update(rows, values, rate * factor, *whole)
             at += shape.numel()
         self.state["steps"] += 1
         return float(total.dense[-1])
+
+    def _compiled_rows(self, rows: Tensor, gradient: Tensor, rate: float, *state: Tensor) -> None:
+        arrays = (tensor.numpy() for tensor in (*state, rows, gradient))
+        row_adam(*arrays, rate, self.settings.weight_decay, float(self.state["steps"]) + 1)
+
+    def _copied_rows(self, rows: Tensor, gradient: Tensor, rate: float, *state: Tensor) -> None:
+        used = [table.index_select(0, rows) for table in state]
+        self._adam(gradient, rate, *used)
+        for table, changed in zip(state, used, strict=True):
+            table.index_copy_(0, rows, changed)
 
     def _adam(self, gradient: Tensor, rate: float, *state: Tensor) -> None:
         weights, mean, square = ([tensor] for tensor in state)
         adam(
             weights, [gradient], mean, square, [], [self.state["steps"].clone()],
-            fused=True, amsgrad=False, maximize=False, beta1=0.9, beta2=0.999, eps=1e-8,
+            fused=True, amsgrad=False, maximize=False, beta1=BETA1, beta2=BETA2, eps=EPSILON,
             lr=rate, weight_decay=self.settings.weight_decay,
         )  # fmt: skip
 

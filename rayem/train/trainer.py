@@ -7,6 +7,7 @@ from copy import deepcopy
 from dataclasses import asdict, dataclass, replace
 from functools import partial, reduce
 from operator import add
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ from rayem.train.job import TrainingJob
 from rayem.train.m_step import fold, piece_gradient
 from rayem.train.optimiser import Gradient, Optimiser
 from rayem.train.schedule import Piece
+from rayem.train.shared_weights import Weights, move_into
 from rayem.train.state import State
 
 
@@ -39,6 +41,7 @@ class Trainer(Job):
 
     def __post_init__(self) -> None:
         self.state: State | None = None
+        self._file: Path | None = None  # that holds the weights
 
     def position(self) -> tuple[State, list[str]]:
         """How far training has come, and any warnings. A new trainer reads the last checkpoint."""
@@ -49,14 +52,30 @@ class Trainer(Job):
         self._expect()
         return self._optimiser.weights.cpu().numpy()
 
+    def for_workers(self, file: Path | None) -> Weights:
+        """The weights, or the file that holds them from now on, if the workers can see one."""
+        if file is None or self.device != "cpu":
+            return self.weights()
+        self._expect()
+        if file != self._file:
+            move_into(file, self._optimiser.weights)
+            self._file = file
+        return file
+
     def epoch_weights(self) -> Floats:
         """The weights of the E-step. They are kept so that its trees can be made again."""
         self._expect()
         return self._kept["epoch_weights"]
 
     def update(
-        self, step: int, steps: int, documents: int, pieces: Sequence[Piece], sums: Lazy
-    ) -> Floats:
+        self,
+        step: int,
+        steps: int,
+        documents: int,
+        pieces: Sequence[Piece],
+        file: Path | None,
+        sums: Lazy,
+    ) -> Weights:
         """One of an epoch's M-steps, which returns the new weights.
 
         The trainer computes the gradients of `pieces`, and the workers' `sums` hold the rest.
@@ -64,7 +83,7 @@ class Trainer(Job):
         self._expect(step)
         own = [self._gradient(pieces).to_numpy()] if pieces else []
         self._step(reduce(add, own + sums()).to_torch(self.device), steps, documents)
-        return self.weights()
+        return self.for_workers(file)
 
     def update_alone(self, step: int, steps: int, documents: int, pieces: Sequence[Piece]) -> None:
         """The same M-step, with no worker. A GPU takes the batch in one piece."""

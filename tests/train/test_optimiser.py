@@ -20,7 +20,9 @@ class Bare(Trainable):
         return [Parameters(self.a), Parameters(self.b, 0.1), Parameters(self.table, 3, sparse=True)]
 
 
-def test_an_update_is_adam_on_the_clipped_mean_at_each_parameters_rate():
+@pytest.mark.parametrize("rows", [Optimiser._compiled_rows, Optimiser._copied_rows])
+def test_an_update_is_adam_on_the_clipped_mean_at_each_parameters_rate(rows, monkeypatch):
+    monkeypatch.setattr(Optimiser, "_compiled_rows", rows)
     model = Bare()
     optimiser = Optimiser(model, OptimiserSettings(weight_decay=0.01))
     groups = [{"params": part.tensor, "lr": 0.001 * part.rate} for part in model.learned()]

@@ -1,5 +1,6 @@
 import json
 from itertools import chain
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from rayem.jobs.executor import Executor
 from rayem.jobs.status import status
 from rayem.storage.arrays import load_arrays
 from rayem.storage.location import find, locate
-from rayem.train import m_step, schedule
+from rayem.train import m_step, schedule, shared_weights
 from rayem.train.recipes import resolve
 from rayem.train.trainer import Trainer
 from tests.tiny_jobs import TINY, count, trees, weights, write_documents
@@ -195,6 +196,20 @@ def test_on_one_machine_the_trainer_stands_in_for_a_worker(
     monkeypatch.setattr(Executor, "trainer_among_workers", one_machine)
     train("shared", settings, inputs=files)
     assert sent == workers_pieces
+    assert weights(tmp_path / "shared") == weights(tmp_path / "alone")
+
+
+@pytest.mark.parametrize("one_machine", [True, False])
+def test_only_on_one_machine_do_workers_read_the_weights_from_a_file(
+    train, tmp_path, monkeypatch, one_machine
+):
+    given, read = [], shared_weights.read
+    train("alone", {"batch_size": 2, "piece_size": 1})
+    monkeypatch.setattr(shared_weights, "read", lambda each: given.append(each) or read(each))
+    monkeypatch.setattr(Executor, "trainer_among_workers", one_machine)
+    train("shared", {"batch_size": 2, "piece_size": 1}, gradients="workers")
+    assert {isinstance(each, Path) for each in given} == {one_machine}
+    assert not any(each.parent.exists() for each in given if one_machine)
     assert weights(tmp_path / "shared") == weights(tmp_path / "alone")
 
 
