@@ -118,7 +118,9 @@ def transformer(given: argparse.Namespace, folder: Path, batch: Batch) -> None:
     AutoModel.from_config(AutoConfig.from_pretrained(given.encoder)).save_pretrained(folder / "hf")
     AutoTokenizer.from_pretrained(given.encoder).save_pretrained(folder / "hf")
     batch = cut_long(batch, TRAINING_EDUS)
-    card = training("transformer", batch, {"cpu": 3, "cuda": 200}, encoder=f"hf:{folder / 'hf'}")
+    train = partial(training, "transformer", batch, encoder=f"hf:{folder / 'hf'}")
+    train({"cpu": 4, "cuda": 200}, batch_size=4, piece_size=4)
+    card = train({"cpu": 3, "cuda": 200})
     plain, few, rates = deepcopy(card).cpu(), typical(batch, 4), []
     models = {"cpu": deepcopy(plain).for_parsing("cpu"), "cuda": card.for_parsing("cuda")}
     for (device, model), some in zip(models.items(), (few, batch), strict=True):

@@ -109,11 +109,15 @@ class Trainable(nn.Module, Parser):
             vector = torch.as_tensor(weights, device=self.device)
         learned = self.learned()
         parts = vector.split([each.tensor.numel() for each in learned])
+        dense: list[Tensor] = []
+        values = []
         for (tensor, _, sparse), part in zip(learned, parts, strict=True):
             if sparse:
                 tensor.data = part.view_as(tensor)
             else:
-                tensor.copy_(part.view_as(tensor))
+                dense.append(tensor)
+                values.append(part.view_as(tensor))
+        torch._foreach_copy_(dense, values)  # in one launch on a GPU
 
 
 @contextmanager

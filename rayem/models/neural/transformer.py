@@ -2,14 +2,17 @@
 
 import json
 from collections.abc import Iterator
+from functools import partial
 from importlib import import_module
 from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from rayem.core.errors import RayemError
+from rayem.decode.transfer import to_device
 from rayem.models.hub import unavailable
 from rayem.models.neural import int8
 from rayem.models.neural.encoder import Encoder
@@ -21,6 +24,8 @@ from rayem.models.trainable import Parameters
 WINDOW = 160  # A window ends at the first sentence boundary after so many pieces.
 LONGEST_WINDOW = 320  # It ends here even inside a sentence.
 WORD_PIECES = 6  # A longer word is cut short.
+# Torch prefers cuDNN's attention on some cards, which compiles anew for each shape of batch.
+ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 Window = tuple[list[int], list[int]]  # its pieces, and the first piece of each of its words
 
 
@@ -48,6 +53,7 @@ class TransformerEncoder(Encoder):
         model.pooler = None
         model.get_input_embeddings().requires_grad_(False)
         self._freeze(settings.frozen_layers)
+        self._trained = [tensor for tensor in model.parameters() if tensor.requires_grad]
 
     @classmethod
     def pretrained(cls, settings: NeuralSettings) -> Self:
@@ -74,9 +80,15 @@ class TransformerEncoder(Encoder):
         return {"config": config, "tokenizer": self.tokenizer.to_str()}
 
     def learned(self, rate: float) -> list[Parameters]:
-        return [Parameters(tensor, rate) for tensor in self.parameters() if tensor.requires_grad]
+        return [Parameters(tensor, rate) for tensor in self._trained]
+
+    def train(self, mode: bool = True) -> Self:
+        """A walk over all layers takes as long as a GPU does for a document, so it is spared."""
+        self.training = mode
+        return self if self.model.training == mode else super().train(mode)
 
     def speed_up(self) -> None:
+        self._trained = []  # It would keep the float32 weights in memory.
         if self.quantise and self.model.device.type == "cpu":
             # Random pieces show which columns are large, and favour no language.
             pieces = np.random.default_rng(0).integers(self.tokenizer.get_vocab_size(), size=128)
@@ -89,18 +101,20 @@ class TransformerEncoder(Encoder):
             halved = self.trains_in_bfloat16 and self.training
             with torch.autocast("cpu", torch.bfloat16, enabled=halved):
                 return torch.cat([self.encode([window]) for window in windows]).float()
-        with half_precision(self.model.device):
+        with half_precision(self.model.device), sdpa_kernel(ATTENTION):
             return self.encode(windows).float()
 
     def encode(self, windows: list[Window]) -> Tensor:
-        rows = [torch.tensor([*self.opening, *pieces, *self.closing]) for pieces, _ in windows]
-        ids = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=self.filler)
-        mask = torch.arange(ids.shape[1]) < torch.tensor([len(row) for row in rows])[:, None]
-        base = np.arange(len(rows)) * ids.shape[1] + len(self.opening)
+        rows = [[*self.opening, *pieces, *self.closing] for pieces, _ in windows]
+        lengths = np.array([len(row) for row in rows])
+        mask = np.arange(lengths.max()) < lengths[:, None]
+        ids = np.full(mask.shape, self.filler)
+        ids[mask] = np.concatenate(rows)
+        base = np.arange(len(rows)) * lengths.max() + len(self.opening)
         firsts = np.concatenate([base[k] + np.array(at) for k, (_, at) in enumerate(windows)])
-        device = self.model.device
-        states = self.model(input_ids=ids.to(device), attention_mask=mask.to(device))[0]
-        return states.flatten(0, 1).index_select(0, torch.as_tensor(firsts, device=device))
+        send = partial(to_device, device=self.model.device)
+        states = self.model(input_ids=send(ids), attention_mask=send(mask))[0]
+        return states.flatten(0, 1).index_select(0, send(firsts))
 
     def _windows(self, sentences: Sentences) -> Iterator[Window]:
         spaced = [f" {word}" for word in sentences.words.values]
