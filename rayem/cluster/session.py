@@ -58,6 +58,8 @@ def embedded(cpus: int) -> Iterator[None]:
                         log_to_driver=False,
                         logging_level=logging.ERROR,
                     )
+                # It polls the workers' logs ten times a second, though the driver shows none.
+                ray._private.worker._global_node.kill_log_monitor(check_alive=False)
                 daemons = set(psutil.Process().children()) - others
                 try:
                     yield
