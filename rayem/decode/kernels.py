@@ -13,7 +13,7 @@ import triton.language as tl
 from torch import Tensor
 
 from rayem.decode.charts import Charts, cell_offsets
-from rayem.decode.transfer import to_device
+from rayem.decode.gpu import to_device
 
 # For charts up to so many units: a tile's splits and starts, and the warps that work on it.
 TILES = ((8, 8, 8, 1), (32, 16, 32, 2), (128, 32, 64, 8), (1 << 30, 64, 128, 16))
@@ -40,7 +40,8 @@ def for_each_chart(kernel: Any, charts: Charts, *tensors: Tensor) -> None:
         members = rows[(sizes >= smallest) & (sizes <= largest)]
         if len(members):
             given = to_device(members, tensors[0].device)
-            kernel[(len(members),)](given, *tensors, splits, starts, num_warps=warps)
+            with torch.cuda.device_of(given):  # Triton launches on the current card.
+                kernel[(len(members),)](given, *tensors, splits, starts, num_warps=warps)
         smallest = largest + 1
 
 

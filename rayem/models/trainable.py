@@ -117,7 +117,8 @@ class Trainable(nn.Module, Parser):
             else:
                 dense.append(tensor)
                 values.append(part.view_as(tensor))
-        torch._foreach_copy_(dense, values)  # in one launch on a GPU
+        if dense:
+            torch._foreach_copy_(dense, values)  # in one launch on a GPU
 
 
 @contextmanager

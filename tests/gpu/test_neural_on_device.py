@@ -7,10 +7,10 @@ import pytest
 import torch
 
 from rayem.core.settings import part_of
-from rayem.decode import cky, marginals
+from rayem.decode import cky, gpu, marginals
 from rayem.decode.charts import cells, charts
 from rayem.jobs.parser import TableParser
-from rayem.models.neural import analysis, network
+from rayem.models.neural import network
 from rayem.models.neural.parser import NeuralParser
 from rayem.models.neural.settings import NeuralSettings
 from rayem.models.neural.tensors import Tensors
@@ -63,11 +63,19 @@ def test_en_parses_alike_by_the_gpus_code(on_device, device, monkeypatch, triton
     expected = model.parse(batch)
     monkeypatch.setattr(Tensors, "on_gpu", True)
     monkeypatch.setattr(network, "GPU_GROUP_WORDS", 300)
-    monkeypatch.setattr(analysis, "find_spec", lambda name: triton or None)
+    monkeypatch.setattr(gpu, "has_triton", lambda: triton)
     found = model.to(device).parse(batch)
     assert found.labels.values == expected.labels.values
     assert (found.forest == expected.forest).all(1).mean() > 0.9
     assert (found.labels.codes == expected.labels.codes).mean() > 0.9
+
+
+def test_triton_is_not_used_without_a_c_compiler(on_device, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.delenv("CC", raising=False)
+    assert not gpu.has_triton.__wrapped__()
+    (tmp_path / "gcc").touch(0o755)
+    assert gpu.has_triton.__wrapped__()
 
 
 @pytest.mark.parametrize("encoder", ["small", "transformer"])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import cached_property
-from importlib.util import find_spec
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -45,11 +44,6 @@ class NeuralAnalysis(Analysis):
         return self.parser.head.arrays
 
     @cached_property
-    def _decodes_on_gpu(self) -> bool:
-        """Without Triton, the scores come to the CPU."""
-        return self._xp.on_gpu and find_spec("triton") is not None
-
-    @cached_property
     def words(self) -> Array:
         chunks = self.parser.encode(sentences_of(self.batch))
         return self._xp.concat([vectors for _, vectors in chunks])
@@ -69,7 +63,7 @@ class NeuralAnalysis(Analysis):
 
     def span_chances(self, batch: Batch, allowed: Charts) -> Floats:
         chances = self._marginals(batch, allowed)
-        return self._xp.to_numpy(chances) if self._decodes_on_gpu else chances
+        return self._xp.to_numpy(chances) if self._xp.decodes_on_gpu else chances
 
     def label_chances(self, batch: Batch, forest: Forest) -> Floats:
         xp, chances = self._xp, np.zeros((len(forest), len(self.parser.labels)), np.float32)
@@ -95,7 +89,7 @@ class NeuralAnalysis(Analysis):
         greedy = from_heights(heights + (opens >= SENTENCE) * 1e6, opens)
         allowed, fixed = bounded_charts(opens, greedy, MAX_UNITS)
         chances = self._marginals(batch, allowed)
-        if self._decodes_on_gpu:
+        if self._xp.decodes_on_gpu:
             from rayem.decode import on_device
 
             found = on_device.best_trees(chances, allowed, opens)
@@ -113,7 +107,7 @@ class NeuralAnalysis(Analysis):
                 xp.concat([half(at, i[p], j[p], spans.width[p]) for p in self._parts(len(i))])
                 for half in (head.left, head.right)
             )
-        if self._decodes_on_gpu:
+        if self._xp.decodes_on_gpu:
             from rayem.decode import on_device
 
             return on_device.span_marginals(left, right, allowed)

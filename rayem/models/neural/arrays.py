@@ -20,6 +20,10 @@ class Arrays:
     def on_gpu(self) -> bool:
         return False
 
+    @property
+    def decodes_on_gpu(self) -> bool:
+        return False
+
     def of(self, values: np.ndarray) -> Array:
         return values
 

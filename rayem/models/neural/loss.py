@@ -8,8 +8,8 @@ from torch.nn import functional
 
 from rayem.core.batch import EDU, SENTENCE, Batch, Ints, offsets, ranges
 from rayem.core.forest import Forest, nodes
+from rayem.decode.gpu import to_device
 from rayem.decode.heights import from_heights
-from rayem.decode.transfer import to_device
 from rayem.models.neural.head import Boundaries, Head
 
 EDU_WEIGHT = 0.7  # of a word's cross-entropy, beside those of a node

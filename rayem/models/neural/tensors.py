@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from rayem.core.batch import Ints, ranges
-from rayem.decode.transfer import to_device
+from rayem.decode import gpu
 from rayem.models.neural.arrays import Arrays
 
 
@@ -22,8 +22,13 @@ class Tensors(Arrays):
     def on_gpu(self) -> bool:
         return self.device.type == "cuda"
 
+    @property
+    def decodes_on_gpu(self) -> bool:
+        """Without Triton, the scores come to the CPU."""
+        return self.on_gpu and gpu.has_triton()
+
     def of(self, values: np.ndarray) -> Tensor:
-        return to_device(values, self.device)
+        return gpu.to_device(values, self.device)
 
     def to_numpy(self, x: Tensor) -> np.ndarray:
         return x.detach().cpu().numpy()

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from rayem.core.errors import RayemError
-from rayem.decode.transfer import to_device
+from rayem.decode.gpu import to_device
 from rayem.models.hub import unavailable
 from rayem.models.neural import int8
 from rayem.models.neural.encoder import Encoder
@@ -83,7 +83,7 @@ class TransformerEncoder(Encoder):
         return [Parameters(tensor, rate) for tensor in self._trained]
 
     def train(self, mode: bool = True) -> Self:
-        """A walk over all layers takes as long as a GPU does for a document, so it is spared."""
+        """Setting every layer's mode takes milliseconds, so it is done only for a change."""
         self.training = mode
         return self if self.model.training == mode else super().train(mode)
 

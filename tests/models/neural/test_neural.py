@@ -166,6 +166,13 @@ def test_a_transformer_is_stored_whole_and_trains_only_its_upper_layers(tiny, mo
     )
 
 
+def test_a_transformer_drops_out_only_in_training(tiny):
+    model, sentences = build(encoder=tiny), sentences_of(synthetic.batch([3]))
+    for training in (True, True, False, False, True):
+        encoder = model.train(training).encoder
+        assert torch.equal(encoder(sentences), encoder(sentences)) != training
+
+
 def test_windows_end_with_documents_and_padding_changes_nothing(tiny):
     encoder, batch = build(encoder=tiny).encoder, synthetic.batch([30, 2, 4], sentence=0.05)
     odd = ["[SEP]", "\u200b", "x" * 500, *batch.words.values[3:]]

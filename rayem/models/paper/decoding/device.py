@@ -1,12 +1,11 @@
 """Decoding on whichever device holds the scores."""
 
-from importlib.util import find_spec
-
 from torch import Tensor
 
 from rayem.core.batch import Ints
 from rayem.core.forest import Forest, unsplit
 from rayem.decode.charts import Charts
+from rayem.decode.gpu import has_triton
 from rayem.models.paper.decoding import batched, cpu
 from rayem.models.paper.decoding.bonuses import Bonuses
 
@@ -18,7 +17,7 @@ def decode(
     g, bias, weight = g.detach(), bias.detach(), weight.detach()
     if not g.is_cuda:
         return cpu.decode(g.numpy(), bias.numpy(), weight.numpy(), opens, charts, bonuses)
-    if find_spec("triton"):
+    if has_triton():
         from rayem.models.paper.decoding import kernels
 
         forest = kernels.decode(g, bias, weight, charts, bonuses)

@@ -1,14 +1,15 @@
 """A Triton kernel that scores spans straight into the charts of `decode.kernels`."""
 
 import numpy as np
+import torch
 import triton
 import triton.language as tl
 from torch import Tensor
 
 from rayem.core.batch import ranges
 from rayem.decode.charts import Charts, cell_offsets
+from rayem.decode.gpu import to_device
 from rayem.decode.kernels import cell, solve
-from rayem.decode.transfer import to_device
 from rayem.models.paper.decoding.bonuses import Bonuses
 
 
@@ -24,11 +25,12 @@ def decode(g: Tensor, bias: Tensor, weight: Tensor, charts: Charts, bonuses: Bon
 
     cells = g.new_zeros(int(base[-1]))
     if len(row_chart):
-        _score[(len(row_chart),)](
-            cells, *places,
-            g.contiguous(), bias, weight, bonuses.locality, forests, weights, forests.shape[1],
-            len(weights), g.shape[1], triton.next_power_of_2(g.shape[1]), 8, num_warps=1,
-        )  # fmt: skip
+        with torch.cuda.device_of(g):
+            _score[(len(row_chart),)](
+                cells, *places, g.contiguous(), bias, weight, bonuses.locality, forests, weights,
+                forests.shape[1], len(weights), g.shape[1], triton.next_power_of_2(g.shape[1]), 8,
+                num_warps=1,
+            )  # fmt: skip
     return solve(cells, charts, forests.shape[1] - 1)
 
 

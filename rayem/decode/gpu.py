@@ -1,8 +1,19 @@
-"""Copying arrays to a GPU without waiting for it."""
+"""What all code for a GPU needs: copies that do not wait, and whether Triton can run."""
+
+import os
+from functools import cache
+from importlib.util import find_spec
+from shutil import which
 
 import numpy as np
 import torch
 from torch import Tensor
+
+
+@cache
+def has_triton() -> bool:
+    """Triton builds its launchers with a C compiler, which a slim image lacks."""
+    return bool(find_spec("triton") and (os.environ.get("CC") or which("gcc") or which("clang")))
 
 
 def to_device(values: np.ndarray, device: torch.device) -> Tensor:
