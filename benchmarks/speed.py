@@ -62,6 +62,22 @@ def parse(folder: Path) -> None:
         measure.rate(f"parse, corpus to Parquet, {name}", edus, job)
 
 
+def torch_struct(scores: torch.Tensor) -> torch.Tensor:
+    """[documents, start, last] marks the best trees, where [i, j) scores `scores[:, i, j]`."""
+    from torch_struct import CKY_CRF, MaxSemiring
+
+    return CKY_CRF(MaxSemiring).marginals(scores[:, :-1, 1:, None].clone().requires_grad_())[..., 0]
+
+
+def as_marks(forests: np.ndarray) -> np.ndarray:
+    """Our trees in that form."""
+    count, n, _ = forests.shape
+    marks = np.tile(np.eye(n), (count, 1, 1))
+    k = np.arange(n)
+    marks[np.arange(count)[:, None], k - forests[..., 0], k + forests[..., 1] - 1] = 1
+    return marks
+
+
 def cky(folder: Path) -> None:
     from supar.structs import ConstituencyCRF
 
@@ -73,13 +89,11 @@ def cky(folder: Path) -> None:
 
     for n in (128, 256):
         scores = torch.randn(16, n + 1, n + 1, generator=torch.Generator().manual_seed(n))
-        marks = steps.as_marks(ours(scores))
-        assert np.array_equal(steps.torch_struct(scores).detach().numpy(), marks)
+        marks = as_marks(ours(scores))
+        assert np.array_equal(torch_struct(scores).detach().numpy(), marks)
         for spans, expected in zip(supar(scores), marks, strict=True):
             assert {(i, j - 1) for i, j in spans} == set(zip(*expected.nonzero(), strict=True))
-        ms = [
-            measure.seconds(partial(f, scores)) / 16e-3 for f in (steps.torch_struct, supar, ours)
-        ]
+        ms = [measure.seconds(partial(f, scores)) / 16e-3 for f in (torch_struct, supar, ours)]
         print(
             f"CKY, n = {n}, ms a document: torch-struct {ms[0]:.1f}, SuPar {ms[1]:.1f}, "
             f"rayem {ms[2]:.3f}; {min(ms[:2]) / ms[2]:.0f} times the faster, with the same trees"

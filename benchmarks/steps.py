@@ -1,9 +1,8 @@
-"""The pieces of training and decoding that the CPU and GPU benchmarks both time."""
+"""The pieces of training that several benchmarks time."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
-import torch
 
 from rayem.core.balance import deal
 from rayem.core.batch import Batch
@@ -50,19 +49,3 @@ def m_steps(
             model.set_weights(optimiser.weights)
 
     return run
-
-
-def torch_struct(scores: torch.Tensor) -> torch.Tensor:
-    """[documents, start, last] marks the best trees, where [i, j) scores `scores[:, i, j]`."""
-    from torch_struct import CKY_CRF, MaxSemiring
-
-    return CKY_CRF(MaxSemiring).marginals(scores[:, :-1, 1:, None].clone().requires_grad_())[..., 0]
-
-
-def as_marks(forests: np.ndarray) -> np.ndarray:
-    """Our trees in that form."""
-    count, n, _ = forests.shape
-    marks = np.tile(np.eye(n), (count, 1, 1))
-    k = np.arange(n)
-    marks[np.arange(count)[:, None], k - forests[..., 0], k + forests[..., 1] - 1] = 1
-    return marks
