@@ -30,12 +30,13 @@ from rayem.jobs.parser import TableParser
 from rayem.models.committee import committee_trees
 from rayem.models.parser import Parser
 from rayem.train.long_documents import cut_long
+from rayem.train.recipes import resolve
 from rayem.train.teachers import GROUP_WORDS
 
 CORES = len(os.sched_getaffinity(0))
 WORKERS = min(CORES - 1, 32)  # A core is left to the driver and Ray.
 LARGE_SHARD_MB = 4
-TRAINING_EDUS = 300  # Longer documents are cut, as in training.
+TRAINING_EDUS = resolve("default", {}).loop.max_training_edus  # Longer documents are cut.
 
 
 def clock() -> float:
@@ -66,8 +67,9 @@ def parsing(given: argparse.Namespace, folder: Path, batch: Batch) -> None:
     job = partial(rayem.parse, out=folder / "trees", format="parquet", overwrite=True)
 
     def tokens_a_second(copies: int, **options: float) -> float:
-        work = partial(job, corpora[:copies], **options)
-        return copies * len(batch.heads) / median(measure.once(work, clock) for _ in range(3))
+        inputs = corpora[:copies]
+        work = partial(job, inputs, **options)
+        return len(inputs) * median(rate(batch, work) for _ in range(3))
 
     few = folder / "few"
     with gzip.open(given.articles) as lines:
