@@ -17,10 +17,8 @@ from rayem.decode.gpu import to_device
 
 # For charts up to so many units: a tile's splits and starts, and the warps that work on it.
 TILES = ((8, 8, 8, 1), (32, 16, 32, 2), (128, 32, 64, 8), (1 << 30, 64, 128, 16))
-LOWEST, TINY = (
-    tl.constexpr(-1e30),
-    tl.constexpr(1e-30),
-)  # stand for -inf and 0, and keep sums finite
+# These stand for -inf and 0, and keep sums finite.
+LOWEST, TINY = tl.constexpr(-1e30), tl.constexpr(1e-30)
 
 
 def solve(scores: Tensor, charts: Charts, edus: int) -> Tensor:

@@ -11,7 +11,7 @@ import numpy as np
 from rayem.core.batch import Batch, Floats, Ints
 from rayem.core.forest import NUCLEARITY, Forest, holds
 from rayem.core.labelled import LabelledTrees
-from rayem.decode.charts import Charts, bounded_charts, cells
+from rayem.decode.charts import Charts, bounded_charts, cell_offsets, cells
 from rayem.models.prior.nuclearity import nuclearity
 from rayem.models.prior.weights import CueWeights, cue_weights
 
@@ -63,7 +63,7 @@ class Parser(ABC):
             allowed, _ = bounded_charts(group.opens, self.spans(group), MAX_UNITS)
             start, end, width, _ = cells(allowed)
             chances = self.analyse(group).span_chances(group, allowed)
-            units = np.repeat(allowed.units, allowed.units * (allowed.units + 1) // 2)
+            units = np.repeat(allowed.units, np.diff(cell_offsets(allowed)))
             kept = (width > 1) & (width < units) & (end - start <= max_edus)
             yield first + start[kept], first + end[kept], chances[kept]
             first += len(group.opens)

@@ -1,4 +1,4 @@
-"""These tests need neither Ray nor Stanza. Without a GPU they run the same code on the CPU."""
+"""Without a GPU these tests run the same code on the CPU, or are skipped."""
 
 import os
 

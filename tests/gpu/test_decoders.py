@@ -6,6 +6,7 @@ import pytest
 import torch
 
 from rayem.core.forest import unsplit
+from rayem.decode import batched
 from rayem.decode.charts import charts
 from rayem.decode.heights import from_heights
 from rayem.models.paper.decoding import cpu
@@ -14,7 +15,8 @@ from tests import synthetic
 
 
 @pytest.fixture(params=["batched", "kernels"])
-def decoder(request, require):
+def decoder(request, require, monkeypatch):
+    monkeypatch.setattr(batched, "CELLS", 20)  # so that charts of one size make several groups
     if request.param == "kernels":
         require(find_spec("triton"), "Triton")
     return import_module(f"rayem.models.paper.decoding.{request.param}")

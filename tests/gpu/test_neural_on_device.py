@@ -8,7 +8,7 @@ import torch
 
 from rayem.core.settings import part_of
 from rayem.decode import cky, gpu, marginals
-from rayem.decode.charts import cells, charts
+from rayem.decode.charts import cell_offsets, cells, charts
 from rayem.jobs.parser import TableParser
 from rayem.models.neural import network
 from rayem.models.neural.parser import NeuralParser
@@ -43,7 +43,7 @@ def test_the_same_marginals_as_the_compiled_ones(on_device, allowed, device, spr
     scores = np.random.default_rng(0).normal(0, spread, (2, len(cells(allowed).start))).astype("f4")
     found = on_device.span_marginals(*torch.as_tensor(scores, device=device), allowed)
     expected = marginals.span_marginals(*scores, allowed)
-    small = np.repeat(allowed.units < 40, allowed.units * (allowed.units + 1) // 2)
+    small = np.repeat(allowed.units < 40, np.diff(cell_offsets(allowed)))
     np.testing.assert_allclose(found.cpu()[small], expected[small], atol=2e-3)
     np.testing.assert_allclose(found.cpu()[cells(allowed).width == 1], 1, atol=2e-3)
 

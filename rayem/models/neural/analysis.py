@@ -107,7 +107,7 @@ class NeuralAnalysis(Analysis):
                 xp.concat([half(at, i[p], j[p], spans.width[p]) for p in self._parts(len(i))])
                 for half in (head.left, head.right)
             )
-        if self._xp.decodes_on_gpu:
+        if xp.decodes_on_gpu:
             from rayem.decode import on_device
 
             return on_device.span_marginals(left, right, allowed)
