@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from rayem.core import cells
+from rayem.core.errors import RayemError
 from rayem.core.table import EDU_TYPE
 from rayem.core.text import UNSAFE
 from rayem.core.tree import Tree
@@ -32,7 +33,7 @@ _TYPES = {
 
 def to_trees(table: pa.Table) -> Iterator[Tree]:
     for batch in table.to_batches(ROWS):
-        yield from map(tree_json.from_row, batch.to_pylist())
+        yield from map(tree_json.from_row, _python_values(batch))
 
 
 def from_trees(trees: Iterable[Tree]) -> pa.Table:
@@ -73,7 +74,9 @@ def read(stream: BinaryIO, id: str, source: str) -> Iterator[Tree]:
         rows = (row for batch in file.iter_batches(ROWS) for row in batch.to_pylist())
         for line, row in enumerate(rows, 1):
             yield tree_json.checked(row, source, line)
-    except (pa.ArrowException, OSError, UnicodeError) as error:
+    except MalformedError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise MalformedError(f"it is not readable Parquet: {error}") from None
 
 
@@ -97,13 +100,20 @@ def parquet(table: pa.Table) -> bytes:
     return bytes(sink.getvalue())
 
 
+def _python_values(values: pa.Array | pa.RecordBatch) -> list[Any]:
+    try:
+        return list(values.to_pylist())
+    except ValueError as error:  # A time in nanoseconds needs pandas, as the error says.
+        raise RayemError(f"A kept column cannot be read: {error}") from None
+
+
 def _jsonl(batch: pa.RecordBatch) -> bytes:
     fields = []
     for name, column in zip(batch.schema.names, batch.columns, strict=True):
         if name in _TYPES:
             values = _json(column)
         else:
-            values = pa.array(map(tree_json.dumps, column.to_pylist()), pa.string())
+            values = pa.array(map(tree_json.dumps, _python_values(column)), pa.string())
         fields.append((name, values))
     lines = _join(_object(fields), "\n")
     first, end = np.frombuffer(lines.buffers()[1], np.int32)[[0, len(lines)]]

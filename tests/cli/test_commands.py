@@ -5,6 +5,8 @@ import re
 import subprocess
 import sys
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import rayem
@@ -40,6 +42,17 @@ def test_one_article_imports_only_what_it_needs(flags):
     assert json.loads(done.stdout)["spans"] == [[0, 3], [0, 2]]
     assert "numba" in imported(done)
     assert not imported(done) & {"ray", "boto3", "torch", "stanza", "transformers"}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("format", ["jsonl", "brackets"])
+def test_kept_nanoseconds_ask_for_pandas_where_it_is_missing(tmp_path, format):
+    rows = pa.table({"text": [ARTICLE], "at": pa.array([1], pa.timestamp("ns"))})
+    pq.write_table(rows, tmp_path / "a.parquet")
+    rayem.prepare(tmp_path / "a.parquet", tmp_path / "corpus", annotator="rules", keep_columns="at")
+    (tmp_path / "pandas.py").write_text("raise ImportError")  # `python -m` looks here first
+    done = run("parse", "corpus", "--format", format, status=1, cwd=tmp_path)
+    assert re.match("Error: A kept column cannot be read.*Install pandas", done.stderr)
 
 
 @pytest.mark.slow

@@ -1,9 +1,11 @@
 import gzip
 import json
 
+import pyarrow as pa
 import pytest
 
 from rayem.core.errors import BadDocumentError
+from rayem.formats import tree_table
 from rayem.formats import trees as formats
 from rayem.formats.trees import write_trees
 from rayem.storage.trees import index_trees, load_trees
@@ -144,6 +146,13 @@ def test_parquet_with_a_damaged_column_name():
     data = write_trees([tree("(NS a b)")], "parquet").replace(b"nuclearity", b"nucle\xffrity")
     with pytest.raises(BadDocumentError, match="not readable Parquet"):
         read(data, "a.parquet")
+
+
+def test_parquet_with_a_date_that_python_cannot_hold():
+    table = tree_table.from_trees([tree("(NS a b)")])
+    table = table.append_column("day", pa.array([2**30], pa.date32()))
+    with pytest.raises(BadDocumentError, match=r"a\.parquet.*not readable Parquet"):
+        read(tree_table.parquet(table), "a.parquet")
 
 
 def test_rs3_with_bare_ampersands_keeps_every_character():
