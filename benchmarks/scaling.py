@@ -1,6 +1,6 @@
 """Two workers against one, and the time and memory of ten times the corpus.
 
-usage: python -m benchmarks.scaling GUM_CONLLU ARTICLES.jsonl.gz [SECTION...] [--teacher RUN]
+usage: python -m benchmarks.scaling GUM_CONLLU ARTICLES.jsonl.gz [SECTION...] [OPTION...]
 """
 
 import argparse
@@ -28,7 +28,6 @@ from tests import servers
 TRAINED = 2  # copies of GUM train
 MANY, SOME, FEW = 2000, 1000, 48  # articles
 TINY_MB = 0.00003  # a shard of one document
-PAIRS = 5
 
 
 def copies(gum: Path, folder: Path, count: int) -> Path:
@@ -97,12 +96,12 @@ def workers(given: argparse.Namespace, folder: Path) -> None:
     """
     with session.embedded(3), pool(1) as one, pool(2) as two:
         for name, job in timed_jobs(given, folder).items():
-            pairs = [(one(job), two(job)) for _ in range(1 + PAIRS)][1:]
+            pairs = [(one(job), two(job)) for _ in range(1 + given.pairs)][1:]
             alone, together = map(median, zip(*pairs, strict=True))
             gains = sorted(a / b for a, b in pairs)
             print(
                 f"{name:<36}one worker {alone:5.1f} s, two {together:5.1f} s: "
-                f"{median(gains):.2f} times ({gains[0]:.2f} to {gains[-1]:.2f})",
+                f"{median(gains):.2f} times ({' '.join(f'{gain:.2f}' for gain in gains)})",
                 flush=True,
             )
 
@@ -151,6 +150,7 @@ def main() -> None:
     parser.add_argument("articles", type=Path, help="unlabeled English text")
     parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; by default all")
     parser.add_argument("--teacher", help="a run of the recipe transformer")
+    parser.add_argument("--pairs", type=int, default=11, help="of runs, for each gain")
     given = parser.parse_args()
     logging.getLogger("rayem").setLevel(logging.ERROR)
     print(measure.machine(), flush=True)

@@ -4,6 +4,7 @@ usage: python -m benchmarks.speed GUM_CONLLU_FOLDER [SECTION...]
 The peers are not installed with rayem: pip install --no-deps torch-struct supar opt-einsum dill
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -125,14 +126,19 @@ def one_article(folder: Path) -> None:
     article = folder / "article.txt"
     article.write_text("Prices rose because supply fell. Buyers stayed away.\n\n" * 10)
     command = [sys.executable, "-m", "rayem", "parse", article, "--annotator=rules"]
-    for name, flags in (
-        ("prior", ["--baseline=prior"]),
-        ("en", []),
-        ("guided", ["--model", model_of(folder, "guided")]),
+    # rayem does not need pandas, but pyarrow imports it wherever it is installed.
+    (hiding := folder / "no-pandas").mkdir()
+    (hiding / "pandas.py").write_text("raise ImportError")
+    for name, flags, variables in (
+        ("prior", ["--baseline=prior"], {}),
+        ("en", [], {}),
+        ("en, without pandas", [], {"PYTHONPATH": str(hiding)}),
+        ("guided", ["--model", model_of(folder, "guided")], {}),
     ):
-        run = partial(subprocess.run, [*command, *flags], check=True, capture_output=True)
+        options = {"check": True, "capture_output": True, "env": os.environ | variables}
+        run = partial(subprocess.run, [*command, *flags], **options)
         print(
-            f"One article, start to exit, {name}: {measure.seconds(run, 5, time.monotonic):.2f} s"
+            f"One article, start to exit, {name}: {measure.seconds(run, 9, time.monotonic):.2f} s"
         )
 
 
