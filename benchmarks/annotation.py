@@ -18,9 +18,9 @@ import numpy as np
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from rayem.annotate.preparer import Preparer
 from rayem.core.document import Record
 from rayem.core.options import InputOptions
+from rayem.text.preparer import Preparer
 
 # spaCy with the components that rayem runs, on each article as one line, keeping nothing.
 SPACY_ALONE = """

@@ -29,9 +29,9 @@ from rayem.core.run_options import ClusterOptions
 from rayem.jobs.parser import TableParser
 from rayem.models.committee import committee_trees
 from rayem.models.parser import Parser
-from rayem.train.long_documents import cut_long
-from rayem.train.recipes import resolve
-from rayem.train.teachers import GROUP_WORDS
+from rayem.training.long_documents import cut_long
+from rayem.training.recipes import resolve
+from rayem.training.teachers import GROUP_WORDS
 
 CORES = len(os.sched_getaffinity(0))
 WORKERS = min(CORES - 1, 32)  # A core is left to the driver and Ray.

@@ -6,9 +6,9 @@ python -m benchmarks.languages DISRPT_FOLDER
 import sys
 from pathlib import Path
 
-from rayem.annotate.preparer import Preparer
 from rayem.core.options import InputOptions
 from rayem.inputs.records import read_records
+from rayem.text.preparer import Preparer
 
 LANGUAGES = {"deu": "de", "eus": "eu", "nld": "nl", "por": "pt", "spa": "es", "zho": "zh"}
 

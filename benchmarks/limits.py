@@ -22,9 +22,9 @@ from rayem.core.batch import Batch, Floats
 from rayem.core.run_options import ClusterOptions
 from rayem.jobs.executor import Executor, Job
 from rayem.models.trainable import Trainable
-from rayem.train.m_step import FAN_IN
-from rayem.train.optimiser import Gradient, Optimiser
-from rayem.train.recipes import Recipe
+from rayem.training.m_step import FAN_IN
+from rayem.training.optimiser import Gradient, Optimiser
+from rayem.training.recipes import Recipe
 from tests import tiny_jobs as jobs
 from tests.faults import simulated_executor
 

@@ -19,7 +19,7 @@ from benchmarks.parsers import without_syntax
 from rayem.storage.corpus import Corpus, open_corpus
 from rayem.storage.location import locate
 from rayem.storage.run import Run
-from rayem.train import setup
+from rayem.training import setup
 
 SHARD_MB = 0.13  # about 20,000 words
 EPOCHS = 2

@@ -22,7 +22,7 @@ from benchmarks import measure, speed, steps
 from rayem.jobs.parser import TableParser
 from rayem.models.committee import committee_trees
 from rayem.models.neural.sentences import sentences_of
-from rayem.train.long_documents import cut_long
+from rayem.training.long_documents import cut_long
 
 
 def peer(articles: str) -> None:

@@ -11,11 +11,11 @@ from rayem.core.settings import part_of
 from rayem.models.files import family
 from rayem.models.parser import Parser
 from rayem.models.trainable import Trainable, TrainingFacts, seeded
-from rayem.train.corpus import Examples
-from rayem.train.m_step import gradient
-from rayem.train.optimiser import Optimiser
-from rayem.train.recipes import Recipe, resolve
-from rayem.train.schedule import batch_and_piece_size
+from rayem.training.corpus import Examples
+from rayem.training.m_step import gradient
+from rayem.training.optimiser import Optimiser
+from rayem.training.recipes import Recipe, resolve
+from rayem.training.schedule import batch_and_piece_size
 
 
 def untrained(

@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rayem.annotate.preparer import Preparer
 from rayem.core.batch import Batch, Ints
 from rayem.core.document import Document
 from rayem.core.forest import NUCLEARITY, Forest, from_spans, holds, nodes
@@ -18,6 +17,7 @@ from rayem.core.table import to_batch, to_table
 from rayem.core.tree import Tree
 from rayem.inputs.records import read_records
 from rayem.storage.trees import index_trees, load_trees
+from rayem.text.preparer import Preparer
 
 GOLD_FOLDERS = {"gum": "dis-binary", "gcdt": "dis"}
 

@@ -12,8 +12,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import rayem
-from rayem.annotate.rules import Rules
 from rayem.storage.local import LocalLocation
+from rayem.text.rules import Rules
 
 parse = partial(rayem.parse, annotator="rules", baseline="RB_RB_RB", workers=0)
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import patch
 
+from rayem.jobs.bulk.cutting import Cutter
 from rayem.jobs.executor import Job
 from rayem.jobs.prepare import Preparing
-from rayem.jobs.shards.cutting import Cutter
 
 
 class Fragile(Preparing):

@@ -8,9 +8,9 @@ from rayem.models.files import StoredModel, family
 from rayem.models.paper.features import Labels
 from rayem.models.paper.vectors import hashed
 from rayem.models.trainable import seeded
-from rayem.train import m_step
-from rayem.train.corpus import Examples
-from rayem.train.recipes import resolve
+from rayem.training import m_step
+from rayem.training.corpus import Examples
+from rayem.training.recipes import resolve
 from tests.synthetic import RELATIONS, TAGS
 
 SMALL = {"hashed_width": 12, "edu_width": 16, "lstm_width": 8, "mlp_width": 10}

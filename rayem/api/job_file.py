@@ -170,7 +170,7 @@ def _step(
     arguments = {k: v for part in parts for k, v in part.model_dump(exclude_unset=True).items()}
     if name == "train":
         arguments["settings"] = arguments.pop("set", {}) | dict(settings)
-        from rayem.train.recipes import resolve
+        from rayem.training.recipes import resolve
 
         resolve(*jobs.read_recipe(parts[0].recipe, arguments["settings"]))
     elif name == "parse":

@@ -14,10 +14,10 @@ from rayem.core.run_options import ClusterOptions, OutputOptions, TrainOptions
 from rayem.core.settings import divide
 from rayem.jobs import parse as parsing
 from rayem.jobs import prepare as preparing
+from rayem.jobs.bulk.listing import STDIN
 from rayem.jobs.estimate import estimate
 from rayem.jobs.executor import Executor
 from rayem.jobs.parser import TableParser
-from rayem.jobs.shards.listing import STDIN
 from rayem.models.prior.registry import PRIOR
 from rayem.storage.corpus import open_corpus
 from rayem.storage.location import locate
@@ -57,7 +57,7 @@ def train(
 
     Returns `epochs`, with a line of figures for each, and `best_epoch` if there is a dev set.
     """
-    from rayem.train import setup, teaching
+    from rayem.training import setup, teaching
 
     training, reading, writing, where = divide(
         options, TrainOptions, InputOptions, OutputOptions, ClusterOptions

@@ -10,7 +10,6 @@ from typing import Any, Literal, overload
 
 import pyarrow as pa
 
-from rayem.annotate.preparer import Preparer, check, from_object
 from rayem.api.documents import Given, check_columns, each, given, is_table
 from rayem.api.tree import Tree
 from rayem.core.document import Document, Record
@@ -22,6 +21,7 @@ from rayem.core.text import printable
 from rayem.formats.tree_table import to_trees
 from rayem.inputs.records import edu_record
 from rayem.jobs.parser import TableParser
+from rayem.text.preparer import Preparer, check, from_object
 
 DOCUMENTS_AT_ONCE = 256
 TREE_COLUMNS = ("edus", "sentences", "paragraphs", "spans", "nuclearity", "relations")

@@ -11,9 +11,9 @@ from rayem.core.options import InputOptions
 from rayem.core.settings import divide
 from rayem.core.tree import Tree
 from rayem.formats.trees import check_format, read_trees, write_trees
+from rayem.jobs.bulk.driver import RejectedError
 from rayem.jobs.parse import has_raw_text
 from rayem.jobs.parser import TableParser
-from rayem.jobs.shards.driver import RejectedError
 from rayem.storage.corpus import open_corpus
 from rayem.storage.location import Location, find, locate
 

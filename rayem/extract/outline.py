@@ -5,9 +5,9 @@ from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from rayem.annotate import layout
 from rayem.core.nodes import Prose, Span
 from rayem.core.tree import Tree
+from rayem.text import layout
 
 CLOSERS = " \"'”’»«“)]」』）*_"  # may follow the mark that ends a sentence
 STOPS = tuple(".!?…。！？؟।")

@@ -11,17 +11,17 @@ from dataclasses import dataclass, replace
 import pyarrow as pa
 from rich.filesize import decimal
 
-from rayem.annotate import preparer
 from rayem.core.errors import UsageError
 from rayem.core.run_options import ClusterOptions, OutputOptions, bounds
 from rayem.core.text import counted, duration
+from rayem.jobs.bulk.driver import check_inputs
+from rayem.jobs.bulk.listing import STDIN, Input, list_inputs
+from rayem.jobs.bulk.shard import text_bytes
+from rayem.jobs.bulk.stored import Done
+from rayem.jobs.bulk.worker import ShardJob
 from rayem.jobs.executor import Executor
-from rayem.jobs.shards.driver import check_inputs
-from rayem.jobs.shards.listing import STDIN, Input, list_inputs
-from rayem.jobs.shards.shard import text_bytes
-from rayem.jobs.shards.stored import Done
-from rayem.jobs.shards.worker import ShardJob
 from rayem.storage.location import find, locate
+from rayem.text import preparer
 
 FILES, RECORDS = 100, 50  # of the sample, and of each file in it
 SECONDS = 10.0

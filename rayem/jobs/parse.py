@@ -7,22 +7,22 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from rayem.annotate.preparer import Segmenter
 from rayem.core.errors import BadDocumentError, UsageError
 from rayem.core.options import InputOptions
 from rayem.core.run_options import OutputOptions
 from rayem.core.table import EDU_TYPE, to_batch
 from rayem.formats.tree_table import to_trees, write_table
 from rayem.formats.trees import PER_DOCUMENT, check_format, file_name, write_trees
+from rayem.jobs.bulk.checks import has_raw_text
+from rayem.jobs.bulk.driver import run_shards
+from rayem.jobs.bulk.log import Summary
+from rayem.jobs.bulk.reading import Reader
+from rayem.jobs.bulk.stored import Done
+from rayem.jobs.bulk.worker import ShardJob, rejection
 from rayem.jobs.executor import Executor
 from rayem.jobs.parser import TableParser
-from rayem.jobs.shards.checks import has_raw_text
-from rayem.jobs.shards.driver import run_shards
-from rayem.jobs.shards.log import Summary
-from rayem.jobs.shards.reading import Reader
-from rayem.jobs.shards.stored import Done
-from rayem.jobs.shards.worker import ShardJob, rejection
 from rayem.storage.location import Location
+from rayem.text.preparer import Segmenter
 
 
 @dataclass

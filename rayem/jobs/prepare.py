@@ -6,12 +6,12 @@ import pyarrow as pa
 
 from rayem.core.options import InputOptions
 from rayem.core.run_options import OutputOptions
+from rayem.jobs.bulk.driver import run_shards
+from rayem.jobs.bulk.log import Summary
+from rayem.jobs.bulk.reading import Reader
+from rayem.jobs.bulk.stored import Done
+from rayem.jobs.bulk.worker import ShardJob
 from rayem.jobs.executor import Executor
-from rayem.jobs.shards.driver import run_shards
-from rayem.jobs.shards.log import Summary
-from rayem.jobs.shards.reading import Reader
-from rayem.jobs.shards.stored import Done
-from rayem.jobs.shards.worker import ShardJob
 from rayem.storage.corpus import shard_bytes
 from rayem.storage.location import Location
 

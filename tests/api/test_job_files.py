@@ -11,7 +11,7 @@ from rayem.core.errors import UsageError
 from rayem.formats.trees import write_trees
 from rayem.storage.location import locate
 from rayem.storage.settings_file import read_settings
-from rayem.train.recipes import resolve
+from rayem.training.recipes import resolve
 from tests import tiny_transformer
 from tests.servers import ROOT
 from tests.tiny_jobs import TINY, write_documents

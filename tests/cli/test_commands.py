@@ -11,7 +11,7 @@ import pytest
 
 import rayem
 from rayem.cli.main import app
-from rayem.train.recipes import RECIPES
+from rayem.training.recipes import RECIPES
 from tests.servers import ROOT
 from tests.tiny_jobs import TINY, write_documents
 

@@ -15,8 +15,8 @@ from rayem.models.neural.parser import NeuralParser
 from rayem.models.neural.settings import NeuralSettings
 from rayem.models.neural.tensors import Tensors
 from rayem.models.trainable import TrainingFacts, seeded
-from rayem.train.corpus import Examples
-from rayem.train.m_step import gradient
+from rayem.training.corpus import Examples
+from rayem.training.m_step import gradient
 from tests import synthetic, tiny_transformer
 
 SIZES = [1, 30, 7, 2, 55, 18, 3]

@@ -2,10 +2,10 @@ import io
 
 import pytest
 
-from rayem.annotate.preparer import Preparer
 from rayem.core.document import Record
 from rayem.core.options import InputOptions
 from rayem.inputs.records import read_edus, read_records
+from rayem.text.preparer import Preparer
 
 
 def rows(*lines):

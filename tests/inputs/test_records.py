@@ -8,12 +8,12 @@ from dataclasses import asdict
 import pyarrow as pa
 import pytest
 
-from rayem.annotate.preparer import Preparer
 from rayem.core.cells import plain
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection, UsageError
 from rayem.core.options import InputOptions
 from rayem.inputs.records import document_id, read_edus, read_records, selected, siblings
+from rayem.text.preparer import Preparer
 from tests.inputs.files import parquet, read
 
 ROWS = [{"id": "a", "text": 'It rained, "hard".\nWe left.'}, {"id": "b", "text": "Größe; 好"}]

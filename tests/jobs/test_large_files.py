@@ -17,9 +17,9 @@ from rayem.api.jobs import cluster
 from rayem.core.errors import Skipped
 from rayem.core.options import InputOptions
 from rayem.core.run_options import ClusterOptions, OutputOptions
-from rayem.jobs.shards import cutting, given_edus, items, stdin
-from rayem.jobs.shards.driver import run_shards
-from rayem.jobs.shards.reading import Reader
+from rayem.jobs.bulk import cutting, given_edus, items, stdin
+from rayem.jobs.bulk.driver import run_shards
+from rayem.jobs.bulk.reading import Reader
 from rayem.storage.location import locate
 from tests.archives import annotating, articles, content, ids, killed_after, news, parse, stopped_at
 from tests.faults import DiesOnce

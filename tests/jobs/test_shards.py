@@ -6,7 +6,7 @@ import pytest
 
 import rayem
 from rayem.core.errors import RayemError, UsageError
-from rayem.jobs.shards.worker import ShardJob
+from rayem.jobs.bulk.worker import ShardJob
 from rayem.jobs.status import status
 from tests import synthetic
 from tests.archives import articles, news

@@ -14,8 +14,8 @@ from rayem.models.paper.vectors import WordVectors
 from rayem.models.prior.gaps import Gaps
 from rayem.models.prior.prior import prior_heights, prior_trees
 from rayem.models.prior.weights import cue_weights
-from rayem.train.optimiser import Optimiser
-from rayem.train.recipes import resolve
+from rayem.training.optimiser import Optimiser
+from rayem.training.recipes import resolve
 from tests import synthetic
 from tests.tiny_models import from_files, gradient, paper_model
 

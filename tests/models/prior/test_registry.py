@@ -3,7 +3,6 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from rayem.annotate.preparer import Preparer
 from rayem.core.errors import UsageError
 from rayem.core.forest import from_spans, to_spans
 from rayem.core.options import InputOptions
@@ -12,6 +11,7 @@ from rayem.inputs.records import read_records
 from rayem.models.prior.heads import edu_heads
 from rayem.models.prior.registry import check_name, initial_trees
 from rayem.storage.trees import index_trees, load_trees
+from rayem.text.preparer import Preparer
 from tests import synthetic
 
 SEED = np.zeros(1, np.int64)

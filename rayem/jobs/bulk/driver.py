@@ -1,0 +1,89 @@
+"""The driver of prepare and parse: it plans the shards, and has workers do those not yet done."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
+
+from rayem.core.run_options import OutputOptions
+from rayem.core.text import counted
+from rayem.jobs.bulk import checks
+from rayem.jobs.bulk.checks import check_inputs
+from rayem.jobs.bulk.large import LargeFiles
+from rayem.jobs.bulk.listing import STDIN, files_of, list_inputs
+from rayem.jobs.bulk.log import ShardLog, Summary
+from rayem.jobs.bulk.outcome import RejectedError, conclude
+from rayem.jobs.bulk.plan import Plan
+from rayem.jobs.bulk.recovery import add_large_files, recover
+from rayem.jobs.bulk.stdin import StandardInput
+from rayem.jobs.bulk.stored import Stored
+from rayem.jobs.bulk.work import Work
+from rayem.jobs.bulk.worker import ShardJob
+from rayem.jobs.executor import Executor
+from rayem.storage.corpus import Provenance
+from rayem.storage.output import MANIFEST, open_output
+from rayem.text import preparer
+
+__all__ = ["RejectedError", "check_inputs", "run_shards"]
+
+log = logging.getLogger(__name__)
+
+
+def run_shards(
+    job: ShardJob, kind: str, inputs: Sequence[str], writing: OutputOptions, executor: Executor
+) -> tuple[Summary, Provenance]:
+    """Bring the output up to date with the inputs. Input left out is an error only at the end."""
+    out, options = job.reader.out, job.reader.options
+    corpora = check_inputs(inputs, options, out)
+    opening = open_output(
+        out,
+        kind,
+        job.settings,
+        overwrite=writing.overwrite,
+        reads=[*checks.locations_read(inputs, options), *job.reads()],
+        check=partial(checks.check_can_start, inputs, options, executor),
+    )
+    with opening as output, ExitStack() as stack:
+        checks.check_new_options(output, job.settings)
+        # Fingerprints use the stored settings, so that options of a later release change none.
+        job = replace(job, settings=output.manifest["settings"])
+        roots = checks.check_roots(output, inputs)
+        checks.check_edu_files(out, job.reader.edu_files.values())
+        size = output.manifest.get("part_bytes", writing.shard_bytes)
+        stdin = StandardInput(output, options, size) if STDIN in inputs else None
+        stored = stack.enter_context(closing(Stored(out, job.results)))
+        plan = stack.enter_context(closing(Plan(output, stored, options, writing)))
+        added = plan.update(list_inputs(inputs, out, stdin.file if stdin else None))
+        output.save(inputs=roots, part_bytes=size)
+        shard_log = stack.enter_context(closing(ShardLog(out)))
+        recover(job, plan, stored, shard_log)
+        large = LargeFiles(stored, shard_log, options, size, stdin)
+        copied = add_large_files(large, plan, stored, shard_log)
+        _do(Work(job, output, plan, stored, shard_log, large, executor, copied), inputs, added)
+        large.record_ended()
+        stored.delete_copies()
+        return shard_log.summary, conclude(shard_log, output, writing, corpora)
+
+
+def _do(work: Work, inputs: Sequence[str], added: int) -> None:
+    """Start the workers only if there is something to do, and Ray only for more than one shard."""
+    out, options = work.job.reader.out, work.job.reader.options
+    finished = counted(len(work.shard_log.finished), "finished shard")
+    first = list(islice(chain(work.waiting(), work.large), 2))
+    if not first:
+        log.info("%s is up to date: %s.", out, finished)
+        return
+    work.output.reopen()
+    if work.shard_log.finished:
+        log.info("Continuing %s: %s, %s.", out, finished, counted(added, "new file"))
+    files = (given.file for shard in chain(work.waiting(), work.large) for given in shard.inputs)
+    if any(not file.corpus and preparer.needs_annotator(file.name, options) for file in files):
+        preparer.check(options)
+    # Every node looks for one file of each input and of the output.
+    named = [where for where in (*inputs[:100], options.edus) if where and where != STDIN]
+    paths = [file.uri for where in named for file in islice(files_of(where), 1)]
+    small = len(first) == 1 and first[0].kind != "large"
+    work.executor.expect(small=small, paths=[*paths, (out / MANIFEST).uri])
+    work.run()

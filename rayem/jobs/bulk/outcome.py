@@ -1,0 +1,96 @@
+"""The end of prepare and parse: the list of rejections, the manifest, and success or an error."""
+
+import json
+import logging
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
+
+from rayem.core.errors import RayemError
+from rayem.core.run_options import OutputOptions
+from rayem.core.text import counted
+from rayem.jobs.bulk.listing import MOST_SHOWN
+from rayem.jobs.bulk.log import ShardLog, Summary
+from rayem.storage.corpus import Provenance
+from rayem.storage.output import REJECTED, SUCCESS, Output
+
+log = logging.getLogger(__name__)
+
+
+class RejectedError(RayemError):
+    """All is done that can be, but too much input is left out. The first argument says what."""
+
+    def __str__(self) -> str:
+        return " ".join(self.args)
+
+
+def conclude(
+    shard_log: ShardLog, output: Output, writing: OutputOptions, corpora: list[Provenance]
+) -> Provenance:
+    summary, out = shard_log.summary, output.folder
+    lines = (f"{json.dumps(line)}\n" for line in _rejections(shard_log))
+    (out / REJECTED).write("".join(lines).encode())
+    files = [
+        {"name": done.file["name"], "sha256": done.file["sha256"]}
+        | {"documents": done.documents, "edus": done.edus}
+        for done in shard_log.records()
+        if done.file
+    ]
+    provenance = _commonest_provenance(shard_log, corpora)
+    incomplete = bool(summary.failed_files) and not writing.allow_incomplete
+    progress = shard_log.progress(len(shard_log.finished))
+    output.save(finished=not incomplete, provenance=provenance, shards=files, progress=progress)
+
+    failures = (failure for done in shard_log.records() for failure in done.failed)
+    shown = list(islice(failures, MOST_SHOWN))
+    for line in islice((r for done in shard_log.records() for r in done.rejected), MOST_SHOWN):
+        log.warning("Rejected %(source)s: %(reason)s", line)
+    for line in shown:
+        log.warning("Could not read all of %(source)s: %(reason)s", line)
+    log.info("%s", _describe(summary))
+    tried = summary.documents + summary.rejected
+    if incomplete:
+        more = f" and {counted(summary.failed_files - 1, 'other file')}" * (len(shown) > 1)
+        source, reason = shown[0]["source"], shown[0]["reason"].rstrip(".")
+        (out / SUCCESS).delete()
+        raise RejectedError(
+            f"{source}{more} could not be read to the end: {reason}.",
+            "What was read is written. Repair the input and run the same command again, "
+            "or accept the loss with --allow-incomplete.",
+        )
+    if summary.rejected > writing.max_rejected * tried:
+        (out / SUCCESS).delete()
+        raise RejectedError(
+            f"{summary.rejected:,} of {tried:,} documents were rejected, which is over "
+            f"--max-rejected {writing.max_rejected:g}.",
+            f"The rest are written. See {out / REJECTED}.",
+        )
+    output.succeed()
+    return provenance
+
+
+def _rejections(shard_log: ShardLog) -> Iterator[dict[str, Any]]:
+    for done in shard_log.records():
+        yield from done.rejected
+        yield from ({**failure, "whole_file": True} for failure in done.failed)
+
+
+def _describe(summary: Summary) -> str:
+    kinds = sorted(summary.skipped_kinds.items(), key=lambda pair: (-pair[1], pair[0]))
+    others = sum(count for _, count in kinds)
+    line = (
+        f"{counted(summary.documents, 'document')} ({counted(summary.edus, 'EDU')}) written, "
+        f"{summary.rejected:,} rejected, {summary.skipped - others:,} skipped on request"
+    )
+    named = ", ".join(f"{kind} {count:,}" for kind, count in kinds[:20])
+    return f"{line}, {others:,} skipped as no article ({named})." if others else f"{line}."
+
+
+def _commonest_provenance(shard_log: ShardLog, corpora: list[Provenance]) -> Provenance:
+    found = [json.loads(text) for text, _ in (+shard_log.provenances).most_common()] + corpora
+    schemes = sorted({str(each.get("scheme")) for each in found})
+    if "unknown" in schemes:
+        log.warning("The syntax is in neither UD's nor spaCy's scheme, so rules will do worse.")
+    elif len(schemes) > 1:
+        log.warning("The input mixes schemes of syntax: %s.", " and ".join(schemes))
+    return found[0] if found else {}

@@ -1,0 +1,76 @@
+"""--dedupe and --sample, which no worker can decide from its own shard."""
+
+import heapq
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from hashlib import blake2b
+
+import numpy as np
+
+from rayem.core.document import Record
+from rayem.core.errors import FailedFile, Rejection
+from rayem.core.options import InputOptions
+from rayem.jobs.bulk.items import Item
+from rayem.jobs.bulk.shard import Shard
+from rayem.storage.arrays import load_arrays, save_arrays
+from rayem.storage.location import Location
+from rayem.storage.output import Output
+
+Shards = Callable[[], Iterable[Shard]]
+
+
+def save_keys(out: Location, shard: Shard, items: Iterable[Item], seed: int) -> None:
+    """Store, for each document, its position, a hash of its text and its rank in a sample."""
+    keys = [
+        (position, *_keys(item, seed))
+        for position, item in enumerate(items)
+        if isinstance(item, Record | Rejection) and not isinstance(item, FailedFile)
+    ]
+    table = np.array(keys, np.int64).reshape(-1, 4)
+    save_arrays(out / f"_keys/{shard.name}.safetensors", {"keys": table}, None)
+
+
+def skips(
+    shards: Shards, output: Output, options: InputOptions
+) -> Iterator[tuple[Shard, list[int]]]:
+    """Each shard, with the positions to skip in it. Workers have surveyed them all.
+
+    A sample is the documents of lowest rank. The highest rank in it is kept, so that files added
+    later are sampled at the same rate, and the earlier sample stands.
+    """
+    if options.sample and "sample_rank" not in output.manifest:
+        ranks = (r for _, kept, _ in _distinct(shards, output, options) for r in kept.values())
+        lowest = heapq.nsmallest(options.sample + 1, ranks)
+        output.save(sample_rank=lowest[-2] if len(lowest) > options.sample else None)
+    highest = output.manifest.get("sample_rank")
+    for shard, kept, repeats in _distinct(shards, output, options):
+        above = [] if highest is None else [k for k, rank in kept.items() if rank > highest]
+        yield shard, repeats + above
+
+
+def _distinct(
+    shards: Shards, output: Output, options: InputOptions
+) -> Iterator[tuple[Shard, dict[int, int], list[int]]]:
+    """Each shard, with the ranks of its first copies by position, and the positions of repeats."""
+    with closing(sqlite3.connect("")) as seen:
+        seen.execute("create table texts (high, low, primary key (high, low)) without rowid")
+        for shard in shards():
+            kept, repeats = {}, []
+            if shard.kind != "corpus":
+                arrays, _ = load_arrays(output.folder / f"_keys/{shard.name}.safetensors")
+                for position, high, low, rank in arrays["keys"].tolist():
+                    insert = "insert or ignore into texts values (?, ?)"
+                    if options.dedupe and not seen.execute(insert, (high, low)).rowcount:
+                        repeats.append(position)
+                    else:
+                        kept[position] = rank
+            yield shard, kept, repeats
+
+
+def _keys(item: Record | Rejection, seed: int) -> tuple[int, int, int]:
+    text = [item.title, item.text] if isinstance(item, Record) else [item.source]
+    place = [seed, *(path.rpartition("/")[2] for path in (item.source, item.id))]
+    digests = [blake2b(ascii(key).encode(), digest_size=16) for key in (text, place + text)]
+    high, low, rank, _ = np.frombuffer(b"".join(d.digest() for d in digests), "<i8").tolist()
+    return high, low, rank

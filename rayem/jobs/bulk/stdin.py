@@ -1,0 +1,76 @@
+"""Standard input: stored whole if it is short or one document, and else cut as it arrives."""
+
+import io
+import queue
+import sys
+import threading
+import uuid
+from hashlib import sha256
+from typing import BinaryIO, cast
+
+from rayem.core.options import InputOptions
+from rayem.inputs.table import format_of, holds_many
+from rayem.jobs.bulk.cutting import STEP_SECONDS, cut_records
+from rayem.jobs.bulk.items import write_copy
+from rayem.jobs.bulk.listing import STDIN, InputFile
+from rayem.jobs.bulk.shard import Part, Shard
+from rayem.storage.output import Output
+
+NEED_SEEKING = ("parquet", "zip")
+READ_AHEAD = 16  # parts
+
+
+class StandardInput(io.RawIOBase):
+    def __init__(self, output: Output, options: InputOptions, size: int) -> None:
+        self._out, self._options, self._size = output.folder, options, size
+        self._source = cast(io.BufferedReader, sys.stdin.buffer)
+        self._head = bytearray()
+        self._parts: queue.Queue[tuple[Part, bytes] | Exception] = queue.Queue(READ_AHEAD)
+        self._cutting = threading.Thread(target=self._cut, daemon=True)
+
+        stored = self._out / "_stdin"
+        many = holds_many(STDIN, options) and format_of(STDIN, options) not in NEED_SEEKING
+        while len(self._head) <= size and (data := self._source.read1(1 << 20)):
+            self._head += data
+        long = len(self._head) > size and many and not stored.exists()
+        if long or output.manifest.get("stdin") == "streamed":
+            output.save(stdin="streamed")
+            self.file = InputFile(stored.uri, STDIN, "stdin", -1, uuid.uuid4().hex)
+        else:
+            data = bytes(self._head) + (self._source.read() if len(self._head) > size else b"")
+            if not stored.exists():
+                stored.write(data)
+            self.file = InputFile(stored.uri, STDIN, "stdin", len(data), sha256(data).hexdigest())
+
+    def step(self, shard: Shard, most: int) -> list[Part]:
+        """The parts that have arrived, stored for the workers. It waits a moment for more."""
+        if self._cutting.ident is None:
+            self._cutting.start()
+        found: list[Part] = []
+        while len(found) < most and not (found and found[-1].last):
+            try:
+                cut = self._parts.get(timeout=STEP_SECONDS)
+            except queue.Empty:
+                break
+            if isinstance(cut, Exception):
+                raise cut
+            write_copy(self._out, shard.piece(cut[0].number).name, cut[1])
+            found.append(cut[0])
+        return found
+
+    def read(self, size: int = -1) -> bytes:
+        if data := bytes(self._head[:size]):
+            del self._head[:size]
+            return data
+        # Python cannot exit while a thread waits in the buffered stream, so this takes the raw one.
+        return bytes(getattr(self._source, "raw", self._source).read(size))
+
+    def _cut(self) -> None:
+        """This has a thread, so that parts are worked on while the pipe's writer pauses."""
+        try:
+            stream = cast(BinaryIO, self)
+            for cut in cut_records(stream, self.file, self._options, self._size):
+                if cut:
+                    self._parts.put(cut)
+        except Exception as error:
+            self._parts.put(error)

@@ -1,0 +1,208 @@
+"""A worker's part in prepare and parse: one shard. A result is written first, recorded last."""
+
+import os
+import time
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from hashlib import sha256
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from rayem.core.document import Document, Record
+from rayem.core.errors import FailedFile, RayemError, Rejection, Skipped
+from rayem.core.schemes import scheme_of
+from rayem.core.table import to_table
+from rayem.inputs.article import extract
+from rayem.jobs.bulk.cutting import Cutter
+from rayem.jobs.bulk.given_edus import GivenEdus
+from rayem.jobs.bulk.items import Item
+from rayem.jobs.bulk.listing import ChangedError, Input, confirm
+from rayem.jobs.bulk.reading import Reader
+from rayem.jobs.bulk.selection import save_keys
+from rayem.jobs.bulk.shard import Part, Shard
+from rayem.jobs.bulk.stored import Done
+from rayem.jobs.executor import Job
+from rayem.storage.corpus import CorpusShard
+from rayem.storage.output import fingerprint
+from rayem.text.annotator import is_machine_fault
+from rayem.text.preparer import Preparer, Segmenter
+
+KILLER = "it killed or stalled its worker every time, even by itself."
+
+
+class Choice(NamedTuple):
+    """Positions in a shard: those that --sample or --dedupe skip, and those that kill workers."""
+
+    skip: Collection[int] = ()
+    killers: Collection[int] = ()
+
+    @property
+    def selection(self) -> str:
+        return fingerprint(sorted(self.skip))
+
+
+@dataclass
+class ShardJob(Job, ABC):
+    title: ClassVar[str]
+    reader: Reader
+    settings: dict[str, Any]  # all that decides the results
+
+    @abstractmethod
+    def convert(self, documents: pa.Table, done: Done) -> pa.Table:
+        """The result for these documents. Any that it leaves out are added to `done.rejected`."""
+
+    @abstractmethod
+    def save(self, name: str, result: pa.Table, done: Done) -> None: ...
+
+    @abstractmethod
+    def results(self, name: str, done: Done) -> list[str]:
+        """The files that `save` writes for the shard of this name."""
+
+    def reads(self) -> list[str]:
+        """The locations that the job reads beside those of its input options."""
+        return []
+
+    def segmenter(self) -> Segmenter | None:
+        return None
+
+    def run(self, shard: Shard, choice: Choice) -> Done | RayemError:
+        """A fault that may pass is returned, so that the driver can try the shard again later."""
+        try:
+            return self._run(shard, choice)
+        except ChangedError as error:
+            return error
+        except Exception as error:
+            if isinstance(error, OSError | RayemError) or not is_machine_fault(error):
+                raise
+            cause = str(error).strip().partition("\n")[0] or type(error).__name__
+            return RayemError(
+                f"A worker's memory or GPU failed on {shard.file.source}: {cause}. "
+                "Run the same command again with fewer workers, or with more memory."
+            )
+
+    def probe(self, shard: Shard, skip: Collection[int], first: int, end: int, count: int) -> None:
+        """Work on the documents from `first` to `end` and write nothing, to see if they kill."""
+        choice = Choice({*skip, *range(first), *range(end, count)})
+        self.convert(self._documents(shard, choice, Done()), Done())
+
+    def try_sample(self, given: Input, most: int) -> tuple[pa.Table, Done, float]:
+        """The result for a file's first records, its counts and their share of the file."""
+        done = Done()
+        if given.file.corpus:
+            documents, share = self._stored(Shard("", "corpus", [given])), 1.0
+        else:
+            items, share = self.reader.head(given.file, most)
+            documents = to_table(self._prepare(self._with_edus((x, given) for x in items), done))
+        result = self.convert(documents, done)
+        _count(result, done)
+        return result, done, share
+
+    def count(self, shard: Shard) -> int:
+        return len(self._stored(shard) if shard.kind == "corpus" else [*self.reader.items(shard)])
+
+    def cut(self, shard: Shard, after: Part | None, size: int, most_copies: int) -> list[Part]:
+        return self._cutter.step(shard, after, size, most_copies)
+
+    def holdings(self) -> tuple[str, list[tuple[str, Part | None]]]:
+        return self._cutter.holdings()
+
+    def survey(self, shard: Shard) -> None:
+        items = self._articles(self._with_edus(self.reader.items(shard)))
+        save_keys(self.reader.out, shard, items, self.reader.options.sample_seed)
+
+    def fingerprint(self, shard: Shard) -> str:
+        """A part is known by its content, so that it stays finished when its file is repaired."""
+        return fingerprint([self.settings, shard.part.digest if shard.part else shard[:3]])
+
+    def write(self, name: str, data: bytes, done: Done) -> None:
+        """Write a shard's one result file, and note in its record how to know it again."""
+        stamp = (self.reader.out / name).write_stamped(data)
+        done.file = {"name": name, "sha256": sha256(data).hexdigest(), "stamp": stamp}
+
+    @cached_property
+    def _preparer(self) -> Preparer:
+        return Preparer(self.reader.options, gpu=self.device == "cuda", segment=self.segmenter())
+
+    @cached_property
+    def _cutter(self) -> Cutter:
+        return Cutter(self.reader.options, self.reader.out)
+
+    @cached_property
+    def _given_edus(self) -> GivenEdus:
+        return GivenEdus(self.reader.edu_files, self.reader.options)
+
+    def _run(self, shard: Shard, choice: Choice) -> Done:
+        out, started = self.reader.out, time.perf_counter()
+        done = Done(part=shard.part and list(shard.part), selection=choice.selection)
+        result = self.convert(self._documents(shard, choice, done), done)
+        for file in (file for given in shard.inputs for file in given if file):
+            if shard.kind == "files" and os.path.isabs(file.uri):  # the plan has an object's ETag
+                done.checksums[file.uri] = confirm(
+                    file, lambda: (Done.read(out, shard.name) or Done()).checksums
+                )
+        if len(result):
+            self.save(shard.name, result, done)
+        _count(result, done)
+        done.fingerprint, done.seconds = self.fingerprint(shard), time.perf_counter() - started
+        done.write(out, shard.name)
+        return done
+
+    def _stored(self, shard: Shard) -> pa.Table:
+        files = (given.file for given in shard.inputs)
+        return pa.concat_tables([CorpusShard(file.uri, file.stamp).read() for file in files])
+
+    def _with_edus(self, items: Iterable[tuple[Item, Input]]) -> list[Item]:
+        attach = self._given_edus.attach
+        return [attach(x, given.edus) if isinstance(x, Record) else x for x, given in items]
+
+    def _documents(self, shard: Shard, choice: Choice, done: Done) -> pa.Table:
+        if shard.kind == "corpus":
+            table = self._stored(shard)
+            done.rejected += [rejection(table, k, KILLER) for k in choice.killers]
+            gone = [*choice.skip, *choice.killers]
+            return table.take(np.delete(np.arange(len(table)), gone)) if gone else table
+        return to_table(self._prepare(self._chosen(shard, choice), done))
+
+    def _chosen(self, shard: Shard, choice: Choice) -> list[Item]:
+        items = self._with_edus(self.reader.items(shard))
+        for k in choice.skip:
+            items[k] = None
+        for k in choice.killers:
+            if isinstance(killer := items[k], Record):
+                items[k] = Rejection(killer.id, killer.source, KILLER)
+        return items
+
+    def _articles(self, items: Sequence[Item]) -> list[Item]:
+        """Web pages are extracted here and not by their reader, so that all workers share that."""
+        return [extract(x, self.reader.options) if isinstance(x, Record) else x for x in items]
+
+    def _prepare(self, items: Sequence[Item], done: Done) -> list[Document]:
+        items = self._articles(items)
+        prepared = iter(self._preparer([item for item in items if isinstance(item, Record)]))
+        found = [next(prepared) if isinstance(item, Record) else item for item in items]
+        documents = [item for item in found if isinstance(item, Document)]
+        done.skipped_kinds = dict(Counter(x.kind for x in found if isinstance(x, Skipped)))
+        done.skipped = found.count(None) + sum(done.skipped_kinds.values())
+        done.rejected = [asdict(item) for item in found if type(item) is Rejection]
+        done.failed = [asdict(item) for item in found if isinstance(item, FailedFile)]
+        done.notes = self._preparer.take_notes()
+        if documents:
+            scheme = scheme_of(set().union(*(document.relations for document in documents)))
+            done.provenance = self._preparer.provenance | {"scheme": scheme}
+        return documents
+
+
+def rejection(table: pa.Table, row: int, reason: str) -> dict[str, str]:
+    return asdict(Rejection(table["id"][row].as_py(), table["source"][row].as_py(), reason))
+
+
+def _count(result: pa.Table, done: Done) -> None:
+    done.documents = len(result)
+    done.edus = sum(
+        chunk.offsets[-1].as_py() - chunk.offsets[0].as_py() for chunk in result["edus"].chunks
+    )

@@ -1,0 +1,124 @@
+"""What news and other published text does besides prose: datelines, credits, tickers and the like.
+
+`settle_sentences` runs before tagging. `settle_edus` runs after the text has been cut, whether by
+rules or by a model, and overrules those cuts.
+"""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+
+import regex
+
+from rayem.core.tokens import Tokens
+from rayem.text import cues
+from rayem.text.layout import TITLE, Paragraph
+
+Span = tuple[int, int]
+
+_NAME = r"[\p{Lu}\d][\w.'’/&-]{0,30}+"
+_DASH = r" ?(?:[—–]|--?) ?(?=[\p{Lu}\d\"“‘'])"
+_DATELINE = regex.compile(
+    rf"""(?:{_NAME},?\ ?){{0,8}}+ \((?:dpa|(?:{_NAME}\ ?){{1,3}}+)\) {_DASH.replace(" ", "[ ]")}
+    | \p{{Lu}}{{3}}[\p{{Lu}}.'’ ]{{0,30}} (?:,(?:\ {_NAME}){{1,3}}){{0,3}}
+      (?=\ ?[—–]|\ ?--|\ -\ ) {_DASH.replace(" ", "[ ]")}
+    | (?:{_NAME},?\ ){{0,4}}+ \((?:AP|AFP|CNN|UPI|Reuters|Bloomberg|Xinhua)\)\ ?(?=[\p{{Lu}}"“])""",
+    regex.VERBOSE,
+)
+_AGENCY = (
+    r"(?:Getty Images|AP Photo|AFP|REUTERS|Reuters|EPA|Shutterstock|[Pp]hoto(?:graph)?|Credit)"
+)
+_BYLINE_OR_CAPTION = regex.compile(
+    rf"""(?:By|BY|Von|Por|Par|Door)\ (?:{_NAME},?\ ?|and\ |\|\ ){{2,12}}+(?:\ for\ .{{1,40}})?$
+    | (?:(?:Photo(?:graph)?|Image|Picture|Video|Caption|Credit|Foto)s?\ ?(?::|by\ |caption|credit)
+        | FILE(?:\ PHOTO)?\ ?[-—–:])
+    | .*[.!?"”]\ ?(?: \([^()]{{0,60}}?{_AGENCY.replace(" ", "[ ]")}[^()]{{0,60}}\)
+        | (?:Photo(?:graph)?|Credit|Image):\ [^.]{{3,60}} | REUTERS/[^.]{{3,60}} )\.?$""",
+    regex.VERBOSE,
+)
+_CREDIT = regex.compile(
+    r"\(?(?:(?:Additional r|R)eporting|Writing|Editing|Compiled|Edited) by "
+    r"|©|[Cc]opyright .{0,40}\d{4}"
+    r"|.* contributed(?: reporting.*| to this (?:report|story|article).*|\.)$"
+)
+_FOOTNOTES = (
+    r"(?:\[(?:\d{1,4}(?:[,–-] ?\d{1,4}){0,9}|[a-z]|note \d{1,3}|citation needed)\] ?){1,30}+"
+)
+_FOOTNOTE = regex.compile(_FOOTNOTES)
+_INLINE = regex.compile(
+    rf"""(?=[\[(,<])(?:{_FOOTNOTES.replace(" ", "[ ]")}
+    | \([RDI](?:(?:[-–]|,\ ?)\p{{Lu}}[\w. ]{{0,20}})?\)       # a party: (R), (D-Ohio)
+    | ,\ [RDI]-\p{{Lu}}[\w. ]{{1,20}},                        # the same, as the AP writes it
+    | \((?:\p{{Lu}}[\w ]{{1,20}}:\ ?[A-Z\d][A-Z\d.]{{0,9}}(?:[;,]\ ?)?){{1,4}}\)  # (NYSE: HRL)
+    | \(@\w{{1,30}}\)                                       # an account on a social network
+    | \([A-Z\d]{{1,6}}\.[A-Z]{{1,2}}\) | <[A-Z\d.]{{1,9}}>    # tickers as Reuters writes them
+    )""",
+    regex.VERBOSE,
+)
+_OPENS_CLAUSE = cues.SUBORDINATORS | cues.RELATIVES | {"but"}
+_LONGEST_LABEL = 400  # characters of a caption or credit
+_LONGEST_HEADLINE = 130
+_DATELINE_WITHIN = 6  # paragraphs from the top
+_CREDITS_WITHIN = 4  # paragraphs from the end
+
+
+def settle_sentences(tokens: Tokens, paragraphs: list[Paragraph]) -> list[Span]:
+    """Make each label one sentence. Returns the stretches of text that must be one EDU each.
+
+    A dateline, byline or caption loses its punctuation tokens, though not its text. Like a
+    heading, it then has no end mark, from which parsers learn that it is no statement.
+    """
+    whole: list[Span] = []
+    sentences, unseen = set(tokens.sentences), set()
+    for (start, end), introduces in _labels(tokens.text, paragraphs):
+        first, last = _tokens_in(tokens, start, end)
+        words = [k for k in range(first, last) if tokens.words[k][-1].isalnum()]
+        if words and first < last:
+            whole.append((start, end))
+            sentences -= {*range(first + 1, last)}
+            sentences |= {last}
+            unseen |= {*range(words[-1] + 1, last)} if introduces else set()
+    for match in _FOOTNOTE.finditer(tokens.text) if "[" in tokens.text else ():
+        first, last = _tokens_in(tokens, *match.span())
+        if first not in tokens.paragraphs and (
+            opened := sentences.intersection(range(first, last))
+        ):
+            sentences -= opened
+            follows = tokens.words[last : last + 1]
+            sentences |= {last} if follows and not follows[0][0].islower() else set()
+    tokens.sentences = sorted(sentences - {len(tokens.words)})
+    tokens.remove(unseen)
+    return whole
+
+
+def settle_edus(tokens: Tokens, whole: list[Span]) -> None:
+    """Undo the cuts in labels and code, and those around a ticker, party or footnote mark."""
+    edus, sentences = set(tokens.edus), set(tokens.sentences)
+    for match in _INLINE.finditer(tokens.text):
+        first, last = _tokens_in(tokens, *match.span())
+        while last < len(tokens.words) and tokens.words[last] in cues.COMMAS:
+            last += 1
+        stays = "".join(tokens.words[last : last + 1]).lower() in _OPENS_CLAUSE
+        edus -= {*range(first, last + (not stays))} - sentences
+    for span in whole:
+        first, last = _tokens_in(tokens, *span)
+        edus -= {*range(first + 1, last)}
+    tokens.edus = sorted(edus)
+
+
+def _labels(text: str, paragraphs: list[Paragraph]) -> Iterator[tuple[Span, bool]]:
+    """Each stretch that is no prose, and whether it introduces what follows."""
+    for k, paragraph in enumerate(paragraphs):
+        start, end = span = paragraph.start, paragraph.end
+        short = end - start <= _LONGEST_LABEL
+        closing = short and k and k >= len(paragraphs) - _CREDITS_WITHIN
+        headline = paragraph.rank == TITLE and end - start <= _LONGEST_HEADLINE
+        if paragraph.code or headline or (closing and _CREDIT.match(text, *span)):
+            yield span, False
+        elif short and len(paragraphs) > 1 and _BYLINE_OR_CAPTION.match(text, *span):
+            yield span, True
+        elif k < _DATELINE_WITHIN and not paragraph.rank and (at := _DATELINE.match(text, *span)):
+            yield (start, at.end()), True
+
+
+def _tokens_in(tokens: Tokens, start: int, end: int) -> Span:
+    return bisect_left(tokens.starts, start), bisect_left(tokens.starts, end)

@@ -1,0 +1,94 @@
+"""One pass over the corpus before training: its sizes, tags, words and overlap with dev."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from hashlib import blake2b
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from rayem.core.errors import RayemError
+from rayem.core.table import to_batch
+from rayem.core.text import name_some
+from rayem.jobs.executor import Executor, Job, results
+from rayem.jobs.progress import progress
+from rayem.storage.corpus import CorpusShard
+from rayem.training.corpus import TrainingShard, without_rows
+from rayem.training.long_documents import cut_long
+
+SPARE_WORDS = 10  # times the wanted number are counted; rarer ones are forgotten along the way
+
+
+@dataclass
+class CorpusStatistics:
+    shards: list[TrainingShard] = field(default_factory=list)
+    tags: set[str] = field(default_factory=set)
+    dependencies: set[str] = field(default_factory=set)
+    words: Counter[str] = field(default_factory=Counter)
+    overlap: list[str] = field(default_factory=list)  # ids of documents that dev has too
+
+    def add(self, other: "CorpusStatistics", most_words: int) -> None:
+        self.shards += other.shards
+        self.tags |= other.tags
+        self.dependencies |= other.dependencies
+        self.overlap += other.overlap
+        self.words.update(other.words)
+        if len(self.words) > 2 * most_words:
+            self.words = Counter(dict(self.words.most_common(most_words)))
+
+
+@dataclass
+class Counting(Job):
+    max_edus: int  # of a training document
+    dev_texts: set[bytes]
+    wanted_words: int
+
+    def count(self, number: int, shard: CorpusShard) -> CorpusStatistics:
+        table = shard.read(text=bool(self.dev_texts))
+        texts = text_keys(table) if self.dev_texts else []
+        held = [row for row, key in enumerate(texts) if key in self.dev_texts]
+        batch = to_batch(without_rows(table, held))
+        cut = cut_long(batch, self.max_edus)
+        words: Counter[str] = Counter()
+        if self.wanted_words:
+            for word, n in zip(batch.words.values, np.bincount(batch.words.codes), strict=False):
+                words[word] += int(n)
+        tags, dependencies = (
+            {labels.values[code] for code in np.unique(labels.codes)}
+            for labels in (batch.tags, batch.dependencies)
+        )
+        counted = TrainingShard(number, shard, held, len(cut), len(cut.opens), self.max_edus)
+        return CorpusStatistics(
+            [counted], tags, dependencies, words, [table["id"][k].as_py() for k in held]
+        )
+
+
+def corpus_statistics(
+    job: Counting, shards: Sequence[CorpusShard], executor: Executor, *, split: bool
+) -> CorpusStatistics:
+    """With `split`, dev was taken from this corpus. Otherwise any overlap is an error."""
+    statistics = CorpusStatistics()
+    early: dict[int, Any] = {}  # counts are added in the shards' order, whoever finishes first
+    finished = executor.map(executor.share(job), Counting.count, enumerate(shards), attempts=5)
+    with progress("Counting", len(shards), "shards") as advance:
+        for (number, shard), result in results(finished):
+            early[number] = result
+            advance(shard.edus)
+            while len(statistics.shards) in early:
+                statistics.add(early.pop(len(statistics.shards)), SPARE_WORDS * job.wanted_words)
+    if statistics.overlap and not split:
+        raise RayemError(
+            f"The dev set overlaps the training set: {name_some(statistics.overlap)}. "
+            "Take them out of one, or use --dev-split."
+        )
+    if not any(shard.documents for shard in statistics.shards):
+        raise RayemError("No document is left to train on.")
+    return statistics
+
+
+def text_keys(table: pa.Table) -> list[bytes]:
+    """Equal for documents with the same characters, however they are spaced and cut."""
+    texts = ("".join(edu["text"] for edu in edus) for edus in table["edus"].to_pylist())
+    return [blake2b("".join(text.split()).encode(), digest_size=16).digest() for text in texts]

@@ -1,0 +1,142 @@
+"""Trees that the user gives for training: `--gold`, or `init=trees:PATH`.
+
+They are indexed on disk, matched to the corpus by id, and stored in the run shard by shard, so
+that no process holds them all.
+"""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from rayem.core.batch import Flags, Strings
+from rayem.core.errors import RayemError
+from rayem.core.forest import NUCLEARITY, from_spans, preorder
+from rayem.core.labelled import LabelledTrees, label_of
+from rayem.core.metric import binarize
+from rayem.core.relations import SPAN, node_class
+from rayem.core.table import to_batch
+from rayem.core.tree import Tree
+from rayem.jobs.executor import Executor, Job, results
+from rayem.storage.arrays import load_arrays, save_arrays
+from rayem.storage.location import Location
+from rayem.storage.trees import load_trees, repeated_id
+from rayem.training.corpus import Examples, TrainingShard, stored_trees, tree_arrays
+
+Sizes = list[tuple[str, int]]  # documents' ids, and their numbers of EDUs
+
+
+def labelled(tree: Tree) -> LabelledTrees:
+    """The tree's rows, with wider nodes branching to the right."""
+    forest, labels = from_spans(tree.spans, len(tree.edus)), [""] * len(tree.edus)
+    if tree.nuclearity:
+        binary = binarize(tree) if len(tree.spans) < len(tree.edus) - 1 else tree
+        for node, split in enumerate(preorder(forest)[1].tolist()):
+            roles = binary.nuclearity[node] if binary.nuclearity else ""
+            name = node_class(binary.relations[node]) if binary.relations else SPAN
+            if roles in NUCLEARITY:
+                labels[split] = label_of(roles, None if name == SPAN else name)
+    return LabelledTrees(forest, Strings.of(labels))
+
+
+class TreeIndex:
+    def __init__(self, where: str) -> None:
+        self.where = where
+        self._trees = sqlite3.connect("")  # a temporary file
+        self._trees.execute("create table trees (id primary key, source, forest, labels)")
+        for tree in load_trees(where):
+            rows = labelled(tree)
+            names = json.dumps([rows.labels.values[code] for code in rows.labels.codes])
+            if first := self._row("source", tree.id):
+                raise repeated_id(tree, first[0])
+            values = tree.id, tree.source, rows.forest.tobytes(), names
+            self._trees.execute("insert into trees values (?, ?, ?, ?)", values)
+
+    def identity(self, *, labels: bool) -> str:
+        """A run refuses to go on with other trees."""
+        digest = sha256()
+        for id, forest, names in self._trees.execute(
+            "select id, forest, labels from trees order by id"
+        ):
+            digest.update(id.encode() + forest + names.encode() * labels)
+        return digest.hexdigest()[:16]
+
+    def find(self, documents: Sizes) -> tuple[LabelledTrees, Flags]:
+        """The documents' trees, and which have one. The others get any tree."""
+        rows = [self._row("forest, labels", id) for id, _ in documents]
+        found = []
+        for (id, edus), row in zip(documents, rows, strict=True):
+            if row is None:
+                found.append(LabelledTrees.unlabelled(from_spans([], edus)))
+                continue
+            forest = np.frombuffer(row[0], np.int32).reshape(-1, 2)
+            if len(forest) != edus:
+                raise RayemError(
+                    f"{self.where} has a tree over {len(forest)} EDUs for {id!r}, which has "
+                    f"{edus}. Prepare it with the tree's own EDUs (--edus)."
+                )
+            found.append(LabelledTrees(forest, Strings.of(json.loads(row[1]))))
+        return LabelledTrees.join(found), np.array([row is not None for row in rows])
+
+    def close(self) -> None:
+        self._trees.close()
+
+    def _row(self, columns: str, id: str) -> tuple | None:
+        return self._trees.execute(f"select {columns} from trees where id = ?", [id]).fetchone()
+
+
+@dataclass(frozen=True)
+class GivenTrees:
+    folder: Location
+    documents: int  # that have a tree
+    missing: int  # documents that have none
+    labels: list[str]
+
+    def __call__(self, shard: TrainingShard) -> tuple[Examples, Flags]:
+        """The shard's batch with the given trees, and which of its documents have one."""
+        arrays, _ = load_arrays(self.folder / f"{shard.number:06}.safetensors")
+        table = shard.table()
+        examples = shard.examples(to_batch(table), stored_trees(arrays))
+        return examples, arrays["given"][shard.origins(table)]
+
+
+def sizes(table: pa.Table) -> Sizes:
+    edus = pc.list_value_length(table["edu_tokens"]).to_pylist()
+    return list(zip(table["id"].to_pylist(), edus, strict=True))
+
+
+def distribute(
+    index: TreeIndex,
+    shards: Sequence[TrainingShard],
+    folder: Location,
+    executor: Executor,
+    *,
+    required: bool,
+) -> GivenTrees:
+    """Store each shard's trees, unless that is done. With `required`, each document needs one."""
+    summary = folder / "summary.json"
+    if not summary.exists():
+        given = missing = 0
+        labels: set[str] = set()
+        calls = ((shard,) for shard in shards if shard.documents)
+        for (shard,), documents in results(executor.map(executor.share(Job()), _sizes, calls)):
+            trees, has = index.find(documents)
+            if required and not has.all():
+                raise RayemError(f"{index.where} has no tree for {documents[has.argmin()][0]!r}.")
+            file = folder / f"{shard.number:06}.safetensors"
+            save_arrays(file, tree_arrays(trees) | {"given": has}, None)
+            given, missing = given + int(has.sum()), missing + int((~has).sum())
+            labels.update(filter(None, trees.labels.values))
+        if not given:
+            raise RayemError(f"No tree in {index.where} has the id of a training document.")
+        summary.write_json({"documents": given, "missing": missing, "labels": sorted(labels)})
+    return GivenTrees(folder, **summary.read_json())
+
+
+def _sizes(job: Job, shard: TrainingShard) -> Sizes:
+    return sizes(shard.table())

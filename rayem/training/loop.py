@@ -1,0 +1,152 @@
+"""Viterbi EM's loop: an E-step over the workers, then a pass of M-steps, epoch after epoch.
+
+It runs in the driver, and moves only names, counts and handles. It can be started at any time,
+since it asks the trainer where training stands. `recovery.py` does so after a process is lost.
+"""
+
+import logging
+from collections import Counter, deque
+from collections.abc import Sequence
+from contextlib import nullcontext
+from functools import partial
+from typing import Any
+
+from rayem.jobs.executor import Executor, Handle, Lazy, LostError, Method
+from rayem.jobs.progress import progress
+from rayem.storage.output import Output
+from rayem.training import m_step, schedule
+from rayem.training.e_step import e_step
+from rayem.training.schedule import Piece, Slice
+from rayem.training.shared_weights import weights_file
+from rayem.training.state import State
+from rayem.training.trainer import Trainer
+
+log = logging.getLogger(__name__)
+Placed = tuple[Handle, float]  # a gradient, and the place in the pool of the worker that has it
+
+
+class Loop:
+    def __init__(
+        self, trainer: Trainer, output: Output, executor: Executor, gradients: str
+    ) -> None:
+        """`gradients` says who computes them: the `trainer`, the `workers`, or `auto` for both."""
+        self.job, self.settings = trainer.job, trainer.job.recipe.loop
+        self.output, self.executor, self.gradients = output, executor, gradients
+        self.trainer, self.workers = executor.share(trainer), executor.share(trainer.job)
+        self.reached = (0, 0, 0)  # the epoch, the updates made in it, and its slices with trees
+        self.under_way: deque[list[Piece]] = deque(maxlen=2)  # the work that a loss would be due to
+
+    def run(self) -> State:
+        state = self._begin()
+        while not state.finished(self.settings):
+            if state.epoch > 2:
+                self.job.run.trees(state.epoch - 2).clear()
+            parts = self.job.slices(state.epoch)
+            counts = self._e_step(state.epoch, parts)
+            self._m_steps(state, parts, counts["edus"])
+            state = self.ask(Trainer.finish_epoch, counts)
+            log.info("%s", state.describe_last(self.settings))
+            self.output.save(history=state.epochs, best_epoch=state.best_epoch, progress={})
+        return state
+
+    def _e_step(self, epoch: int, parts: Sequence[Slice]) -> Counter[str]:
+        weights = self.epoch_weights() if self.job.targets(epoch).uses_model else None
+        finished = self.executor.map(self.workers, e_step, ((epoch, p, weights) for p in parts))
+        total: Counter[str] = Counter()
+        self.reached = epoch, 0, 0
+        with progress(f"Epoch {epoch}, E-step", len(parts), "shards") as advance:
+            for done, ((_, part, _), counts) in enumerate(finished, 1):
+                if isinstance(counts, LostError):
+                    self.under_way.append([[(part, list(range(part.end - part.first)))]])
+                    raise counts
+                total.update(counts)
+                self.reached = epoch, 0, done
+                advance(counts["edus"])
+                self.output.report({"epoch": epoch})
+        return total
+
+    def _m_steps(self, state: State, parts: Sequence[Slice], edus: int) -> None:
+        epoch, steps = state.epoch, schedule.count_batches(parts, self.settings)
+        lengths = partial(self.job.lengths, epoch)
+        batches = schedule.batches(parts, lengths, epoch, self.settings, state.step)
+        update: Handle = None
+        weights: Handle = None  # of the last update, if it returned them
+        in_place = self.executor.trainer_among_workers and self.gradients != "trainer"
+        with (
+            weights_file() if in_place else nullcontext() as file,
+            progress(f"Epoch {epoch}, M-steps", steps - state.step, "batches") as advance,
+        ):
+            # A batch is planned and sent while the one before it is still being computed.
+            for step, pieces in enumerate(batches, state.step):
+                previous, documents = update, sum(len(r) for piece in pieces for _, r in piece)
+                self.under_way.append(pieces)
+                own = pieces[: self._trainers_share(len(pieces))]
+                if len(own) == len(pieces):
+                    update = self._tell(Trainer.update_alone, step, steps, documents, own)
+                    weights = None
+                else:
+                    weights = self._tell(Trainer.for_workers, file) if weights is None else weights
+                    sums = self._gradients(epoch, step, pieces, len(own), weights)
+                    update = self._tell(Trainer.update, step, steps, documents, own, file, sums)
+                    weights = update
+                if step > state.step:
+                    self.executor.get(previous)
+                    self.reached = epoch, step, 0
+                advance(edus // steps)
+                self.output.report({"epoch": epoch, "step": step, "steps": steps})
+            if steps > state.step:
+                self.executor.get(update)
+        self.under_way.clear()
+
+    def _trainers_share(self, pieces: int) -> int:
+        """How many of a batch's first pieces the trainer computes itself.
+
+        On one machine it stands in for the first worker, which spares that worker's transfers.
+        It does not if workers add their gradients up, since the order of additions is fixed.
+        """
+        if self.gradients != "auto":
+            return pieces if self.gradients == "trainer" else 0
+        if self.executor.trainer_among_workers and pieces <= m_step.FAN_IN:
+            return -(-pieces // self.executor.most_workers)
+        return 0
+
+    def _gradients(
+        self, epoch: int, step: int, pieces: list[Piece], first: int, weights: Handle
+    ) -> Lazy:
+        """The sums of the gradients of the pieces from `first` on."""
+
+        def start(method: Method, place: float, *arguments: Any) -> Placed:
+            return self.executor.submit(self.workers, method, arguments, place), place
+
+        def add(parts: Sequence[Placed]) -> Placed:
+            return start(m_step.worker_sum, parts[0][1], *(handle for handle, _ in parts))
+
+        self.executor.reserve(len(pieces))
+        coming = self.executor.lazy(weights)
+        parts = [
+            start(m_step.worker_gradient, k / len(pieces), epoch, step, k, pieces[k], coming)
+            for k in range(first, len(pieces))
+        ]
+        return self.executor.lazy(*(handle for handle, _ in m_step.fold(parts, add)))
+
+    def _begin(self) -> State:
+        self.under_way.clear()
+        state, warnings = self.ask(Trainer.position)
+        for warning in warnings:
+            log.warning("%s", warning)
+        if state.finished(self.settings):
+            log.info("%s has all of its %d epochs.", self.output.folder, len(state.epochs))
+            self.ask(Trainer.publish)
+        elif state.epochs or state.step:
+            where = self.output.folder, state.epoch, state.step
+            log.info("Continuing %s from epoch %d, step %d.", *where)
+        return state
+
+    def epoch_weights(self) -> Handle:
+        return self.executor.put(self.ask(Trainer.epoch_weights))
+
+    def ask(self, method: Method, *arguments: Any) -> Any:
+        return self.executor.get(self._tell(method, *arguments))
+
+    def _tell(self, method: Method, *arguments: Any) -> Handle:
+        return self.executor.tell_trainer(self.trainer, method, *arguments)

@@ -1,0 +1,71 @@
+"""The M-step: one update of the weights, from the margin loss of a batch against its targets.
+
+A batch is cut into pieces. Each piece's gradient can be computed anywhere, the gradients are added
+in a fixed order, and the trainer gives their sum to the optimiser. The losses themselves belong to
+the families: `models/paper/margin.py` and `models/neural/loss.py`.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import reduce
+from operator import add
+from typing import TypeVar
+
+import numpy as np
+import torch
+
+from rayem.jobs.executor import Lazy
+from rayem.models.trainable import Trainable, seeded
+from rayem.training import shared_weights
+from rayem.training.corpus import Examples
+from rayem.training.job import TrainingJob
+from rayem.training.optimiser import Gradient
+from rayem.training.schedule import GRADIENT, Piece
+
+FAN_IN = 8  # No process receives more gradients than this for one update.
+Part = TypeVar("Part")
+
+
+def gradient(model: Trainable, examples: Examples, key: Sequence[int]) -> Gradient:
+    """The gradient of the documents' summed loss. All randomness comes from `key`."""
+    rng, learned = np.random.default_rng(key), model.train().learned()
+    try:
+        with seeded(int(rng.integers(2**62)), model.device):
+            loss = model.loss(*examples, rng)
+        parts = torch.autograd.grad(loss, [each.tensor for each in learned], materialize_grads=True)
+        return Gradient.of(loss, parts)
+    except torch.OutOfMemoryError:
+        if len(examples.batch) == 1:
+            raise
+    halves = np.array_split(np.arange(len(examples.batch)), 2)  # The GPU had no room for it.
+    left, right = (gradient(model, examples.take(h), [*key, k + 1]) for k, h in enumerate(halves))
+    return left + right
+
+
+def piece_gradient(
+    job: TrainingJob, epoch: int, step: int, number: int, piece: Piece, weights: Lazy | None = None
+) -> Gradient:
+    """The documents are gathered first, since the trainer may still be computing `weights`."""
+    examples = Examples.join([job.examples(epoch, part).take(np.array(r)) for part, r in piece])
+    if weights:
+        job.model.set_weights(shared_weights.read(*weights()))
+    return gradient(job.model, examples, [job.recipe.loop.seed, GRADIENT, epoch, step, number])
+
+
+def worker_gradient(
+    job: TrainingJob, epoch: int, step: int, number: int, piece: Piece, weights: Lazy
+) -> Gradient:
+    return piece_gradient(job, epoch, step, number, piece, weights).to_numpy()
+
+
+def worker_sum(job: TrainingJob, *gradients: Gradient) -> Gradient:
+    return reduce(add, gradients)
+
+
+def fold(parts: Sequence[Part], add: Callable[[Sequence[Part]], Part]) -> Sequence[Part]:
+    """Add neighbours until at most FAN_IN sums are left.
+
+    The order of additions depends on the number of parts alone, and never on who computed them.
+    """
+    while len(parts) > FAN_IN:
+        parts = [add(parts[k : k + FAN_IN]) for k in range(0, len(parts), FAN_IN)]
+    return parts

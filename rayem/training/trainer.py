@@ -1,0 +1,184 @@
+"""The trainer: it alone holds the weights and the optimiser, updates them, and writes the run."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from dataclasses import asdict, dataclass, replace
+from functools import partial, reduce
+from operator import add
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import torch
+
+from rayem.core.batch import Floats
+from rayem.core.table import to_batch
+from rayem.formats.tree_table import to_trees
+from rayem.jobs.executor import Job, Lazy, LostError
+from rayem.jobs.parser import tree_table
+from rayem.models.files import to_files
+from rayem.report.training import page
+from rayem.storage.run import write_model
+from rayem.training.dev import DevSet
+from rayem.training.job import TrainingJob
+from rayem.training.m_step import fold, piece_gradient
+from rayem.training.optimiser import Gradient, Optimiser
+from rayem.training.schedule import Piece
+from rayem.training.shared_weights import Weights, move_into
+from rayem.training.state import State
+
+
+@dataclass
+class Trainer(Job):
+    job: TrainingJob
+    dev: DevSet | None
+    samples: pa.Table  # documents whose trees the report shows
+    facts: dict[str, Any]  # about the run, for the report
+    checkpoint_seconds: float
+
+    def __post_init__(self) -> None:
+        self.state: State | None = None
+        self._file: Path | None = None  # that holds the weights
+
+    def position(self) -> tuple[State, list[str]]:
+        """How far training has come, and any warnings. A new trainer reads the last checkpoint."""
+        warnings = self._restore() if self.state is None else []
+        return deepcopy(self._state), warnings
+
+    def weights(self) -> Floats:
+        self._expect()
+        return self._optimiser.weights.cpu().numpy()
+
+    def for_workers(self, file: Path | None) -> Weights:
+        """The weights, or the file that holds them from now on, if the workers can see one."""
+        if file is None or self.device != "cpu":
+            return self.weights()
+        self._expect()
+        if file != self._file:
+            move_into(file, self._optimiser.weights)
+            self._file = file
+        return file
+
+    def epoch_weights(self) -> Floats:
+        """The weights of the E-step. They are kept so that its trees can be made again."""
+        self._expect()
+        return self._kept["epoch_weights"]
+
+    def update(
+        self,
+        step: int,
+        steps: int,
+        documents: int,
+        pieces: Sequence[Piece],
+        file: Path | None,
+        sums: Lazy,
+    ) -> Weights:
+        """One of an epoch's M-steps, which returns the new weights.
+
+        The trainer computes the gradients of `pieces`, and the workers' `sums` hold the rest.
+        """
+        self._expect(step)
+        own = [self._gradient(pieces).to_numpy()] if pieces else []
+        self._step(reduce(add, own + sums()).to_torch(self.device), steps, documents)
+        return self.for_workers(file)
+
+    def update_alone(self, step: int, steps: int, documents: int, pieces: Sequence[Piece]) -> None:
+        """The same M-step, with no worker. A GPU takes the batch in one piece."""
+        self._expect(step)
+        if self.device == "cuda":
+            pieces = [[part for piece in pieces for part in piece]]
+        self._step(self._gradient(pieces), steps, documents)
+
+    def finish_epoch(self, counts: Counter[str]) -> State:
+        state, model, dev = self._state, self.job.model, self.dev
+        model.set_weights(self._optimiser.weights)
+        scores = dev.scores(model.parse(to_batch(dev.documents))) if dev else (None, None)
+        self._tick()
+        self.state = state.after_epoch(counts, *scores)
+        self._kept["epoch_weights"] = self.weights().copy()
+        if self.state.best_epoch in (None, state.epoch):
+            self._kept["best_weights"] = self._kept["epoch_weights"]
+        self._checkpoint()
+        self.publish()
+        return deepcopy(self.state)
+
+    def publish(self) -> None:
+        """Write the best model so far, and the report."""
+        job, state = self.job, self._state
+        job.model.set_weights(self._kept["best_weights"])
+        write_model(job.run.folder / "model", to_files(job.model))
+        batch = to_batch(self.samples)
+        trees = list(to_trees(tree_table(self.samples, batch, job.model.parse(batch))))
+        run = asdict(state) | self.facts | {"finished": state.finished(job.recipe.loop)}
+        run["total_seconds"] = time.time() - run["started"]
+        (job.run.folder / "report.html").write(page(run, trees).encode())
+
+    @property
+    def _state(self) -> State:
+        if self.state is None:
+            raise LostError("the trainer was replaced")
+        return self.state
+
+    def _restore(self) -> list[str]:
+        job = self.job = replace(self.job)  # In one process, the worker has a model of its own.
+        job.device = self.device
+        self._optimiser = Optimiser(job.model, job.recipe.optimiser)
+        self._kept = dict.fromkeys(("epoch_weights", "best_weights"), job.model.weights())
+        checkpoint, warnings = job.run.last_checkpoint()
+        if checkpoint:
+            arrays, state = checkpoint
+            for name, tensor in self._optimiser.state.items():
+                tensor.copy_(torch.from_numpy(arrays[name]))
+            self._kept = {name: arrays.get(name, arrays["weights"]) for name in self._kept}
+            self.state = State(**state)
+        else:
+            f1 = self.facts["initial_dev_f1"]
+            if self.dev and not job.recipe.initial:
+                f1 = self.dev.span_f1(job.model.spans(to_batch(self.dev.documents)))
+            self.state = State(initial_dev_f1=f1)
+        self.facts = self.facts | {"initial_dev_f1": self.state.initial_dev_f1}
+        self._ticked = self._saved = time.monotonic()
+        return warnings
+
+    def _expect(self, step: int | None = None) -> None:
+        """Calls are sent ahead, so one may reach a new trainer, or follow an update that failed."""
+        if step not in (self._state.step, None):
+            raise LostError("an earlier update was lost")
+
+    def _gradient(self, pieces: Sequence[Piece]) -> Gradient:
+        """Each piece's gradient is computed only when its sum needs it, so few are held at once."""
+
+        def later_sum(parts: Sequence[Callable[[], Gradient]]) -> Callable[[], Gradient]:
+            return lambda: reduce(add, (part() for part in parts))
+
+        self.job.model.set_weights(self._optimiser.weights)
+        compute = partial(piece_gradient, self.job, self._state.epoch, self._state.step)
+        parts: list[Any] = [partial(compute, number, piece) for number, piece in enumerate(pieces)]
+        return later_sum(fold(parts, later_sum))()
+
+    def _step(self, total: Gradient, steps: int, documents: int) -> None:
+        state = self._state
+        progress = (len(state.epochs) + state.step / steps) / self.job.recipe.loop.epochs
+        state.loss += self._optimiser.step(total, documents, progress)
+        state.documents += documents
+        state.step += 1
+        if time.monotonic() - self._saved > self.checkpoint_seconds:
+            self._tick()
+            self._checkpoint()
+
+    def _tick(self) -> None:
+        now = time.monotonic()
+        self._state.seconds += now - self._ticked
+        self._ticked = now
+
+    def _checkpoint(self) -> None:
+        state = self._state
+        arrays = {name: tensor.cpu().numpy() for name, tensor in self._optimiser.state.items()}
+        for name, weights in self._kept.items():  # A copy of the present weights is left out.
+            if not np.array_equal(weights, arrays["weights"]):
+                arrays[name] = weights
+        self.job.run.save_checkpoint(len(state.epochs), state.step, arrays, asdict(state))
+        self._saved = time.monotonic()

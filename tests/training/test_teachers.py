@@ -1,0 +1,202 @@
+import json
+from dataclasses import replace
+
+import pytest
+
+import rayem
+from rayem.core.errors import RayemError, UsageError
+from rayem.jobs.evaluate import evaluate
+from rayem.jobs.executor import Executor, LostError
+from rayem.models.neural.network import Network
+from rayem.models.neural.parser import NeuralParser
+from rayem.storage import run as run_files
+from rayem.storage.local import LocalLocation
+from rayem.storage.location import locate
+from rayem.training import teachers
+from rayem.training.trainer import Trainer
+from tests import tiny_transformer
+from tests.tiny_jobs import TINY, rejected, weights, write_documents
+from tests.tiny_models import NEURAL, from_files
+
+FAST = NEURAL | {"epochs": 2, "warmup_steps": 0, "learning_rate": 0.02}
+
+
+@pytest.fixture(scope="module")
+def data(tmp_path_factory):
+    """A corpus, gold trees with one made-up relation, and a model that has learned them."""
+    folder = tmp_path_factory.mktemp("data")
+    rayem.prepare(write_documents(folder / "in", 24), folder / "corpus", workers=0, shard_mb=0.004)
+    rayem.parse(folder / "corpus", folder / "left", baseline="LB_X_LB", workers=0)
+    write_gold(folder / "left", folder / "gold", "Sequel-next")
+    settings = FAST | {"epochs": 8}
+    options = {"gold": folder / "gold", "settings": settings, "workers": 0}
+    rayem.train(folder / "corpus", folder / "teacher", **options)
+    return folder
+
+
+def write_gold(source, out, relation, every=1):
+    for tree in list(rayem.read_trees(source))[::every]:
+        labels = {"nuclearity": ["NS"] * len(tree.spans)}
+        labels["relations"] = [["span", relation]] * len(tree.spans)
+        replace(tree, **labels).save(out / f"{tree.id}.jsonl")
+    return out
+
+
+@pytest.fixture
+def train(data, tmp_path):
+    def run(out="run", settings=None, inputs=data / "corpus", **options):
+        rayem.train(inputs, tmp_path / out, settings=FAST | (settings or {}), workers=0, **options)
+        return tmp_path / out
+
+    return run
+
+
+def score(run, data, gold=None):
+    out = run.with_name(f"{run.name}-trees")
+    rayem.parse(data / "corpus", out, model=run, workers=0, overwrite=True)
+    found = evaluate([str(out)], str(gold or data / "gold"))
+    return {name: found[name]["f1"] for name in ("span", "full") if found.get(name)}
+
+
+def description(run):
+    return json.loads((run / "model/model.json").read_text())
+
+
+def test_a_student_learns_its_teachers_trees_and_relations(train, data):
+    assert score(data / "teacher", data)["full"] > 90
+    assert description(data / "teacher")["labels"] == ["NS:sequel"]
+    assert score(train(settings={"epochs": 8}, teacher=data / "teacher"), data)["full"] > 85
+    unaided = score(train("unaided", teacher="prior"), data)
+    assert unaided["span"] < 75 and "full" not in unaided
+
+
+@pytest.mark.parametrize("committee", [["teacher"], ["teacher", "prior", "self"]])
+def test_a_taught_run_that_was_cut_short_ends_with_the_same_bytes(
+    train, data, monkeypatch, committee
+):
+    options = {"teacher": [data / t if t == "teacher" else t for t in committee], "resegment": True}
+    options |= {"inputs": data / "in", "shard_mb": 0.004}
+    whole = train("whole", **options)
+    step, steps, parsed = Trainer._step, iter(range(100)), []
+    committee_trees = teachers.committee_trees
+
+    def failing(*arguments):
+        if next(steps) in (3, 9):
+            raise KeyboardInterrupt
+        return step(*arguments)
+
+    def counting(members, batch, recut):
+        parsed.extend([1] * int(recut.sum()))
+        return committee_trees(members, batch, recut)
+
+    monkeypatch.setattr(Trainer, "_step", failing)
+    monkeypatch.setattr(teachers, "committee_trees", counting)
+    for _ in range(2):
+        with pytest.raises(KeyboardInterrupt):
+            train(checkpoint_seconds=0, **options)
+    assert weights(train(gradients="workers", **options)) == weights(whole)
+    assert len(parsed) == 24, "a fixed teacher cuts and parses each document once"
+    with pytest.raises(RayemError, match="teachers was"):
+        train(**options | {"teacher": "prior"})
+
+
+def test_gold_trees_come_before_the_teacher_and_name_the_relations(train, data, tmp_path):
+    gold = write_gold(data / "left", tmp_path / "some", "aside", every=2)
+    run = train(settings={"epochs": 6}, gold=gold, teacher=data / "teacher")
+    assert description(run)["labels"] == ["NS:aside"]
+    with pytest.raises(RayemError, match="has the id of a training document"):
+        train("none", inputs=write_documents(tmp_path / "other", 2, first=70), gold=gold)
+
+
+def test_fine_tuning_keeps_the_start_and_takes_other_relation_names(data, tmp_path):
+    gold = write_gold(data / "left", tmp_path / "gold", "aside")
+    options = {"gold": gold, "start": data / "teacher", "workers": 0}
+    rayem.train(data / "corpus", tmp_path / "run", settings={"epochs": 1}, **options)
+    assert score(tmp_path / "run", data, gold)["full"] > 90
+    with pytest.raises(UsageError, match="as that model has them"):
+        rayem.train(data / "corpus", tmp_path / "wide", settings={"head_width": 64}, **options)
+
+
+@pytest.mark.slow
+def test_a_transformer_trains_and_teaches(train, data, tmp_path):
+    encoder = tiny_transformer.build(tmp_path / "encoder")
+    teacher = train("large", {"encoder": encoder, "epochs": 3}, gold=data / "gold")
+    assert score(teacher, data)["full"] > 85
+    assert description(train(teacher=teacher))["labels"] == ["NS:sequel"]
+
+
+def test_a_key_of_the_earlier_recipes_still_gets_guided(data, tmp_path):
+    for name, recipe in (("implied", {}), ("named", {"recipe": "guided"})):
+        options = {"settings": TINY | {"epochs": 1}, "workers": 0}
+        rayem.train(data / "corpus", tmp_path / name, **options, **recipe)
+    assert weights(tmp_path / "implied") == weights(tmp_path / "named")
+    with pytest.raises(UsageError, match="since --set names one of its keys"):
+        rayem.train(data / "corpus", tmp_path / "both", teacher="prior", **options)
+
+
+@pytest.mark.parametrize("setting", ["word_width", "head_width", "word_rows", "edu_width"])
+def test_an_absurd_width_is_refused(data, tmp_path, setting):
+    with pytest.raises(UsageError, match=f"{setting}=1000000000: .* less than or equal to"):
+        rayem.train(data / "corpus", tmp_path / "run", settings={setting: 10**9})
+
+
+@pytest.fixture
+def mortal_workers(monkeypatch):
+    """In one process, a `LostError` that the work raises stands for its worker's death."""
+
+    def map(self, job, method, calls, attempts=3):
+        for arguments in calls:
+            try:
+                yield arguments, self.submit(job, method, arguments)
+            except LostError as error:
+                yield arguments, error
+
+    monkeypatch.setattr(Executor, "map", map)
+
+
+@pytest.mark.parametrize("kind, step", [(Network, "analyse"), (NeuralParser, "loss")])
+def test_a_document_that_kills_its_worker_is_left_out(
+    train, data, tmp_path, monkeypatch, mortal_workers, kind, step
+):
+    files = write_documents(tmp_path / "in", 12)
+    killer = files / "d5.conllu"
+    killer.write_text(killer.read_text().replace("\twb\t", "\tpoison\t"))
+    method = getattr(kind, step)
+
+    def dying(model, batch, *arguments):
+        if "poison" in {batch.words.values[code] for code in batch.words.codes}:
+            raise LostError("a process was lost")
+        return method(model, batch, *arguments)
+
+    monkeypatch.setattr(kind, step, dying)
+    run = train(inputs=files, teacher=data / "teacher", shard_mb=0.004)
+    assert [line["id"] for line in rejected(run)] == ["d5"]
+    assert (run / "_SUCCESS").exists()
+
+
+def test_a_loss_in_every_epoch_of_one_batch_is_no_reason_to_stop(train, monkeypatch):
+    step, calls = Trainer._step, iter(range(100))
+
+    def unlucky(*arguments):
+        if next(calls) % 2 == 0:
+            raise LostError("a process was lost")
+        return step(*arguments)
+
+    monkeypatch.setattr(Trainer, "_step", unlucky)
+    run = train(settings={"epochs": 12, "epoch_size": 2}, teacher="prior")
+    assert (run / "_SUCCESS").exists()
+
+
+def test_a_reader_never_meets_half_of_each_of_two_models(train, data, monkeypatch):
+    run, other = train(teacher="prior"), run_files.read_model(data / "teacher")
+    before, write, seen = run_files.read_model(run), LocalLocation.write, []
+
+    def watched(*arguments):
+        write(*arguments)
+        seen.append(run_files.read_model(run))
+        from_files(seen[-1])
+
+    monkeypatch.setattr(LocalLocation, "write", watched)
+    run_files.write_model(locate(run) / "model", other)
+    assert seen == [before, other, other]
+    assert sorted(f.name for f in (run / "model").iterdir()) == ["model.json", "model.safetensors"]

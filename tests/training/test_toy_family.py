@@ -1,0 +1,52 @@
+"""A new family of parsers needs nothing but its own class, and a line in two tables."""
+
+import numpy as np
+import pytest
+import torch
+from pydantic import BaseModel
+
+import rayem
+from rayem.api.jobs import cluster
+from rayem.core.forest import nodes
+from rayem.core.run_options import ClusterOptions
+from rayem.decode.heights import from_heights
+from rayem.models.files import FAMILIES
+from rayem.models.trainable import Trainable
+from rayem.training.recipes import RECIPES, Template
+from tests.tiny_jobs import trees, weights, write_documents
+
+
+class ToySettings(BaseModel):
+    first_slope: float = -1.0
+
+
+class Toy(Trainable):
+    """One weight says whether later gaps are split first, or earlier ones."""
+
+    family, Settings = "toy", ToySettings
+
+    def __init__(self, settings):
+        super().__init__(settings)
+        self.slope = torch.nn.Parameter(torch.tensor([settings.first_slope]))
+
+    def spans(self, batch):
+        return from_heights(self.slope.item() * np.arange(len(batch.opens)), batch.opens)
+
+    def loss(self, batch, targets, rng):
+        start, split, end = nodes(targets.forest)
+        return (self.slope - float(np.sign(2 * split - start - end).mean())).square().sum()
+
+
+@pytest.mark.slow
+def test_a_toy_parser_trains_resumes_and_parses_on_ray(tmp_path, monkeypatch):
+    monkeypatch.setitem(FAMILIES, "toy", "tests.training.test_toy_family:Toy")
+    values = {"init": "X_X_LB", "init_epochs": 9, "learning_rate": 0.4}
+    monkeypatch.setitem(RECIPES, "toy", Template(ToySettings, lambda _: "toy", values, False))
+    files = write_documents(tmp_path / "in", 20)
+    with cluster(ClusterOptions(workers="2")):
+        for run, epochs in (("run", 1), ("run", 3), ("whole", 3)):
+            rayem.train(files, tmp_path / run, recipe="toy", settings={"epochs": epochs})
+        rayem.parse(files, tmp_path / "trees", model=tmp_path / "run")
+    assert weights(tmp_path / "run") == weights(tmp_path / "whole")
+    rayem.parse(files, tmp_path / "left", baseline="X_X_LB", workers=0)
+    assert trees(tmp_path / "trees") == trees(tmp_path / "left")
