@@ -11,7 +11,7 @@ from itertools import accumulate, groupby, pairwise
 
 from rayem.core.errors import RayemError
 from rayem.core.overlap import carry, shared_blocks
-from rayem.core.relations import node_class
+from rayem.core.relations import GUM, node_class, set_of
 from rayem.core.tree import Span, Tree
 
 LEVELS = ("sentence", "paragraph", "document")
@@ -69,7 +69,8 @@ def all_counts(predicted: Tree, gold: Tree, by_characters: bool = False) -> dict
     spans, truth = _placed(predicted, ours), _placed(gold, theirs)
     counts = {"span": Counts.of(spans, truth)}
     counts["rst_parseval"] = counts["span"] + Counts.of([*pairwise(ours)], [*pairwise(theirs)])
-    our_labels, their_labels = node_labels(predicted), node_labels(gold)
+    relation_set = _set_of(gold)
+    our_labels, their_labels = node_labels(predicted, relation_set), node_labels(gold, relation_set)
     for name in (name for name in our_labels if name in their_labels):
         counts[name] = Counts.of(
             list(zip(spans, our_labels[name], strict=True)),
@@ -94,13 +95,13 @@ def all_counts(predicted: Tree, gold: Tree, by_characters: bool = False) -> dict
     return counts
 
 
-def node_labels(tree: Tree) -> dict[str, list[str]]:
+def node_labels(tree: Tree, relation_set: str = GUM) -> dict[str, list[str]]:
     """For each labelled measure that the tree allows, what it compares at each span."""
     labels = {}
     if tree.nuclearity or not tree.spans:
         labels["nuclearity"] = [_pattern(roles) for roles in tree.nuclearity or []]
     if tree.relations or not tree.spans:
-        labels["relation"] = [node_class(names) for names in tree.relations or []]
+        labels["relation"] = [node_class(names, relation_set) for names in tree.relations or []]
     if len(labels) == 2:
         labels["full"] = [" ".join(pair) for pair in zip(*labels.values(), strict=True)]
     return labels
@@ -109,10 +110,10 @@ def node_labels(tree: Tree) -> dict[str, list[str]]:
 def class_counts(predicted: Tree, gold: Tree, by_characters: bool = False) -> dict[str, Counts]:
     """The relation measure, divided by class. Both trees must have relations."""
     spans: defaultdict[str, tuple[list[Span], list[Span]]] = defaultdict(lambda: ([], []))
-    places = edges(predicted, gold, by_characters)
+    places, relation_set = edges(predicted, gold, by_characters), _set_of(gold)
     for side, tree in enumerate((predicted, gold)):
         for span, names in zip(_placed(tree, places[side]), tree.relations or [], strict=True):
-            spans[node_class(names)][side].append(span)
+            spans[node_class(names, relation_set)][side].append(span)
     return {name: Counts.of(*sides) for name, sides in spans.items()}
 
 
@@ -155,6 +156,10 @@ def binarize(tree: Tree) -> Tree:
         nuclearity=tree.nuclearity and [row[1] for row in rows],
         relations=tree.relations and [row[2] for row in rows],
     )
+
+
+def _set_of(gold: Tree) -> str:
+    return set_of(name for names in gold.relations or [] for name in names)
 
 
 def _squeezed(text: str) -> str:

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 from rayem.core.errors import RayemError
 from rayem.core.metric import all_counts, edges, node_labels
 from rayem.core.nodes import Prose, Span, heads, walk
+from rayem.core.relations import look_up
 from rayem.core.tree import Tree
 from rayem.report.geometry import distances, relation_shown, right_to_left
-from rayem.report.meanings import meaning
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -111,6 +111,7 @@ def _side(tree: Tree) -> dict[str, Any]:
             for n in walk(root)
         ],
         "meanings": [
-            (name, meaning(name)) for name in sorted(set(map(relation_shown, distance)) - {""})
+            (name, look_up(name).meaning)
+            for name in sorted(set(map(relation_shown, distance)) - {""})
         ],
     }

@@ -47,7 +47,7 @@ def test_relations_are_drawn_with_their_meanings(show):
     expect(page.locator(".edu .relation")).to_have_text(names)
     page.hover("text=Causal-result >> visible=true")
     assert words(page, ".edu.lit") == ["three", "four"]
-    expect(page.locator("#status")).to_contain_text("gives a cause or a result")
+    expect(page.locator("#status")).to_contain_text("gives a result of the nucleus")
     page.click("summary")
     expect(page.locator("#meanings dt:visible")).to_have_count(3)
 
@@ -94,7 +94,7 @@ def test_the_address_keeps_the_place(show):
 
 
 def test_each_kind_of_difference_is_marked_and_reached_by_a_key(show):
-    names = [["span", "organization"], ["span", "joint"], ["span", "x"], ["span", "ODD-one"]]
+    names = [["span", "organization"], ["span", "joint"], ["span", "x"], ["span", "ODD"]]
     gold = tree("(NS title (NS one (NS two (NS three four))))", "story", relations=names)
     page = show(viewer.page([STORY, tree("a", "alone")], [gold]))
     marks = "all => all.map(n => n.parentNode.dataset.span + ' ' + n.classList[2])"

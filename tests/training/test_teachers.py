@@ -27,7 +27,7 @@ def data(tmp_path_factory):
     folder = tmp_path_factory.mktemp("data")
     rayem.prepare(write_documents(folder / "in", 24), folder / "corpus", workers=0, shard_mb=0.004)
     rayem.parse(folder / "corpus", folder / "left", baseline="LB_X_LB", workers=0)
-    write_gold(folder / "left", folder / "gold", "Sequel-next")
+    write_gold(folder / "left", folder / "gold", "Sequel")
     settings = FAST | {"epochs": 8}
     options = {"gold": folder / "gold", "settings": settings, "workers": 0}
     rayem.train(folder / "corpus", folder / "teacher", **options)
