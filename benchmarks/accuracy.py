@@ -45,35 +45,27 @@ def row(name: str, *cells: float | list[float] | str) -> None:
     print(f"| {name} | {' | '.join(map(spell, cells))} |", flush=True)
 
 
-def scores(models: Iterable[Parser], bank: Treebank, *, labelled: bool = False) -> list[float]:
-    forests = (model.spans(bank.batch) for model in models)
-    return [
-        bank.f1(f, nuclearity(bank.batch, f, cue_weights()) if labelled else None) for f in forests
-    ]
+def scores(models: Iterable[Parser], bank: Treebank) -> list[float]:
+    return [bank.f1(model.spans(bank.batch)) for model in models]
 
 
 def main_table(study: Study) -> None:
-    table("Span F1 on dev", "Paper's start", "`prior`", "`guided`", "`parser-free`")
-    gum, free = study.models("gum"), study.models("gum", "parser-free")
-    spacy = study.dev("gum", "spacy")
-    for name, bank, models, others in (
-        ("GUM, gold syntax", study.dev("gum"), gum, None),
-        ("GUM, spaCy syntax", spacy, study.models("gum-spacy"), None),
-        ("GUM, no syntax", study.dev("gum", "rules"), gum, free),
-        ("GUM, gold syntax, no paragraphs", study.dev("gum").without_paragraphs(), gum, None),
-        ("GCDT (Chinese), automatic syntax", study.dev("gcdt"), study.models("gcdt"), None),
+    table("Span F1 on dev", "Paper's start", "`prior`")
+    gold, spacy, bare, flat = study.conditions()
+    for name, bank in (
+        ("GUM, gold syntax", gold),
+        ("GUM, spaCy syntax", spacy),
+        ("GUM, no syntax", bare),
+        ("GUM, gold syntax, no paragraphs", flat),
+        ("GCDT (Chinese), automatic syntax", study.dev("gcdt")),
     ):
         start = "RB2_RB_LB" if name.startswith("GUM") else "RB2_X_RB"
         paper = bank.f1(initial_trees(start, bank.batch, np.zeros(len(bank.batch), np.int64)))
-        learned = scores(models, bank), scores(others, bank) if others else ""
-        row(name, paper, bank.f1(prior_trees(bank.batch)), *learned)
-    for name, bank, models in (
-        ("gold", study.dev("gum"), gum),
-        ("spaCy", spacy, study.models("gum-spacy")),
-    ):
+        row(name, paper, bank.f1(prior_trees(bank.batch)))
+    for name, bank in (("gold", gold), ("spaCy", spacy)):
         forest = prior_trees(bank.batch)
         prior = bank.f1(forest, nuclearity(bank.batch, forest, cue_weights()))
-        row(f"Span + nuclearity, {name} syntax", "", prior, scores(models, bank, labelled=True), "")
+        row(f"Span + nuclearity, {name} syntax", "", prior)
 
 
 def other_recipes(study: Study) -> None:
@@ -85,7 +77,6 @@ def other_recipes(study: Study) -> None:
         ("`paper`", "paper", {}, {}),
         ("`paper`, best epoch on dev", "paper", dev, {}),
         ("`paper`, supervised", "paper", gold, {"init": "gold"}),
-        ("`guided`", "guided", {}, {}),
     ):
         both = settings, settings | {"vectors": PRETRAINED}
         row(name, *(scores(study.models("gum", recipe, options, **s), bank) for s in both))
@@ -116,24 +107,7 @@ def prior_ablations(study: Study) -> None:
     row("Always the highest gap", *map(greedy, banks))
 
 
-def recipe_ablations(study: Study) -> None:
-    table("Gain over the prior", "Gold syntax", "spaCy syntax", "No syntax", "No paragraphs")
-    banks = study.conditions()
-    for name, settings in {
-        "`guided`": {},
-        "Untrained": {"epochs": 1, "learning_rate": 1e-12},
-        "Never leaves the initial trees": {"init_epochs": 99},
-        "No span scorer": {"guide_reach": 1},
-        "No topic vectors": {"topic_weight": 0},
-        "No word cues": {"syntax_weight": 0, "layout_weight": 0},
-        "With pretrained vectors": {"vectors": PRETRAINED},
-    }.items():
-        models = study.models("gum", **settings)
-        gains = (mean(scores(models, b)) - b.f1(prior_trees(b.batch)) for b in banks)
-        row(name, *(f"{gain:+.2f}" for gain in gains))
-
-
-_PARTS = main_table, other_recipes, prior_ablations, recipe_ablations
+_PARTS = main_table, other_recipes, prior_ablations
 PARTS = {part.__name__: part for part in _PARTS}
 
 

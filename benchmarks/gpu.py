@@ -136,11 +136,10 @@ def small_models(given: argparse.Namespace, folder: Path, batch: Batch) -> None:
     some = cut_long(batch, TRAINING_EDUS).take(np.arange(min(2000, len(batch))))
     for size in (8, 64):
         training("default", some, {"cpu": 64, "cuda": min(len(some), 32 * size)}, batch_size=size)
-    for name in ("paper", "guided"):
-        model = steps.untrained(name, some)[0]
-        works = [partial(each.spans, some) for each in (model, deepcopy(model).cuda())]
-        rates = (len(some.heads) / measure.seconds(work, 1, clock) for work in works)
-        report(f"The E-step of {name}", *rates)
+    model = steps.untrained("paper", some)[0]
+    works = [partial(each.spans, some) for each in (model, deepcopy(model).cuda())]
+    rates = (len(some.heads) / measure.seconds(work, 1, clock) for work in works)
+    report("The E-step of paper", *rates)
 
 
 SECTIONS = {section.__name__: section for section in (parsing, transformer, small_models)}

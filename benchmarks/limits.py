@@ -87,7 +87,7 @@ def per_piece(folder: Path) -> None:
 
 
 def per_update(executor: Executor, batch: Batch) -> None:
-    for name in speed.RECIPES:
+    for name in ("paper", "default"):
         model, recipe = steps.untrained(name, batch, batch_size=PIECE_SIZE, piece_size=PIECE_SIZE)
         work = measure.seconds(steps.m_steps(model, recipe, batch.take(np.arange(PIECE_SIZE))))
         job = executor.share(Hollow(model, recipe))

@@ -29,7 +29,6 @@ from rayem.models.paper.encoder import Encoder
 from rayem.storage.corpus import open_corpus
 from rayem.storage.location import locate
 
-RECIPES = ("paper", "guided")
 COPIES = 4  # of the corpus in one parse job
 
 
@@ -47,20 +46,18 @@ def model_of(folder: Path, recipe: str) -> Path:
 
 def em(folder: Path) -> None:
     batch = load(folder)
-    for name in RECIPES:
-        model, recipe = steps.untrained(name, batch)
-        measure.rate(f"E-step, {name}", len(batch.opens), partial(model.spans, batch))
-        measure.rate(f"M-step, {name}", len(batch.opens), steps.m_steps(model, recipe, batch), 3)
+    model, recipe = steps.untrained("paper", batch)
+    measure.rate("E-step, paper", len(batch.opens), partial(model.spans, batch))
+    measure.rate("M-step, paper", len(batch.opens), steps.m_steps(model, recipe, batch), 3)
 
 
 def parse(folder: Path) -> None:
     """The whole job in this process: loading the model, planning, reading, writing, recording."""
     corpora = [shutil.copytree(folder / "corpus", folder / f"copy-{k}") for k in range(COPIES)]
     edus = COPIES * len(load(folder).opens)
-    for name in RECIPES:
-        options = {"model": model_of(folder, name), "format": "parquet", "overwrite": True}
-        job = partial(rayem.parse, corpora, folder / "trees", workers=0, **options)
-        measure.rate(f"parse, corpus to Parquet, {name}", edus, job)
+    options = {"model": model_of(folder, "paper"), "format": "parquet", "overwrite": True}
+    job = partial(rayem.parse, corpora, folder / "trees", workers=0, **options)
+    measure.rate("parse, corpus to Parquet, paper", edus, job)
 
 
 def torch_struct(scores: torch.Tensor) -> torch.Tensor:
@@ -112,7 +109,7 @@ def _long(folder: Path) -> None:
     opens = np.minimum(usual.opens, PARAGRAPH)
     opens[0] = DOCUMENT
     whole = replace(usual, opens=opens, ids=())
-    for name in (*RECIPES, "default"):
+    for name in ("paper", "default"):
         model, _ = steps.untrained(name, batch)
         apart, joined = (measure.seconds(partial(model.spans, each)) for each in (usual, whole))
         print(
@@ -133,7 +130,6 @@ def one_article(folder: Path) -> None:
         ("prior", ["--baseline=prior"], {}),
         ("en", [], {}),
         ("en, without pandas", [], {"PYTHONPATH": str(hiding)}),
-        ("guided", ["--model", model_of(folder, "guided")], {}),
     ):
         options = {"check": True, "capture_output": True, "env": os.environ | variables}
         run = partial(subprocess.run, [*command, *flags], **options)

@@ -51,7 +51,7 @@ class Study:
         return out
 
     def runs(
-        self, corpora: str, recipe: str = "guided", options: Options = None, **settings: Any
+        self, corpora: str, recipe: str, options: Options = None, **settings: Any
     ) -> list[Path]:
         """A run for each seed, on corpora whose names are joined by +."""
         inputs, options = [self.corpus(name) for name in corpora.split("+")], options or {}
@@ -64,7 +64,7 @@ class Study:
         return runs
 
     def models(
-        self, corpora: str, recipe: str = "guided", options: Options = None, **settings: Any
+        self, corpora: str, recipe: str, options: Options = None, **settings: Any
     ) -> list[Parser]:
         runs = self.runs(corpora, recipe, options, **settings)
         return [TableParser.of(str(run), None).parser for run in runs]

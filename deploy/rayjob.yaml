@@ -6,7 +6,7 @@ metadata:
   name: rayem
 spec:
   entrypoint: >-
-    rayem run /app/jobs/parser-free.yaml --address auto --workers 1:512
+    rayem run /app/jobs/news-train.yaml --address auto --workers 1:512
     --set input=s3://BUCKET/news --set out=s3://BUCKET/rayem
   backoffLimit: 3  # another try continues where the last one stopped
   shutdownAfterJobFinishes: true

@@ -24,8 +24,6 @@ def test_the_english_model(treebanks):
     "recipe, options, floor",
     [
         ("paper", {}, 47),
-        ("guided", {}, 66),
-        ("parser-free", {}, 66),
         ("default", {"teacher": "prior"}, 65.5),
     ],
 )

@@ -15,7 +15,6 @@ from tests.synthetic import RELATIONS, TAGS
 
 SMALL = {"hashed_width": 12, "edu_width": 16, "lstm_width": 8, "mlp_width": 10}
 NEURAL = {"word_width": 16, "word_rows": 512, "head_width": 16}
-PAPER_RECIPES = ("paper", "guided", "parser-free")
 
 
 def paper_model(recipe, syntax, vectors=None):
@@ -25,10 +24,10 @@ def paper_model(recipe, syntax, vectors=None):
         return kind(settings, syntax, vectors or hashed(settings.hashed_width))
 
 
-def small_model(name="paper", vectors=None, **settings):
+def small_model(vectors=None, **settings):
     """One tag and one relation of the synthetic documents are unknown to it."""
     syntax = Labels(TAGS[1:], ["root", *RELATIONS[1:]])
-    model = paper_model(resolve(name, SMALL | settings), syntax, vectors)
+    model = paper_model(resolve("paper", SMALL | settings), syntax, vectors)
     with torch.no_grad():  # these start at zero, which would hide a mistake in their use
         for parameter in (model.encoder.outside, model.scorer.bias):
             parameter.normal_(generator=torch.Generator().manual_seed(1))

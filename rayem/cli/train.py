@@ -16,9 +16,7 @@ def train(
     out: Annotated[str, typer.Option(metavar="RUN", help="A folder or an s3:// URI.")],
     recipe: Annotated[
         str,
-        typer.Option(
-            metavar="NAME", help="default, transformer, paper, guided, parser-free or FILE.yaml."
-        ),
+        typer.Option(metavar="NAME", help="default, transformer, paper or FILE.yaml."),
     ] = "default",
     settings: Settings = None,
     **options: Any,

@@ -1,14 +1,15 @@
 """Recipes: named values for the settings of the loop, the optimiser and a family of models."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from pydantic import BaseModel
 
+from rayem.core.errors import UsageError
 from rayem.core.settings import part_of, unknown
 from rayem.models.neural.settings import SHAPE, SMALL, NeuralSettings
-from rayem.models.paper.guided.settings import GuidedSettings, family_for
+from rayem.models.paper.settings import PaperSettings
 from rayem.training.settings import InitialTrees, LoopSettings, OptimiserSettings
 
 
@@ -17,7 +18,7 @@ class Template:
     """A recipe before the user's `--set` values are applied."""
 
     settings: type[BaseModel]  # the family's
-    family: Callable[[Any], str]  # from those settings to a name in `models.files.FAMILIES`
+    family: str  # a name in `models.files.FAMILIES`
     values: Mapping[str, Any]
     has_teachers: bool = True  # Without them it starts from initial trees, and teaches itself.
     shape: Sequence[str] = ()  # the settings that a model takes over from the one in `--from`
@@ -61,55 +62,42 @@ _TRANSFORMER = _SMALL | {
     "learning_rate": 0.0015,
     "encoder_rate": 0.05,
 }
-_GUIDED = {
-    "init": "prior",
-    "epochs": 8,
-    "hashed_width": 32,
-    "edu_width": 32,
-    "lstm_width": 16,
-    "mlp_width": 16,
-    "mlp_dropout": 0.1,
-    "locality": 0.0,
-    "paragraph_boundaries": False,
-    "guide_bonus": 3.0,
-    "topic_weight": 0.6,
-    "vector_weight": 1.0,
-    "syntax_weight": 1.0,
-    "layout_weight": 0.25,
-    "negatives": 4,
-    "hide_syntax": 0.3,
-    "learning_rate": 0.005,
-}
-# The segmenter needs many more updates than the rest.
-_PARSER_FREE = _GUIDED | {
-    "parser_free": True,
-    "hide_syntax": 1.0,
-    "batch_size": 2,
-    "piece_size": 2,
-    "learning_rate": 0.008,
-    "decay_steps": 100,
-}
-DEFAULT, TRANSFORMER, GUIDED = "default", "transformer", "guided"
+DEFAULT, TRANSFORMER = "default", "transformer"
 RECIPES = {
-    DEFAULT: Template(NeuralSettings, lambda _: "neural", _SMALL, shape=SHAPE),
-    TRANSFORMER: Template(NeuralSettings, lambda _: "neural", _TRANSFORMER, shape=SHAPE),
-    "paper": Template(GuidedSettings, family_for, {}, has_teachers=False),
-    GUIDED: Template(GuidedSettings, family_for, _GUIDED, has_teachers=False),
-    "parser-free": Template(GuidedSettings, family_for, _PARSER_FREE, has_teachers=False),
+    DEFAULT: Template(NeuralSettings, "neural", _SMALL, shape=SHAPE),
+    TRANSFORMER: Template(NeuralSettings, "neural", _TRANSFORMER, shape=SHAPE),
+    "paper": Template(PaperSettings, "paper", {}, has_teachers=False),
 }
+RETIRED = ("guided", "parser-free")
+# The keys of those two. A stored run of `paper` lists them too, with no effect.
+RETIRED_KEYS = {
+    *("guide_bonus", "guide_reach", "topic_width", "topic_weight", "vector_weight"),
+    *("syntax_weight", "layout_weight", "parser_free", "segmenter_width"),
+}
+
+
+def retired(what: str) -> UsageError:
+    return UsageError(
+        f"{what} The recipes guided and parser-free are retired: their stored models still parse, "
+        "but they no longer train. Use the default recipe with --teacher prior."
+    )
 
 
 def resolve(name: str, overrides: Mapping[str, Any]) -> Recipe:
+    if name in RETIRED:
+        raise retired(f"The recipe {name} cannot be used.")
     if not isinstance(name, str) or name not in RECIPES:
         raise unknown("recipe", name, RECIPES)
-    if name == DEFAULT and overrides.keys() & RECIPES[GUIDED].keys - RECIPES[DEFAULT].keys:
-        name = GUIDED  # It was once called `default`, and commands that set its keys still work.
-    elif name == DEFAULT and overrides.get("encoder", SMALL) != SMALL:
+    for key in sorted(overrides.keys() & RETIRED_KEYS):
+        raise retired(f"{key} is no setting of the recipe {name}.")
+    if name == DEFAULT and overrides.get("encoder", SMALL) != SMALL:
         name = TRANSFORMER
     template = RECIPES[name]
     for key in sorted(overrides.keys() - template.keys, key=str):
+        if others := [other for other, each in RECIPES.items() if key in each.keys]:
+            raise UsageError(f"{key} is a setting of --recipe {others[0]}, and not of {name}.")
         raise unknown(f"setting of the recipe {name}:", key, template.keys)
     parts: list[Any] = [part_of(part, {**template.values, **overrides}) for part in template.parts]
-    loop, optimiser, model, *initial = parts
+    loop, optimiser, _, *initial = parts
     values = {key: value for part in parts for key, value in part.model_dump().items()}
-    return Recipe(name, template.family(model), loop, optimiser, next(iter(initial), None), values)
+    return Recipe(name, template.family, loop, optimiser, next(iter(initial), None), values)

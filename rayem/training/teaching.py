@@ -1,7 +1,7 @@
 """Who teaches a run: its recipe, teachers, given trees and start, from the user's options."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from rayem.core.errors import UsageError
@@ -16,7 +16,7 @@ from rayem.models.prior.registry import PRIOR
 from rayem.storage.location import Location
 from rayem.storage.run import Run
 from rayem.training.given_trees import GivenTrees
-from rayem.training.recipes import DEFAULT, GUIDED, RECIPES, Recipe, resolve
+from rayem.training.recipes import RECIPES, RETIRED_KEYS, Recipe, resolve, retired
 from rayem.training.targets import Initialiser, OwnTrees, StoredTrees, Targets
 from rayem.training.teachers import Teachers
 
@@ -33,6 +33,7 @@ class Teaching:
     teachers: Sequence[TableParser] = ()
     teaches_itself: bool = False
     start: TableParser | None = None
+    unused: Mapping[str, Any] = field(default_factory=dict)  # retired keys that the run lists
 
     @property
     def names(self) -> list[str]:
@@ -51,6 +52,7 @@ class Teaching:
             "family": self.recipe.family,
             "teachers": [each.identity for each in self.teachers] + [SELF] * self.teaches_itself,
             "start": self.start and self.start.identity,
+            **self.unused,
         }
 
     def input_options(
@@ -87,10 +89,9 @@ def choose(
     begun: Mapping[str, Any] | None,
 ) -> Teaching:
     """`begun` is the manifest of the run that is being continued, if there is one."""
-    asks_for_teachers = bool(options.teacher or options.start)
     earlier = begun["settings"] if begun and isinstance(begun.get("settings"), dict) else {}
-    if name == DEFAULT and "init" in earlier and not asks_for_teachers:
-        name = GUIDED  # It was called `default` when such a run began.
+    if earlier.get("guide_bonus") or earlier.get("parser_free"):
+        raise retired("The run in --out cannot go on.")
     recipe = resolve(name, overrides)
     # Where the recipe leaves a size to the corpus, a run keeps the one that it was begun with.
     if kept := {key: earlier[key] for key in SIZES if earlier.get(key) and not recipe.values[key]}:
@@ -98,19 +99,20 @@ def choose(
         recipe = resolve(name, overrides)
     if recipe.initial is None:
         return _with_teachers(recipe, name, overrides, options, lang)
-    if asks_for_teachers:
+    if options.teacher or options.start:
         raise UsageError(
             f"--teacher and --from are for the recipes default and transformer, and this is "
-            f"{recipe.name}" + (", since --set names one of its keys." if name == DEFAULT else ".")
+            f"{recipe.name}."
         )
     init = recipe.initial.init
     if (init == GOLD) != (options.gold is not None):
         raise UsageError(
             f"Supervised training with {recipe.name} takes both --set init=gold and --gold TREES."
         )
+    unused = {key: earlier[key] for key in RETIRED_KEYS & earlier.keys()}
     if options.gold or init.startswith(STORED):
-        return Teaching(recipe, options.gold or init.removeprefix(STORED))
-    return Teaching(recipe, initialiser=Initialiser(init, recipe.loop.seed))
+        return Teaching(recipe, options.gold or init.removeprefix(STORED), unused=unused)
+    return Teaching(recipe, initialiser=Initialiser(init, recipe.loop.seed), unused=unused)
 
 
 def _with_teachers(

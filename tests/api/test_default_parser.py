@@ -49,7 +49,9 @@ def test_a_run_in_a_folder_named_en_comes_first(tmp_path, monkeypatch):
     Path("en").mkdir()
     assert rayem.load("en").parse(TEXT).relations
     settings = TINY | {"epochs": 1}
-    rayem.train(write_documents(tmp_path / "in", 2), "en", settings=settings, workers=0)
+    rayem.train(
+        write_documents(tmp_path / "in", 2), "en", recipe="paper", settings=settings, workers=0
+    )
     assert not rayem.load("en", annotator="rules").parse(TEXT).relations
     assert rayem.load().parse(TEXT).relations
 

@@ -69,11 +69,10 @@ def test_the_paper_on_files_in_the_layout_of_rst_dt(tmp_path):
     assert [runs[0]["documents"] for runs in results.values()] == [2, 2]
 
 
-@pytest.mark.parametrize("name, extra", [("news-train", {}), ("parser-free", {"documents": 8})])
-def test_the_cloud_jobs_on_a_bucket(bucket, name, extra):
+def test_the_cloud_jobs_on_a_bucket(bucket):
     news = f"{bucket}/news"
     locate(f"{news}/día 1.jsonl").write((SAMPLE / "dev.jsonl").read_bytes())
-    run(name, input=news, out=f"{bucket}/out", annotator="rules", **extra, **QUICK)
+    run("news-train", input=news, out=f"{bucket}/out", epochs=1)
     run("bulk-parse", input=news, model=f"{bucket}/out/run", out=f"{bucket}/trees")
     assert len(list(rayem.read_trees(f"{bucket}/trees"))) == 10
 
@@ -90,7 +89,7 @@ def test_a_teacher_its_student_and_fine_tuning(tmp_path):
 
 
 def test_settings_rank_defaults_recipe_job_file_set(tmp_path):
-    (tmp_path / "r.yaml").write_text("base: default\nseed: 1\nepochs: 2\nnegatives: 3\n")
+    (tmp_path / "r.yaml").write_text("base: paper\nseed: 1\nepochs: 2\nnegatives: 3\n")
     step = (
         f"{{inputs: a, out: b, lang: no, recipe: {tmp_path}/r.yaml, set: {{seed: 2, epochs: 3}}}}"
     )
@@ -99,7 +98,12 @@ def test_settings_rank_defaults_recipe_job_file_set(tmp_path):
     job = load_job(str(tmp_path / "j.yaml"), {"seed": "3"}, {})
     [(_, train)] = job.steps
     recipe = resolve(*read_recipe(train["recipe"], train["settings"])).values
-    assert [recipe[key] for key in ("init", "negatives", "epochs", "seed")] == ["prior", 3, 3, 3]
+    assert [recipe[key] for key in ("init", "negatives", "epochs", "seed")] == [
+        "RB2_RB_LB",
+        3,
+        3,
+        3,
+    ]
     assert (job.cluster.workers, train["lang"]) == ("2:59", "no")
 
 

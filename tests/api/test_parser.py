@@ -53,6 +53,7 @@ def test_a_model_brings_its_annotator_and_warns_of_another(tmp_path, caplog):
     rayem.train(
         ROOT / "rayem/sample/dev.jsonl",
         run,
+        recipe="paper",
         settings=TINY | {"epochs": 1},
         annotator="rules",
         workers=0,

@@ -44,6 +44,7 @@ def test_an_embedded_run_stays_on_loopback_and_leaves_nothing(tmp_path, require)
             "--out",
             tmp_path / "run",
             "--workers=2",
+            "--recipe=paper",
             *jobs.flags(jobs.TINY),
             prefix=prefix,
             env=env,
@@ -93,7 +94,7 @@ def test_workers_and_a_gpu_trainer_are_placed_and_a_path_must_be_on_every_node(
     pool = "--address", cluster.address, "--workers=1", "--trainer-device=cuda"
     pool += "--gpu-workers=2:3", "--workers-per-gpu=2"
     train = "train", files, "--out", f"{bucket}/run", "--shard-mb=0.002", *pool
-    settings = jobs.flags(jobs.TINY | {"epochs": 10_000})
+    settings = ["--recipe=paper", *jobs.flags(jobs.TINY | {"epochs": 10_000})]
     with Command(*train, *settings, env=cluster.env | {"CUDA_VISIBLE_DEVICES": ""}) as job:
         job.until(lambda: "Epoch 2 of" in job.log and job.log.count("finds no CUDA device") == 2)
         placed = [

@@ -41,16 +41,14 @@ def test_any_number_of_workers_gives_the_same_bytes(executor, tmp_path):
     files = write_documents(tmp_path / "in", 40, edus=60)
     # Workers add up the nine pieces of a full batch. The trainer takes part in the last batch.
     settings = {"epochs": 2, "init_epochs": 1, "batch_size": 17, "piece_size": 2}
-    found = {"paper": set(), "parser-free": set()}
+    models = set()
     for workers in ("0", "1", "2"):
         executor._ray.close()  # leaves the CPUs to a pool of another size
-        with cluster(ClusterOptions(workers=workers)) as pool:  # for both recipes
+        with cluster(ClusterOptions(workers=workers)) as pool:
             pool.trainer_among_workers = True  # as if this pool had started the running Ray
-            for recipe, models in found.items():
-                out = tmp_path / workers / recipe
-                rayem.train(files, out, recipe=recipe, settings=settings, shard_mb=0.02)
-                models.add(weights(out))
-    assert [len(models) for models in found.values()] == [1, 1]
+            rayem.train(files, tmp_path / workers, recipe="paper", settings=settings, shard_mb=0.02)
+            models.add(weights(tmp_path / workers))
+    assert len(models) == 1
 
 
 def test_a_document_that_kills_its_worker_is_rejected_alone(executor, tmp_path):
@@ -120,6 +118,7 @@ def test_resources_that_cannot_come_are_refused(executor, tmp_path):
         rayem.train(
             write_documents(tmp_path / "in", 3),
             tmp_path / "run",
+            recipe="paper",
             settings=TINY,
             trainer_device="cuda",
         )

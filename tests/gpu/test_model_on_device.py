@@ -3,14 +3,13 @@ import pytest
 import torch
 
 from tests import synthetic
-from tests.tiny_models import PAPER_RECIPES, gradient, small_model
+from tests.tiny_models import gradient, small_model
 
 SIZES = [1, 30, 7, 2, 55, 18]
 
 
-@pytest.mark.parametrize("name", PAPER_RECIPES)
-def test_a_gpu_parses_like_a_cpu(cuda, name):
-    model = small_model(name)
+def test_a_gpu_parses_like_a_cpu(cuda):
+    model = small_model()
     batch = synthetic.batch(SIZES * 20)
     expected = model.spans(batch)
     assert (model.to(cuda).spans(batch) == expected).all(1).mean() > 0.98

@@ -25,13 +25,12 @@ from rayem.storage.output import FORMAT
 from tests.servers import Store
 
 SMALL = {"hashed_width": 8, "edu_width": 8, "lstm_width": 4, "mlp_width": 6, "negatives": 4}
-SMALL |= {"epochs": 2, "init_epochs": 1, "topic_width": 2, "segmenter_width": 3, "weight_decay": 0}
+SMALL |= {"epochs": 2, "init_epochs": 1, "weight_decay": 0}
 NEURAL = {"word_width": 8, "word_rows": 256, "head_width": 8, "epochs": 2, "batch_size": 8}
-# The arguments of `train` for each run. "default" names no recipe, and its keys select `guided`.
+# The arguments of `train` for each run. Formats 1 and 2 also hold runs of `guided` (as "default")
+# and of `parser-free`.
 RUNS = {
-    "default": {"settings": SMALL},
     "paper": {"recipe": "paper", "settings": SMALL},
-    "parser-free": {"recipe": "parser-free", "settings": SMALL | {"learning_rate": 0.05}},
     "neural": {"teacher": "prior", "settings": NEURAL},
 }
 CORPORA = {"syntax": "jsonl", "no-syntax": "parquet"}  # with the format of their trees
@@ -57,7 +56,7 @@ PUNCTUATED = [
 def commands(root):
     """Each job that is stored both finished and stopped: its call, and the file that stops it."""
     rules = {"annotator": "rules", "shard_mb": SHARD_MB}
-    model = {"model": f"{root}/default", "shard_mb": SHARD_MB}
+    model = {"model": f"{root}/paper", "shard_mb": SHARD_MB}
     return {
         "run": {
             "job": "train",
@@ -131,9 +130,6 @@ def make(root):
         rayem.train(f"{root}/syntax", run, workers=0, **arguments)
         for corpus, format in CORPORA.items():
             rayem.parse(f"{root}/{corpus}", f"{run}-{corpus}", model=run, format=format, workers=0)
-    # This model cuts the EDUs itself, which only raw text shows.
-    run = f"{root}/parser-free"
-    rayem.parse(articles.uri, f"{run}-articles.jsonl", model=run, workers=0)
 
     for name, command in commands(root).items():
         job = getattr(rayem, command["job"])

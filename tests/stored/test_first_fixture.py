@@ -5,13 +5,14 @@ import logging
 import pytest
 
 import rayem
+from rayem.core.errors import UsageError
 from rayem.jobs.status import status
 from rayem.storage import output
 from rayem.storage.location import locate
+from rayem.training.recipes import RECIPES
 from tests.stored.make import upload
 from tests.tiny_jobs import write_documents
 
-RECIPES = ("paper", "parser-free")
 pytestmark = pytest.mark.slow
 
 
@@ -20,7 +21,7 @@ def root(store):
     return upload("format-1")
 
 
-@pytest.mark.parametrize("recipe", RECIPES)
+@pytest.mark.parametrize("recipe", ["paper", "parser-free"])
 def test_a_stored_model_gives_the_stored_trees_of_a_stored_corpus(root, recipe, tmp_path):
     stored = list(rayem.read_trees(f"{root}/{recipe}-trees"))
     assert [(tree.id, len(tree.edus)) for tree in stored] == [("d0", 2), ("d1", 9), ("d2", 4)]
@@ -28,14 +29,20 @@ def test_a_stored_model_gives_the_stored_trees_of_a_stored_corpus(root, recipe, 
     assert list(rayem.read_trees(tmp_path / "trees")) == stored
 
 
-@pytest.mark.parametrize("recipe", RECIPES)
-def test_a_stored_run_goes_on(root, recipe, caplog):
-    run = f"{root}/{recipe}"
+def test_a_stored_run_of_a_retired_recipe_opens_but_trains_no_further(root):
+    run = f"{root}/parser-free"
+    assert status(run)["epochs_done"] == 1
+    with pytest.raises(UsageError, match=r"cannot go on.*retired"):
+        rayem.train(f"{root}/corpus", run, workers=0)
+
+
+def test_a_stored_run_goes_on(root, caplog):
+    run = f"{root}/paper"
     settings = output.read_manifest(locate(run))["settings"]
-    settings = {k: v for k, v in settings.items() if k not in ("initial trees", "dev", "dev_split")}
+    settings = {k: v for k, v in settings.items() if k in RECIPES["paper"].keys} | {"epochs": 2}
     [first] = status(run)["history"]
     with caplog.at_level(logging.INFO, "rayem"):
-        more = rayem.train(f"{root}/corpus", run, settings=settings | {"epochs": 2}, workers=0)
+        more = rayem.train(f"{root}/corpus", run, recipe="paper", settings=settings, workers=0)
     assert "from epoch 2, step 0" in caplog.text
     assert more["epochs"][0] == first
     assert len(more["epochs"]) == 2

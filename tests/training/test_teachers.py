@@ -15,7 +15,7 @@ from rayem.storage.location import locate
 from rayem.training import teachers
 from rayem.training.trainer import Trainer
 from tests import tiny_transformer
-from tests.tiny_jobs import TINY, rejected, weights, write_documents
+from tests.tiny_jobs import rejected, weights, write_documents
 from tests.tiny_models import NEURAL, from_files
 
 FAST = NEURAL | {"epochs": 2, "warmup_steps": 0, "learning_rate": 0.02}
@@ -125,19 +125,26 @@ def test_a_transformer_trains_and_teaches(train, data, tmp_path):
     assert description(train(teacher=teacher))["labels"] == ["NS:sequel"]
 
 
-def test_a_key_of_the_earlier_recipes_still_gets_guided(data, tmp_path):
-    for name, recipe in (("implied", {}), ("named", {"recipe": "guided"})):
-        options = {"settings": TINY | {"epochs": 1}, "workers": 0}
-        rayem.train(data / "corpus", tmp_path / name, **options, **recipe)
-    assert weights(tmp_path / "implied") == weights(tmp_path / "named")
-    with pytest.raises(UsageError, match="since --set names one of its keys"):
-        rayem.train(data / "corpus", tmp_path / "both", teacher="prior", **options)
+@pytest.mark.parametrize(
+    ("recipe", "settings", "message"),
+    [
+        ("guided", {}, "retired.*--teacher prior"),
+        ("parser-free", {}, "retired.*--teacher prior"),
+        ("paper", {"guide_bonus": 3}, "guide_bonus is no setting of the recipe paper.*retired"),
+        ("default", {"parser_free": True}, "retired"),
+        ("default", {"negatives": 4}, "negatives is a setting of --recipe paper"),
+    ],
+)
+def test_retired_recipes_and_foreign_keys_are_refused(tmp_path, recipe, settings, message):
+    with pytest.raises(UsageError, match=message):
+        rayem.train(tmp_path / "in", tmp_path / "run", recipe=recipe, settings=settings, lang="en")
 
 
 @pytest.mark.parametrize("setting", ["word_width", "head_width", "word_rows", "edu_width"])
 def test_an_absurd_width_is_refused(data, tmp_path, setting):
+    recipe = "paper" if setting == "edu_width" else "default"
     with pytest.raises(UsageError, match=f"{setting}=1000000000: .* less than or equal to"):
-        rayem.train(data / "corpus", tmp_path / "run", settings={setting: 10**9})
+        rayem.train(data / "corpus", tmp_path / "run", recipe=recipe, settings={setting: 10**9})
 
 
 @pytest.fixture

@@ -41,7 +41,7 @@ class Toy(Trainable):
 def test_a_toy_parser_trains_resumes_and_parses_on_ray(tmp_path, monkeypatch):
     monkeypatch.setitem(FAMILIES, "toy", "tests.training.test_toy_family:Toy")
     values = {"init": "X_X_LB", "init_epochs": 9, "learning_rate": 0.4}
-    monkeypatch.setitem(RECIPES, "toy", Template(ToySettings, lambda _: "toy", values, False))
+    monkeypatch.setitem(RECIPES, "toy", Template(ToySettings, "toy", values, False))
     files = write_documents(tmp_path / "in", 20)
     with cluster(ClusterOptions(workers="2")):
         for run, epochs in (("run", 1), ("run", 3), ("whole", 3)):

@@ -16,7 +16,6 @@ from rayem.training import m_step, schedule, shared_weights
 from rayem.training.recipes import resolve
 from rayem.training.trainer import Trainer
 from tests.tiny_jobs import TINY, count, trees, weights, write_documents
-from tests.tiny_models import PAPER_RECIPES
 
 
 @pytest.fixture(scope="module")
@@ -50,11 +49,10 @@ def right_branching(document):
     return [(i, len(document.edus)) for i in range(len(document.edus) - 1)]
 
 
-@pytest.mark.parametrize("recipe", PAPER_RECIPES)
 @pytest.mark.slow
-def test_a_run_that_was_cut_short_ends_with_the_same_bytes(train, tmp_path, monkeypatch, recipe):
+def test_a_run_that_was_cut_short_ends_with_the_same_bytes(train, tmp_path, monkeypatch):
     settings = {"epoch_size": 25, "batch_size": 6, "piece_size": 2, "shuffle_shards": 2}
-    whole = train("whole", settings, recipe)
+    whole = train("whole", settings)
     step, steps = Trainer._step, iter(range(100))
 
     def failing(*arguments):
@@ -65,9 +63,9 @@ def test_a_run_that_was_cut_short_ends_with_the_same_bytes(train, tmp_path, monk
     monkeypatch.setattr(Trainer, "_step", failing)
     for _ in range(2):
         with pytest.raises(KeyboardInterrupt):
-            train("run", settings, recipe, checkpoint_seconds=0)
+            train("run", settings, checkpoint_seconds=0)
     assert status(tmp_path / "run")["state"] == "stopped"
-    resumed = train("run", settings, recipe, gradients="workers")
+    resumed = train("run", settings, gradients="workers")
     assert weights(tmp_path / "run") == weights(tmp_path / "whole")
     assert [line["loss"] for line in resumed["epochs"]] == [
         line["loss"] for line in whole["epochs"]

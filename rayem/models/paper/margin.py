@@ -1,7 +1,5 @@
 """The margin loss of the paper's M-step."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -13,24 +11,16 @@ from rayem.models.paper.scorer import SpanScorer
 
 
 def margin_loss(
-    scorer: SpanScorer,
-    g: Tensor,
-    edges: Ints,
-    positive: Forest,
-    negatives: Ints,
-    favoured: Sequence[tuple[Forest, float]] = (),
+    scorer: SpanScorer, g: Tensor, edges: Ints, positive: Forest, negatives: Ints
 ) -> Tensor:
     """The sum over documents and negatives of max(0, score(negative) + Δ - score(positive)).
 
     Δ counts the negative's spans that the positive lacks, so it is added span by span. A span
-    that many trees share is scored once. `edges` holds each document's first EDU, and the spans of
-    a `favoured` tree earn its bonus.
+    that many trees share is scored once. `edges` holds each document's first EDU.
     """
     device = g.device
     document, i, j, index = distinct_spans(np.concatenate([positive[None], negatives]), edges)
     extra = (~holds(positive, i, j)).astype(np.float32)
-    for tree, bonus in favoured:
-        extra[holds(tree, i, j)] += bonus
     spans = scorer(g, i + document, j + document) + torch.as_tensor(extra).to(device)
 
     rows = spans.index_select(0, torch.as_tensor(index.ravel(), device=device)).view(index.shape)

@@ -1,7 +1,7 @@
 """The paper's parser: from a batch of documents to span scores, trees and the margin loss."""
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -26,15 +26,6 @@ from rayem.models.paper.vectors import WordVectors
 from rayem.models.trainable import Trainable, TrainingFacts
 
 
-@dataclass(frozen=True)
-class Encoded:
-    """What the network makes of a batch, before any span is scored."""
-
-    batch: Batch
-    g: Tensor  # [EDUs + documents, mlp_width]; see `Encoder`
-    favoured: tuple[tuple[Forest, float], ...] = ()  # trees, and what each of their spans earns
-
-
 class PaperParser(Trainable):
     family = "paper"
     Settings: ClassVar[type[PaperSettings]] = PaperSettings
@@ -46,21 +37,27 @@ class PaperParser(Trainable):
         self.encoder = Encoder(settings.edu_width, settings.lstm_width, settings.mlp_width)
         self.scorer = SpanScorer(settings.mlp_width, settings.mlp_dropout)
 
-    def encode(self, batch: Batch) -> Encoded:
-        return Encoded(batch, self.encoder(self.features(batch), batch.document_edus))
+    def encode(self, batch: Batch) -> Tensor:
+        """g, as [EDUs + documents, mlp_width]: see `Encoder`."""
+        return self.encoder(self.features(batch), batch.document_edus)
 
     def decode(
-        self, encoded: Encoded, *, paragraphs: bool = True, avoid: Forest | None = None
+        self, batch: Batch, g: Tensor, allowed: Charts, tree: Forest | None = None, bonus: float = 0
     ) -> Forest:
-        """The best trees, without the scorer's dropout. A span outside `avoid` earns 1 extra."""
-        return self._best(encoded, self._charts(encoded.batch, paragraphs), avoid)
+        """The best trees, without the scorer's dropout. Each span of `tree` earns the bonus."""
+        trees = [] if tree is None else [(tree, bonus)]
+        extra = bonuses(len(batch.opens), self.settings.locality, trees)
+        return decode(g, self.scorer.bias, self.scorer.weight, batch.opens, allowed, extra)
+
+    def best_trees(self, batch: Batch) -> Forest:
+        return self.decode(batch, self.encode(batch), self._charts(batch))
 
     @torch.no_grad()
     def spans(self, batch: Batch) -> Forest:
         """A batch that a GPU has no room for is halved."""
         self.eval()
         try:
-            return self.decode(self.encode(batch))
+            return self.best_trees(batch)
         except torch.OutOfMemoryError:
             if len(batch) == 1:
                 raise
@@ -70,19 +67,22 @@ class PaperParser(Trainable):
     def loss(self, batch: Batch, targets: LabelledTrees, rng: np.random.Generator) -> Tensor:
         if share := self.settings.hide_syntax:
             batch = batch.without_syntax(rng.random(len(batch)) < share)
-        encoded, positive = self.encode(batch), targets.forest
-        negatives = self.negatives(encoded, positive, rng)
-        edges = batch.document_edus
-        return margin_loss(self.scorer, encoded.g, edges, positive, negatives, encoded.favoured)
+        g, positive = self.encode(batch), targets.forest
+        negatives = self.negatives(batch, g, positive, rng)
+        return margin_loss(self.scorer, g, batch.document_edus, positive, negatives)
 
-    def negatives(self, encoded: Encoded, positive: Forest, rng: np.random.Generator) -> Ints:
+    def negatives(
+        self, batch: Batch, g: Tensor, positive: Forest, rng: np.random.Generator
+    ) -> Ints:
         """[negatives, EDUs, 2]: the decoder's best under the margin, then random trees."""
-        batch, settings = encoded.batch, self.settings
+        settings = self.settings
         count = settings.negatives - settings.hard_negative
         trees = random_trees(batch.opens, batch.document_edus, count, settings.unbounded_share, rng)
         if not settings.hard_negative:
             return trees
-        return np.concatenate([self.decode(encoded, paragraphs=False, avoid=positive)[None], trees])
+        # Every tree has as many spans, so 1 more outside the positive ranks like 1 less inside it.
+        best = self.decode(batch, g, self._charts(batch, paragraphs=False), positive, -1.0)
+        return np.concatenate([best[None], trees])
 
     def too_wide(self, batch: Batch, most: int) -> Ints:
         needed = self._charts(batch)
@@ -93,7 +93,7 @@ class PaperParser(Trainable):
         edges = batch.document_edus
         document = np.repeat(np.arange(len(batch)), np.diff(edges))
         with torch.no_grad():
-            g = self.eval().encode(batch).g
+            g = self.eval().encode(batch)
         for width in range(2, min(max_edus, np.diff(edges).max()) + 1):
             starts = np.flatnonzero(np.arange(len(document)) + width <= edges[document + 1])
             rows = starts + document[starts]
@@ -131,10 +131,3 @@ class PaperParser(Trainable):
             sentences=self.settings.sentence_boundaries,
             paragraphs=paragraphs and self.settings.paragraph_boundaries,
         )
-
-    def _best(self, encoded: Encoded, allowed: Charts, avoid: Forest | None) -> Forest:
-        # Every tree has as many spans, so 1 more outside a tree ranks like 1 less inside it.
-        trees = [*encoded.favoured, *([] if avoid is None else [(avoid, -1.0)])]
-        opens = encoded.batch.opens
-        extra = bonuses(len(opens), self.settings.locality, trees)
-        return decode(encoded.g, self.scorer.bias, self.scorer.weight, opens, allowed, extra)

@@ -37,9 +37,9 @@ def test_loss_and_gradients_equal_the_papers_equations(path, sizes, seed):
     documents, batch = synthetic.documents([*sizes, 5], seed), synthetic.batch([*sizes, 5], seed)
     rng = np.random.default_rng(seed)
     positive = from_heights(rng.random(len(batch.opens)), batch.opens)
-    reading = model.eval().encode(batch)
-    negatives = model.negatives(reading, positive, rng)
-    fast = margin.margin_loss(model.scorer, reading.g, batch.document_edus, positive, negatives)
+    g = model.eval().encode(batch)
+    negatives = model.negatives(batch, g, positive, rng)
+    fast = margin.margin_loss(model.scorer, g, batch.document_edus, positive, negatives)
 
     trees = zip(*(literal.trees_of(f, batch) for f in (positive, *negatives)), strict=True)
     slow = sum(
@@ -56,7 +56,7 @@ def test_span_scores_equal_the_papers_however_documents_are_packed(path, run, mo
     monkeypatch.setitem(encoder.RUN_EDUS, "cpu", run)
     sizes = [3, 14, 1, 2, 6, 2, 4, 1, 5]
     model, batch = small_model(lstm_width=19).eval(), synthetic.batch(sizes)
-    g = model.encode(batch).g
+    g = model.encode(batch)
     for d, document in enumerate(synthetic.documents(sizes)):
         i, j = np.triu_indices(sizes[d] + 1, 1)
         slow = torch.stack(list(map(literal.span_scorer(model, document), i, j)))
@@ -86,7 +86,9 @@ def test_the_hard_negative_is_the_best_under_the_margin_with_paragraphs_off():
     for seed in range(8):
         [document], batch = synthetic.documents([7], seed), synthetic.batch([7], seed)
         positive = model.spans(batch)
-        [hard, *others] = model.negatives(model.encode(batch), positive, np.random.default_rng(0))
+        [hard, *others] = model.negatives(
+            batch, model.encode(batch), positive, np.random.default_rng(0)
+        )
         score, own = literal.span_scorer(model, document), to_spans(positive)
         values = {
             (i, j): score(i, j).item() + 10 / (j - i) + ((i, j) not in own)

@@ -7,35 +7,28 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rayem.core.batch import SENTENCE, Batch, Ints, offsets
-from rayem.models.paper.features import Labels, dropout, indices
-from rayem.models.paper.guided.spelling import WORD, spell
+from rayem.core.batch import Ints, offsets
+from rayem.models.guided.spelling import spell
+from rayem.models.paper.features import Labels
 
 ROWS = 1 << 14
 DILATIONS = (1, 1, 2, 4)  # a token sees eight others on each side
-DROPOUT = 0.15
-WORD_DROPOUT = 0.1  # hides a word and leaves its spelling, as is the case for an unseen one
-SYNTAX_WEIGHT = 0.2
 CHUNK_TOKENS = {"cpu": 2048, "cuda": 1 << 18}
 
 
 class Segmenter(nn.Module):
-    """In training it also predicts the corpus's tags and relations, which teach it what a verb
-    or a subject looks like far sooner than EDU boundaries alone would."""
-
     def __init__(self, width: int, labels: Labels) -> None:
         super().__init__()
-        self.labels = labels
-        self.table = nn.Parameter(torch.randn(ROWS, width) * 0.01)
+        self.table = nn.Parameter(torch.empty(ROWS, width))
         self.layers = nn.ModuleList(nn.Linear(3 * width, width) for _ in DILATIONS)
         self.boundary = nn.Linear(width, 1)
+        # Stored models hold these two layers, which only their training used.
         self.tag = nn.Linear(width, len(labels.tags) + 1)
         self.relation = nn.Linear(width, len(labels.relations) + 1)
 
     @torch.no_grad()
     def cut(self, sentences: Sequence[Sequence[str]]) -> list[list[int]]:
         """For each sentence, the tokens that open an EDU."""
-        self.eval()
         lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
         edges = offsets(lengths)
         spelt = spell(list(chain.from_iterable(sentences)))
@@ -52,31 +45,10 @@ class Segmenter(nn.Module):
         places = (tokens - np.repeat(edges[:-1], np.diff(firsts))).tolist()
         return [places[a:b] for a, b in pairwise(firsts.tolist())]
 
-    def loss(self, batch: Batch) -> Tensor:
-        """Cross-entropy, summed over the tokens, against the batch's own EDUs and syntax."""
-        tokens = np.arange(batch.edu_tokens[-1])
-        starts = batch.edu_tokens[:-1][batch.opens >= SENTENCE]
-        spelt = spell(batch.words.values)[batch.words.codes]
-        states = self._states(spelt, np.diff(starts, append=len(tokens)))
-        opens = self._tensor(np.bincount(batch.edu_tokens[:-1], minlength=len(tokens))).float()
-        total = nn.functional.binary_cross_entropy_with_logits(
-            self.boundary(states)[:, 0], opens, reduction="sum"
-        )
-        for head, strings, known in (
-            (self.tag, batch.tags, self.labels.tags),
-            (self.relation, batch.dependencies, self.labels.relations),
-        ):
-            wanted = self._tensor(indices(strings, tokens, known))
-            loss = nn.functional.cross_entropy(head(states), wanted, reduction="sum")
-            total = total + SYNTAX_WEIGHT * loss
-        return total
-
     def _states(self, spelt: Ints, lengths: Ints) -> Tensor:
         """[tokens, width] for whole sentences end to end. No token sees another sentence."""
         n, rows = len(spelt), self._tensor(spelt % ROWS)
-        scales = torch.full(rows.shape, 4.0, device=rows.device)  # a table needs larger steps
-        if self.training:
-            scales[:, WORD] *= torch.rand(n, device=rows.device) > WORD_DROPOUT
+        scales = torch.full(rows.shape, 4.0, device=rows.device)
         x = nn.functional.embedding_bag(rows, self.table, mode="sum", per_sample_weights=scales)
         before = np.arange(n) - np.repeat(offsets(lengths)[:-1], lengths)
         room = np.stack(
@@ -85,7 +57,7 @@ class Segmenter(nn.Module):
         for layer, step in zip(self.layers, DILATIONS, strict=True):
             steps = np.array([-step, 0, step])
             seen = np.where(room >= abs(steps), np.arange(n)[:, None] + steps, n)  # row n is zeros
-            source = nn.functional.pad(dropout(x, DROPOUT * self.training), (0, 0, 0, 1))
+            source = nn.functional.pad(x, (0, 0, 0, 1))
             x = x + layer(source.index_select(0, self._tensor(seen.ravel())).view(n, -1)).relu_()
         return x
 

@@ -1,53 +1,25 @@
-"""Word vectors learned from which sentences share a passage, and the cohesion that they show.
-
-The prior sees only words that are repeated. With enough text, these vectors can also tie "harvest"
-to "wheat".
-"""
+"""Word vectors learned from which sentences share a passage, and the cohesion that they show."""
 
 import numpy as np
 import torch
 from numba import njit
 from torch import Tensor, nn
 
-from rayem.core.batch import DOCUMENT, PARAGRAPH, Floats, Ints
+from rayem.core.batch import Floats, Ints
 from rayem.models.prior.gaps import Gaps
 
 ROWS = 1 << 14
-SHARPNESS = 12.0  # a cosine times this is a logit
-NEIGHBOURS = 4  # sentences on each side that count as the same passage, less with distance
-ACROSS_PARAGRAPHS = 0.3  # how much a neighbour counts beyond a paragraph break
-MAX_RIVALS = 1024  # sentences that are told apart at once
 DECAY = 0.7  # of a sentence's part in the topic on its side of a gap, for each one between
 
 
 class Topics(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        # Random vectors already show shared words. A large start keeps a small corpus from
-        # overwriting that.
-        self.table = nn.Parameter(torch.randn(ROWS, width) * 0.15)
+        self.table = nn.Parameter(torch.empty(ROWS, width))
 
     def forward(self, gaps: Gaps) -> Tensor:
         """[sentences, width]"""
         return sentence_vectors(gaps, self.table, gaps.words.stems % ROWS)
-
-    def loss(self, gaps: Gaps) -> Tensor:
-        """Each sentence must pick its neighbours from among the other sentences of the batch."""
-        opens, device = gaps.batch.opens[gaps.sentences], self.table.device
-        document, paragraph = np.cumsum(opens == DOCUMENT), np.cumsum(opens >= PARAGRAPH)
-        total = self.table.new_zeros(())
-        for k, vectors in enumerate(self(gaps).split(MAX_RIVALS)):
-            n, base = len(vectors), k * MAX_RIVALS
-            own = np.arange(n)[:, None]
-            steps = np.delete(np.arange(-NEIGHBOURS, NEIGHBOURS + 1), NEIGHBOURS)
-            near = np.clip(own + steps, 0, n - 1)
-            share = 0.5 ** abs(steps) * (near == own + steps)
-            share *= document[base + near] == document[base + own]
-            share *= np.where(paragraph[base + near] == paragraph[base + own], 1, ACROSS_PARAGRAPHS)
-            logits = SHARPNESS * vectors @ vectors.T - 100 * torch.eye(n, device=device)
-            chances = logits.log_softmax(1).gather(1, torch.as_tensor(near, device=device))
-            total = total - (chances * torch.as_tensor(share, device=device).float()).sum()
-        return total
 
 
 def sentence_vectors(gaps: Gaps, table: Tensor, rows: Ints) -> Tensor:

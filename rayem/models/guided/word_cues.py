@@ -1,22 +1,13 @@
-"""What the words around a gap say of its height, where syntax or layout is missing.
-
-It is a linear model over hashed features. It learns by hiding: with syntax, paragraph breaks and
-headings taken away, the prior and the words together must find the positive tree's splits again.
-"""
+"""A linear model of what the words around a gap say of its height, without syntax or layout."""
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rayem.core.batch import DOCUMENT, EDU, PARAGRAPH, SENTENCE, Batch, Floats, Ints, ranges
-from rayem.core.forest import Forest, nodes
-from rayem.models.paper.guided.spelling import SHAPE, SHORT_ENDING, WORD, spell
-from rayem.models.prior.gaps import NO_SYNTAX, Gaps
-from rayem.models.prior.weights import CueWeights
+from rayem.core.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch, Ints
+from rayem.models.guided.spelling import SHAPE, SHORT_ENDING, WORD, spell
 
 ROWS = 1 << 17
-PENALTY = 0.03  # on the squared weights, for each document
-MAX_NODE = 200  # EDUs; the splits of wider nodes are not learned from
 
 
 class WordCues(nn.Module):
@@ -28,35 +19,6 @@ class WordCues(nn.Module):
         """[EDUs] what to add to the height of the gap before each."""
         rows = torch.as_tensor(_features(batch), device=self.table.device)
         return self.table.index_select(0, rows.flatten()).view(rows.shape).sum(0)
-
-    def loss(self, gaps: Gaps, blind: Floats, positive: Forest, cues: CueWeights) -> Tensor:
-        """Minus the log chance of the positive's splits, given the heights `blind` that the prior
-        finds without syntax and layout. A level where nothing was hidden has nothing to teach."""
-        batch, device = gaps.batch, self.table.device
-        heights = self(batch) + torch.as_tensor(blind, device=device)
-        total = PENALTY * len(batch) * self.table.square().sum()
-        start, split, end = nodes(positive)
-        between = np.cumsum(batch.opens >= SENTENCE)
-        inside = between[start] == between[end - 1]
-        hidden = np.where(inside, gaps.schemes[split] != NO_SYNTAX, has_layout(batch)[split])
-        chosen = hidden & (end - start <= MAX_NODE) & (inside | (batch.opens[split] != EDU))
-        for level, at in enumerate((np.arange(len(heights)), gaps.sentences)):
-            i, k, j = (
-                np.searchsorted(at, x[chosen & (inside != level)]) for x in (start, split, end)
-            )
-            i = np.minimum(i, k - 1)  # a node of the user's own trees may start inside a sentence
-            node = np.repeat(np.arange(len(k)), j - i - 1)
-            rivals = ranges(i + 1, j - i - 1)
-            left, right = cues.slopes[level]
-            shape = -left * np.log(rivals - i[node]) - right * np.log(j[node] - rivals)
-            logits = heights.index_select(0, torch.as_tensor(at[rivals], device=device))
-            logits = logits + torch.as_tensor(shape, device=device)
-            sums = logits.new_zeros(len(k)).index_add(
-                0, torch.as_tensor(node, device=device), logits.exp()
-            )
-            taken = torch.as_tensor(rivals == k[node], device=device)
-            total = total + (sums.log().sum() - (logits * taken).sum()).float()
-        return total
 
 
 def has_layout(batch: Batch) -> Ints:

@@ -1,1 +1,0 @@
-"""What the `guided` and `parser-free` recipes add to the paper's model."""
