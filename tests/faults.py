@@ -58,6 +58,11 @@ class Chores(Job):
     def wait_for(self, values):
         return values()
 
+    def resources(self):
+        import ray
+
+        return ray.get_runtime_context().get_assigned_resources()
+
     def environment(self, name):
         return os.environ.get(name)
 

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import math
 import re
 import time
 from collections.abc import Sequence
@@ -29,12 +30,13 @@ class Need:
 
     resource: str
     amount: int
-    flag: str  # that asked for it
+    flag: str  # the flag that asked for it
+    memory: int = 0  # bytes that a node must have for each unit of the resource
     _hopeless_since: float | None = None
 
     def shortfall(self, *, fixed: bool = False) -> str | None:
         """Why it can never be met, once that is clear. With `fixed`, no node can join."""
-        have = int(ray.cluster_resources().get(self.resource, 0))
+        have = usable(self.resource, self.memory)
         if have >= self.amount or (not fixed and _can_grow()):
             self._hopeless_since = None
             return None
@@ -43,7 +45,17 @@ class Need:
         if not fixed and now - self._hopeless_since < JOINING:
             return None
         where = f"this machine has {have}" if fixed else f"the cluster has {have} and cannot grow"
-        return f"{self.flag} needs {counted(self.amount, self.resource)}, but {where}."
+        each = f" with {self.memory / 1e9:.1f} GB of memory each" if self.memory else ""
+        return f"{self.flag} needs {counted(self.amount, self.resource)}{each}, but {where}."
+
+
+def usable(resource: str, memory: int) -> int:
+    """The units of a resource on the living nodes, if each unit needs so many bytes beside it."""
+    nodes = (node["Resources"] for node in ray.nodes() if node["Alive"])
+    return sum(
+        int(min(node.get(resource, 0), node.get("memory", 0) / memory if memory else math.inf))
+        for node in nodes
+    )
 
 
 def _can_grow() -> bool:

@@ -18,7 +18,17 @@ from rayem.cluster import capacity
 from rayem.cluster.actor import TrainerActor, fetch
 from rayem.cluster.pool import TRAINER_GPU_SHARE, Member, Pool
 from rayem.core.errors import RayemError
-from rayem.jobs.executor import Arguments, Executor, Handle, Job, Lazy, LostError, Method, Shared
+from rayem.jobs.executor import (
+    WORKER_MEMORY,
+    Arguments,
+    Executor,
+    Handle,
+    Job,
+    Lazy,
+    LostError,
+    Method,
+    Shared,
+)
 
 POLL = 0.25  # seconds
 HEAD = "node:__internal_head__"  # a resource that Ray gives the head node alone
@@ -52,20 +62,22 @@ class _Call:
 class RayExecutor(Executor):
     def __init__(
         self,
-        cpus: tuple[int, int],
+        cpus: tuple[int, int] | None,
         gpus: tuple[int, int],
         timeout: float,
         *,
         embedded: bool,
         per_gpu: int = 1,
     ) -> None:
-        self.most_workers = cpus[1] + gpus[1]
+        """`cpus` and `gpus` are the least and the most workers. None asks for as many as fit."""
+        self._cpus, self._gpus, self._memory = cpus, gpus, 0
+        self.most_workers = (cpus[1] if cpus else 1) + gpus[1]
         self.trainer_among_workers = embedded and not gpus[1]
         self._timeout, self._embedded = min(timeout, LONGEST_TIMEOUT), embedded
         # An embedded Ray's daemons have a scratch home. Workers need the user's keys and caches.
         names = (*PASSED_ON, "HOME") if embedded else PASSED_ON
         self._environment = {name: os.environ[name] for name in names if name in os.environ}
-        self._pool = Pool(cpus, gpus, per_gpu, self._environment)
+        self._pool = Pool(cpus or (1, 1), gpus, per_gpu, self._environment)
         if embedded:
             _require(*self._pool.needs, fixed=True)
             self._pool.needs = []
@@ -74,7 +86,9 @@ class RayExecutor(Executor):
         # The calls since the last one that `get` waited for. None stands for the trainer.
         self._under_way: dict[Handle, Member | None] = {}
 
-    def expect(self, *, small: bool, paths: Sequence[str] = ()) -> None:
+    def expect(self, *, small: bool, paths: Sequence[str] = (), memory: int = 0) -> None:
+        self._memory = memory
+        self._size_pool()
         if not self._embedded:
             self._pool.paths = [path for path in paths if not path.startswith("s3://")]
             if self._pool.paths:
@@ -147,7 +161,9 @@ class RayExecutor(Executor):
         self._pool.settle()
         self._pool.grow(workers)
 
-    def place_trainer(self, device: str) -> None:
+    def place_trainer(self, device: str, memory: int = 0) -> None:
+        if memory and self._embedded:
+            self._size_pool(taken=memory)
         if device != self._trainer_device:
             self._drop_trainer()
         self._trainer_device = device
@@ -181,6 +197,25 @@ class RayExecutor(Executor):
     def close(self) -> None:
         self._pool.close()
         self._drop_trainer()
+
+    def _size_pool(self, taken: int = 0) -> None:
+        """Fit the pool to the memory that a worker needs, when `taken` bytes are in other use."""
+        memory, each = self._memory, self._memory or WORKER_MEMORY
+        fitting = capacity.usable("CPU", each if self._embedded else memory)
+        if self._embedded:
+            free = int(ray.cluster_resources()["memory"])
+            fitting = min(fitting, (free - taken) // each)
+        least, most = self._cpus or (1, max(fitting, 1))
+        if self._embedded and memory:
+            most = max(least, min(most, fitting))
+            workers = most + self._gpus[1]
+            if workers * memory + taken > free:
+                need, have = (workers * memory + taken) / 1e9, free / 1e9
+                log.warning("The job needs %.1f GB of memory, and %.1f GB are free.", need, have)
+            # No node can join, so Ray would wait for ever for more memory than there is.
+            memory = min(memory, free // workers)
+        self._pool.resize((least, most), memory)
+        self.most_workers = most + self._gpus[1]
 
     def _start_trainer(self) -> Any:
         """It reserves no CPU, so two workers and a trainer fit two cores."""

@@ -50,6 +50,7 @@ class Pool:
         self.ready: list[Member] = []  # in the order of their coming
         self.paths: Sequence[str] = ()  # that every worker must see
         self._limits = {False: cpus, True: gpus}
+        self._memory = 0  # bytes that Ray reserves for each worker
         self._members: dict[bool, set[Member]] = {False: set(), True: set()}
         self._gpu_share = gpu_share(per_gpu)
         self._environment = environment
@@ -63,13 +64,22 @@ class Pool:
         ]
         self._waited = 0.0  # seconds, since a worker was last ready
 
+    def resize(self, cpus: tuple[int, int], memory: int) -> None:
+        """Set the number of CPU workers and each worker's memory, between two kinds of work."""
+        if memory != self._memory or cpus[1] < len(self._members[False]):
+            self.close()
+        self._limits[False], self._memory = cpus, memory
+        for need in self.needs:
+            need.memory = memory
+
     def grow(self, wanted: int) -> None:
         """Ask for this many workers, GPUs first, within each kind's limits."""
         for gpu in (True, False):
             least, most = self._limits[gpu]
             while len(self._members[gpu]) < max(least, min(most, wanted)):
                 needs = {"num_cpus": 0, "num_gpus": self._gpu_share} if gpu else {"num_cpus": 1}
-                member = Member(self._actor.options(**needs).remote(gpu, self._environment), gpu)
+                actor = self._actor.options(**needs, memory=self._memory or None)
+                member = Member(actor.remote(gpu, self._environment), gpu)
                 self._members[gpu].add(member)
                 self.watch(member, None, member.actor.hello.remote(self.paths))
             wanted -= sum(member.gpu for member in self.ready) if gpu and most else 0

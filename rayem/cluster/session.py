@@ -10,7 +10,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 
 import psutil
@@ -28,6 +28,17 @@ FRUGAL = {"RAY_free_objects_period_milliseconds": "0"}
 # Without a dashboard nothing reads Ray's metrics and its record of each call.
 UNOBSERVED = {"RAY_enable_metrics_collection": "0", "RAY_task_events_report_interval_ms": "0"}
 CONNECT_SECONDS = 5
+OWN_MEMORY = 1_000_000_000  # bytes, for Ray's daemons and the driver
+
+
+def machine() -> tuple[int, int]:
+    """The cores and the bytes of memory that workers can have here, within a container's limits."""
+    with _environment(PRIVATE):
+        from ray._private.utils import estimate_available_memory, get_num_cpus
+
+    allowed = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    cores = min(allowed, int(get_num_cpus(override_docker_cpu_warning=True)))
+    return max(cores, 1), max(estimate_available_memory() - OWN_MEMORY, OWN_MEMORY // 10)
 
 
 @contextmanager
@@ -50,10 +61,11 @@ def embedded(cpus: int) -> Iterator[None]:
             AuthenticationTokenLoader.instance().reset_cache()
             outward, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False
             try:
-                with _environment(scratch), _keeping_sigterm():
+                with _environment(scratch), _starting():
                     ray.init(
                         "local",
                         num_cpus=cpus,
+                        _memory=machine()[1],
                         include_dashboard=False,
                         log_to_driver=False,
                         logging_level=logging.ERROR,
@@ -78,7 +90,7 @@ def connected(address: str) -> Iterator[None]:
     _check_reachable(address)
     with _quiet():
         try:
-            with _keeping_sigterm():
+            with _starting():
                 ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
         except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
             raise RayemError(f"--address {address}: {str(error).splitlines()[0]}") from None
@@ -114,21 +126,29 @@ def _shut_down(daemons: set[psutil.Process]) -> None:
 
 
 @contextmanager
-def _keeping_sigterm() -> Iterator[None]:
-    """Start Ray without its handlers for SIGTERM, if the program has one of its own.
+def _starting() -> Iterator[None]:
+    """Turn off two things that `ray.init` would do, and for which it has no argument."""
+    from ray._private import ray_constants as constants
+    from ray._private import utils
 
-    Ray's print a C++ stack trace and end the process.
-    """
-    from ray._private import ray_constants, utils
+    with ExitStack() as stack:
+        # Under `uv run`, Ray would upload the working folder and start each worker through uv.
+        stack.enter_context(_replaced(constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False))
+        # Ray's handlers for SIGTERM print a C++ stack trace, so the program keeps its own.
+        if callable(signal.getsignal(signal.SIGTERM)):
+            stack.enter_context(_replaced(constants, "RAY_DISABLE_FAILURE_SIGNAL_HANDLER", True))
+            stack.enter_context(_replaced(utils, "set_sigterm_handler", lambda handler: None))
+        yield
 
-    before = ray_constants.RAY_DISABLE_FAILURE_SIGNAL_HANDLER, utils.set_sigterm_handler
-    if callable(signal.getsignal(signal.SIGTERM)):
-        ray_constants.RAY_DISABLE_FAILURE_SIGNAL_HANDLER = True
-        utils.set_sigterm_handler = lambda handler: None
+
+@contextmanager
+def _replaced(module: object, name: str, value: object) -> Iterator[None]:
+    before = getattr(module, name)
+    setattr(module, name, value)
     try:
         yield
     finally:
-        ray_constants.RAY_DISABLE_FAILURE_SIGNAL_HANDLER, utils.set_sigterm_handler = before
+        setattr(module, name, before)
 
 
 @contextmanager

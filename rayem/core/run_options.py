@@ -32,7 +32,7 @@ class ClusterOptions(BaseModel):
     workers: str | None = Field(
         None,
         description="How many CPU workers to use. With 0, the work runs in this process and "
-        "without Ray. Default: one for each core.",
+        "without Ray. Default: as many as the cores and the memory allow.",
     )
     gpu_workers: str = Field("0", description="How many GPU workers to use.")
     workers_per_gpu: int = Field(1, ge=1, le=32, description="How many GPU workers share one card.")

@@ -20,6 +20,8 @@ Method = Callable[..., Any]
 Handle = Any  # stands for a value that may be elsewhere. As an argument, it turns into the value
 Lazy = Callable[[], list[Any]]  # waits for the values of some handles, and returns them
 
+WORKER_MEMORY = 500_000_000  # bytes, for a worker whose job does not say that it needs more
+
 
 class Job:
     device = "cpu"  # set by the worker that takes the job
@@ -60,8 +62,16 @@ class Executor:
     def __init__(self) -> None:
         self._worker, self._trainer = Worker(), Worker()
 
-    def expect(self, *, small: bool, paths: Sequence[str] = ()) -> None:
-        """Before work: whether it is too small to be worth a cluster, and the files it needs."""
+    def expect(self, *, small: bool, paths: Sequence[str] = (), memory: int = 0) -> None:
+        """Describe the coming work, which decides `most_workers`.
+
+        `small` work is not worth a cluster. Every worker must see the `paths`, and needs `memory`
+        bytes for a large model.
+        """
+
+    def planned_workers(self, memory: int = 0) -> int:
+        """How many workers a job would get at most. Nothing is started to find out."""
+        return 1
 
     def share(self, job: Job) -> Shared:
         return Shared(lambda: copy(job))
@@ -90,7 +100,8 @@ class Executor:
     def reserve(self, workers: int) -> None:
         """Ask for so many workers, within the pool's limits, without waiting for them."""
 
-    def place_trainer(self, device: str) -> None:
+    def place_trainer(self, device: str, memory: int = 0) -> None:
+        """Start the trainer. On one machine, its `memory` in bytes is kept from the workers."""
         self._trainer = Worker(device)
 
     def tell_trainer(self, job: Shared, method: Method, *arguments: Any) -> Handle:

@@ -1,6 +1,7 @@
 """The executor on an embedded Ray inside this process."""
 
 import os
+from contextlib import closing
 
 import pytest
 
@@ -91,6 +92,22 @@ def test_an_error_of_the_work_is_raised_and_not_retried(executor):
     piece = executor.lazy(executor.submit(job, Chores.fail, ()))
     with pytest.raises(KeyError, match="of the work itself"):
         executor.get(executor.tell_trainer(job, Chores.wait_for, piece))
+
+
+def test_a_workers_memory_is_declared_to_ray_and_limits_their_number(executor, caplog):
+    import ray
+
+    from rayem.cluster.executor import RayExecutor
+
+    executor._ray.close()  # leaves the CPUs to the pools below
+    free = int(ray.cluster_resources()["memory"])
+    for asked, share, workers in ((None, 0.4, 2), (None, 0.6, 1), ((2, 2), 0.6, 2)):
+        with closing(RayExecutor(asked, (0, 0), 60, embedded=True)) as pool:
+            pool.expect(small=False, memory=int(free * share))
+            [(_, given)] = pool.map(pool.share(Chores()), Chores.resources, [()])
+            assert pool.most_workers == workers
+            assert given["memory"] == pytest.approx(free * min(share, 1 / workers))
+            assert ("GB are free" in caplog.text) == bool(asked)
 
 
 def test_workers_have_the_users_home(executor):

@@ -85,5 +85,6 @@ def _do(work: Work, inputs: Sequence[str], added: int) -> None:
     named = [where for where in (*inputs[:100], options.edus) if where and where != STDIN]
     paths = [file.uri for where in named for file in islice(files_of(where), 1)]
     small = len(first) == 1 and first[0].kind != "large"
-    work.executor.expect(small=small, paths=[*paths, (out / MANIFEST).uri])
+    paths.append((out / MANIFEST).uri)
+    work.executor.expect(small=small, paths=paths, memory=work.job.memory())
     work.run()

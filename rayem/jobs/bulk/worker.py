@@ -67,6 +67,10 @@ class ShardJob(Job, ABC):
         """The locations that the job reads beside those of its input options."""
         return []
 
+    def memory(self) -> int:
+        """The bytes that one worker needs for a large model, or else 0."""
+        return 0
+
     def segmenter(self) -> Segmenter | None:
         return None
 
