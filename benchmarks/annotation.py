@@ -19,7 +19,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from rayem.core.document import Record
-from rayem.core.options import InputOptions
+from rayem.options import InputOptions
 from rayem.text.preparer import Preparer
 
 # spaCy with the components that rayem runs, on each article as one line, keeping nothing.

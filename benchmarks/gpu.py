@@ -25,10 +25,10 @@ from benchmarks import measure, speed, steps
 from rayem.api.jobs import cluster
 from rayem.core.batch import Batch
 from rayem.core.labelled import LabelledTrees
-from rayem.core.run_options import ClusterOptions
 from rayem.jobs.parser import TableParser
 from rayem.models.committee import committee_trees
 from rayem.models.parser import Parser
+from rayem.options import ClusterOptions
 from rayem.training.long_documents import cut_long
 from rayem.training.recipes import resolve
 from rayem.training.teachers import GROUP_WORDS

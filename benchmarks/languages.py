@@ -6,8 +6,8 @@ python -m benchmarks.languages DISRPT_FOLDER
 import sys
 from pathlib import Path
 
-from rayem.core.options import InputOptions
 from rayem.inputs.records import read_records
+from rayem.options import InputOptions
 from rayem.text.preparer import Preparer
 
 LANGUAGES = {"deu": "de", "eus": "eu", "nld": "nl", "por": "pt", "spa": "es", "zho": "zh"}

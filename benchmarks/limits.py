@@ -19,9 +19,9 @@ import rayem
 from benchmarks import measure, speed, steps
 from rayem.api.jobs import cluster
 from rayem.core.batch import Batch, Floats
-from rayem.core.run_options import ClusterOptions
 from rayem.jobs.executor import Executor, Job
 from rayem.models.trainable import Trainable
+from rayem.options import ClusterOptions
 from rayem.training.m_step import FAN_IN
 from rayem.training.optimiser import Gradient, Optimiser
 from rayem.training.recipes import Recipe

@@ -22,7 +22,7 @@ import rayem
 from benchmarks import measure
 from rayem.api.jobs import cluster
 from rayem.cluster import session
-from rayem.core.run_options import ClusterOptions
+from rayem.options import ClusterOptions
 from tests import servers
 
 TRAINED = 2  # copies of GUM train

@@ -7,9 +7,9 @@ from typing import Any
 
 import rayem
 from benchmarks.treebanks import Treebank, load
-from rayem.core.options import InputOptions
 from rayem.jobs.parser import TableParser
 from rayem.models.parser import Parser
+from rayem.options import InputOptions
 
 SEEDS = (0, 1, 2)
 Options = dict[str, str] | None  # further options of `rayem.train`

@@ -12,10 +12,10 @@ from rayem.core.batch import Batch, Ints
 from rayem.core.document import Document
 from rayem.core.forest import NUCLEARITY, Forest, from_spans, holds, nodes
 from rayem.core.metric import binarize
-from rayem.core.options import InputOptions
 from rayem.core.table import to_batch, to_table
 from rayem.core.tree import Tree
 from rayem.inputs.records import read_records
+from rayem.options import InputOptions
 from rayem.storage.trees import index_trees, load_trees
 from rayem.text.preparer import Preparer
 

@@ -20,13 +20,13 @@ import numpy as np
 from benchmarks.treebanks import Treebank, load
 from rayem.core.batch import DOCUMENT, Floats, Ints, ranges
 from rayem.core.forest import Forest, nodes
-from rayem.core.options import InputOptions
 from rayem.models.prior import prior
 from rayem.models.prior.cues import Cues, clause_cues, sentence_cues, syntax_cues
 from rayem.models.prior.gaps import Gaps
 from rayem.models.prior.headings import BODY, CLAUSE, gap_levels
 from rayem.models.prior.nuclearity import arc_votes, clause_votes, sentence_votes
 from rayem.models.prior.weights import CueWeights, cue_weights
+from rayem.options import InputOptions
 
 SLOPES = {CLAUSE: (0.9, 0.1), BODY: (0.8, 0.2)}  # rounded from a fit that left them free
 PENALTY = 2.0  # on the squared weights

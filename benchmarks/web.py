@@ -14,9 +14,9 @@ from statistics import mean
 
 import rayem
 from benchmarks.measure import gflops
-from rayem.core.options import InputOptions
 from rayem.inputs.article import extract
 from rayem.inputs.records import read_records
+from rayem.options import InputOptions
 
 
 def word_f1(found, marked):

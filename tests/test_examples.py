@@ -17,7 +17,7 @@ from typer.testing import CliRunner
 import rayem.api.spacy_component  # noqa: F401  An installed package registers it by entry point.
 from rayem.api import jobs
 from rayem.cli.main import app
-from rayem.core.run_options import ClusterOptions
+from rayem.options import ClusterOptions
 from tests.conftest import ROOT
 
 BLOCK = re.compile(r"(<!-- not run: .+? -->\s*)?^```(sh|python)\n(.*?)^```", re.M | re.S)

@@ -4,9 +4,9 @@ import logging
 from importlib.resources import files
 
 from rayem.api import jobs
-from rayem.core.run_options import ClusterOptions
 from rayem.core.settings import validate
 from rayem.jobs.evaluate import evaluate
+from rayem.options import ClusterOptions
 from rayem.report.scores import describe
 from rayem.report.terminal import draw
 from rayem.storage.location import locate

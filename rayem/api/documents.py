@@ -8,8 +8,9 @@ from typing import Any
 import pyarrow as pa
 
 from rayem.core.errors import UsageError
-from rayem.core.options import TREE_FIELDS, InputOptions
 from rayem.core.text import name_some
+from rayem.core.tree import FIELDS, kept_name
+from rayem.options import InputOptions
 
 ROWS_AT_ONCE = 1024  # of a table, turned into Python objects
 
@@ -50,15 +51,13 @@ def given(document: Any, id: str, options: InputOptions) -> Given:
     if isinstance(own, float) and own.is_integer():
         own = int(own)  # pandas turns a column of integers with gaps into floats
     kept = options.kept or {
-        f"input_{name}" if name in TREE_FIELDS else str(name): name
-        for name in document
-        if name not in (id_column, text_column)
+        str(name): name for name in document if name not in (id_column, text_column)
     }
     return Given(
         id if own is None else str(own),
         _value(document.get(text_column)),
         None if title is None else str(title),
-        {name: document.get(column) for name, column in kept.items()},
+        {kept_name(name, FIELDS, kept): document.get(column) for name, column in kept.items()},
     )
 
 

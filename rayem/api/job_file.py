@@ -14,13 +14,12 @@ from pydantic import BaseModel, ConfigDict
 from rayem.api import jobs
 from rayem.cluster.submit import submit
 from rayem.core.errors import UsageError
-from rayem.core.options import InputOptions
-from rayem.core.run_options import ClusterOptions, OutputOptions, TrainOptions
 from rayem.core.settings import divide, unknown, validate
 from rayem.core.text import printable
 from rayem.formats.trees import check_format
 from rayem.jobs.evaluate import evaluate
 from rayem.models.prior.registry import PRIOR, check_name
+from rayem.options import ClusterOptions, InputOptions, OutputOptions, ParseOptions, TrainOptions
 from rayem.storage.location import locate
 from rayem.storage.settings_file import read_settings
 
@@ -52,13 +51,6 @@ class _Train(_Prepare):
     set: dict[str, Any] = {}
 
 
-class _Parse(_Prepare):
-    model: str | None = None
-    baseline: str | None = None
-    format: str = "jsonl"
-    text: bool = True
-
-
 class _Evaluate(_Strict):
     trees: str
     gold: str
@@ -71,7 +63,7 @@ _BULK = (InputOptions, OutputOptions)
 _KINDS: dict[str, tuple[type[BaseModel], ...]] = {
     "prepare": (_Prepare, *_BULK),
     "train": (_Train, TrainOptions, *_BULK),
-    "parse": (_Parse, *_BULK),
+    "parse": (_Prepare, ParseOptions, *_BULK),
     "evaluate": (_Evaluate,),
 }
 
@@ -174,8 +166,8 @@ def _step(
 
         resolve(*jobs.read_recipe(parts[0].recipe, arguments["settings"]))
     elif name == "parse":
-        check_format(parts[0].format)
-        check_name(parts[0].baseline or PRIOR)
+        check_format(parts[1].format)
+        check_name(parts[1].baseline or PRIOR)
     return name, arguments
 
 

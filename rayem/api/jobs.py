@@ -9,8 +9,6 @@ from dataclasses import asdict
 from typing import Any, cast
 
 from rayem.cluster.on_demand import OnDemand
-from rayem.core.options import InputOptions
-from rayem.core.run_options import ClusterOptions, OutputOptions, TrainOptions
 from rayem.core.settings import divide
 from rayem.jobs import parse as parsing
 from rayem.jobs import prepare as preparing
@@ -19,6 +17,7 @@ from rayem.jobs.estimate import estimate
 from rayem.jobs.executor import Executor
 from rayem.jobs.parser import TableParser
 from rayem.models.prior.registry import PRIOR
+from rayem.options import ClusterOptions, InputOptions, OutputOptions, TrainOptions
 from rayem.storage.corpus import open_corpus
 from rayem.storage.location import locate
 from rayem.storage.output import read_manifest

@@ -14,13 +14,13 @@ from rayem.api.documents import Given, check_columns, each, given, is_table
 from rayem.api.tree import Tree
 from rayem.core.document import Document, Record
 from rayem.core.errors import BadDocumentError, Rejection, UsageError
-from rayem.core.options import InputOptions
 from rayem.core.settings import divide
 from rayem.core.table import to_table
 from rayem.core.text import printable
 from rayem.formats.tree_table import to_trees
 from rayem.inputs.records import edu_record
 from rayem.jobs.parser import TableParser
+from rayem.options import InputOptions
 from rayem.text.preparer import Preparer, check, from_object
 
 DOCUMENTS_AT_ONCE = 256

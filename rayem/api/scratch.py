@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any, BinaryIO
 
 from rayem.api import jobs
 from rayem.core.errors import RayemError, UsageError
-from rayem.core.options import InputOptions
 from rayem.core.settings import divide
 from rayem.core.tree import Tree
 from rayem.formats.trees import check_format, read_trees, write_trees
 from rayem.jobs.bulk.driver import RejectedError
 from rayem.jobs.parse import has_raw_text
 from rayem.jobs.parser import TableParser
+from rayem.options import InputOptions
 from rayem.storage.corpus import open_corpus
 from rayem.storage.location import Location, find, locate
 

@@ -8,8 +8,7 @@ from typing import Annotated, Any
 import typer
 from pydantic import BaseModel
 
-from rayem.core.options import InputOptions
-from rayem.core.run_options import ClusterOptions, OutputOptions, TrainOptions
+from rayem.options import ClusterOptions, InputOptions, OutputOptions, TrainOptions
 
 Command = Callable[..., None]
 Inputs = Annotated[
@@ -32,30 +31,17 @@ _PANELS = {
     OutputOptions: "Output",
     ClusterOptions: "Cluster",
 }
-_VALUE_NAMES = {
-    **dict.fromkeys(("annotator", "annotator_model", "input_format", "encoding"), "NAME"),
-    **dict.fromkeys(("text_column", "id_column", "title_column"), "COLUMN"),
-    **dict.fromkeys(("workers", "gpu_workers"), "N|MIN:MAX"),
-    **dict.fromkeys(("task_timeout", "checkpoint_seconds"), "SECONDS"),
-    **dict.fromkeys(("gold", "dev_gold"), "TREES"),
-    **dict.fromkeys(("teacher", "start"), "RUN"),
-    "paragraphs": "RULE",
-    "lang": "CODE",
-    "edus": "DIR",
-    "where": "CONDITION",
-    "keep_columns": "A,B",
-    "address": "HOST:PORT",
-}
+_FLAGS = {"start": "--from", "text": " /--no-text"}  # The others are named as their fields.
 
 
-def with_flags(*kinds: type[BaseModel]) -> Callable[[Command], Command]:
+def with_flags(*kinds: type[BaseModel], without: str = "") -> Callable[[Command], Command]:
     """Give a command a flag for each field. Its `**options` get the flags that were typed."""
 
     def decorate(command: Command) -> Command:
         signature = inspect.signature(command)
         own = [p for p in signature.parameters.values() if p.kind is not p.VAR_KEYWORD]
-        names = [name for kind in kinds for name in kind.model_fields]
-        shared = [_flag(kind, name) for kind in kinds for name in kind.model_fields]
+        names = {name: kind for kind in kinds for name in kind.model_fields if name != without}
+        shared = [_flag(kind, name) for name, kind in names.items()]
         shared.append(
             inspect.Parameter("context", inspect.Parameter.KEYWORD_ONLY, annotation=typer.Context)
         )
@@ -78,10 +64,11 @@ def _flag(kind: type[BaseModel], name: str) -> inspect.Parameter:
     field = kind.model_fields[name]
     repeatable = isinstance(field.default, tuple)
     option = typer.Option(
-        "--from" if name == "start" else f"--{name.replace('_', '-')}",
+        _FLAGS.get(name, f"--{name.replace('_', '-')}"),
         help=field.description,
-        metavar=_VALUE_NAMES.get(name),
-        rich_help_panel=_PANELS[kind],
+        metavar=field.title,
+        show_default=field.default is not True,
+        rich_help_panel=_PANELS.get(kind),
     )
     annotation: Any = list[str] | None if repeatable else field.annotation
     return inspect.Parameter(

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from rayem.cli.flags import Inputs, with_flags
-from rayem.core.options import InputOptions
 from rayem.core.text import printable
+from rayem.options import InputOptions
 
 
 @with_flags(InputOptions)

@@ -5,8 +5,7 @@ from typing import Annotated, Any
 import typer
 
 from rayem.cli.flags import DryRun, Inputs, with_flags
-from rayem.core.options import InputOptions
-from rayem.core.run_options import ClusterOptions, OutputOptions
+from rayem.options import ClusterOptions, InputOptions, OutputOptions
 
 
 @with_flags(InputOptions, OutputOptions, ClusterOptions)

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from rayem.cli.flags import Settings, with_flags
-from rayem.core.run_options import ClusterOptions
 from rayem.core.settings import assignments
+from rayem.options import ClusterOptions
 
 
 @with_flags(ClusterOptions)

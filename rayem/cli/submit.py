@@ -1,13 +1,15 @@
 """rayem submit"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from rayem.cli.flags import Settings
+from rayem.cli.flags import Settings, with_flags
 from rayem.core.settings import assignments
+from rayem.options import ClusterOptions
 
 
+@with_flags(ClusterOptions, without="address")
 def submit(
     job: Annotated[
         str, typer.Argument(metavar="JOB.yaml", help="A job file, such as those in jobs/.")
@@ -16,21 +18,12 @@ def submit(
         str, typer.Option(metavar="URL", help="The URL of the cluster's Ray dashboard.")
     ],
     settings: Settings = None,
-    workers: Annotated[str | None, typer.Option(help="CPU workers: N or MIN:MAX.")] = None,
-    gpu_workers: Annotated[str | None, typer.Option(help="GPU workers: N or MIN:MAX.")] = None,
-    workers_per_gpu: Annotated[int | None, typer.Option(help="GPU workers on one card.")] = None,
-    task_timeout: Annotated[
-        float | None, typer.Option(help="Seconds after which a silent worker is replaced.")
-    ] = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace each step's earlier output.")
     ] = False,
+    **options: Any,
 ) -> None:
     """Run a job file on a cluster, follow its log, and exit with its status."""
     from rayem.api.job_file import submit_job
 
-    pools: dict[str, object]
-    pools = {"workers": workers, "gpu_workers": gpu_workers, "workers_per_gpu": workers_per_gpu}
-    pools["task_timeout"] = task_timeout
-    given = {name: value for name, value in pools.items() if value is not None}
-    raise typer.Exit(submit_job(job, address, assignments(settings or ()), given, overwrite))
+    raise typer.Exit(submit_job(job, address, assignments(settings or ()), options, overwrite))

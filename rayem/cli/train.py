@@ -5,9 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from rayem.cli.flags import Inputs, Settings, with_flags
-from rayem.core.options import InputOptions
-from rayem.core.run_options import ClusterOptions, OutputOptions, TrainOptions
 from rayem.core.settings import assignments
+from rayem.options import ClusterOptions, InputOptions, OutputOptions, TrainOptions
 
 
 @with_flags(TrainOptions, InputOptions, OutputOptions, ClusterOptions)

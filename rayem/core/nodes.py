@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from rayem.core.document import Edu
@@ -43,6 +43,8 @@ class Node:
     role: str | None = None  # N or S within its parent; None at the root, or if unknown
     relation: str | None = None  # to its parent; `span` for the nucleus beside a satellite
     children: list[Node] = field(default_factory=list, repr=False)
+    fine_relation: str | None = None  # within the class `relation`, if the model names one
+    confidence: float | None = None  # that its span, and its children's roles and class, are right
 
     @property
     def text(self) -> str:
@@ -58,10 +60,13 @@ def grow(
     edus: Sequence[Edu],
     paragraphs: Sequence[int],
     spans: Sequence[Span],
-    nuclearity: Sequence[str] | None,
-    relations: Sequence[Sequence[str]] | None,
+    of_children: Mapping[str, Sequence[Sequence[str]] | None],
+    confidence: Sequence[float] | None,
 ) -> Node:
-    """Links the spans and returns the root. A `ValueError` says why they are not a tree."""
+    """Links the spans and returns the root. A `ValueError` says why they are not a tree.
+
+    `of_children` has, under an attribute of `Node`, its value for each child of each span.
+    """
     if not edus:
         raise ValueError("there are no EDUs")
     if len(edus) > 1 and (not spans or tuple(spans[0]) != (0, len(edus))):
@@ -88,13 +93,17 @@ def grow(
             f"span {list(spans[len(inner)])} does not fit: spans hold two or more EDUs, "
             "nest, and come once each, in pre-order"
         )
-    for name, labels in (("nuclearity", nuclearity), ("relations", relations)):
+    for name, labels in of_children.items():
         if labels is not None and list(map(len, labels)) != [len(n.children) for n in inner]:
-            raise ValueError(f"{name} must have an entry for each span, with one item a child")
-    for k, node in enumerate(inner):
-        for place, child in enumerate(node.children):
-            child.role = nuclearity[k][place] if nuclearity else None
-            child.relation = relations[k][place] if relations else None
+            field = "nuclearity" if name == "role" else f"{name}s"
+            raise ValueError(f"{field} must have an entry for each span, with one item a child")
+        for node, values in zip(inner, labels or (), strict=False):
+            for child, value in zip(node.children, values, strict=True):
+                setattr(child, name, value)
+    if confidence is not None and len(confidence) != len(inner):
+        raise ValueError("confidence must have a number for each span")
+    for node, probability in zip(inner, confidence or (), strict=False):
+        node.confidence = probability
     return root
 
 

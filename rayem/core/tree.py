@@ -1,37 +1,67 @@
-"""A discourse tree over a document's EDUs."""
+"""A discourse tree over a document's EDUs.
 
-from __future__ import annotations
+A field of `Tree` is declared here and nowhere else. Its annotation gives its key in JSONL, its
+column in Parquet and Ray Data, and the check of a file that holds it.
+"""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Container, Iterator
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from rayem.core.document import Edu
 from rayem.core.nodes import Node, Span, grow, walk
 
-__all__ = ["Node", "Span", "Tree"]
+__all__ = ["FIELDS", "FIRST_FIELDS", "LATER_FIELDS", "Node", "Span", "Tree", "kept_name"]
+
+_LATER: dict[str, Any] = {"default": None, "kw_only": True, "metadata": {"since format": 3}}
 
 
 @dataclass
 class Tree:
-    """The inner nodes of a tree, as half-open spans of EDUs in pre-order from the root."""
+    """The inner nodes of a tree, as half-open spans of EDUs in pre-order from the root.
+
+    The four fields after `spans` have an entry for each span.
+    """
 
     id: str
     source: str
+    language: str | None = field(**_LATER)  # None if the text is too short to tell
+    model: str | None = field(**_LATER)  # what made the tree, as in en@1f0c93ab
     edus: list[Edu]
+    sentences: list[int] = field(default_factory=list, kw_only=True)  # the EDUs that open one
+    paragraphs: list[int] = field(default_factory=list, kw_only=True)
     spans: list[Span]
-    sentences: list[int] = field(default_factory=list)  # the EDUs that open one; [] if unknown
-    paragraphs: list[int] = field(default_factory=list)
-    nuclearity: list[str] | None = None  # beside `spans`: a letter, N or S, for each child
-    relations: list[list[str]] | None = None  # beside `spans`: a name for each child
+    nuclearity: list[str] | None = None  # a letter, N or S, for each child
+    relations: list[list[str]] | None = None  # a name for each child; a model gives its class
+    fine_relations: list[list[str]] | None = field(**_LATER)  # `causal-cause` beside `causal`
+    confidence: list[float] | None = field(**_LATER)  # that span, roles and class are right
     columns: dict[str, Any] = field(default_factory=dict)
     joined: bool = field(default=False, compare=False, repr=False)  # its file had several roots
 
     @property
     def root(self) -> Node:
         """The node over the whole document."""
-        return grow(self.edus, self.paragraphs, self.spans, self.nuclearity, self.relations)
+        of_children = {
+            "role": self.nuclearity,
+            "relation": self.relations,
+            "fine_relation": self.fine_relations,
+        }
+        return grow(self.edus, self.paragraphs, self.spans, of_children, self.confidence)
 
     def walk(self) -> Iterator[Node]:
         """Every node, leaves included: parents before children, from left to right."""
         return walk(self.root)
+
+
+FIELDS: dict[str, Any] = {f.name: f.type for f in fields(Tree)[:-2]}  # those that a file holds
+# Before format 3, a kept column could have one of the later fields' names.
+LATER_FIELDS = tuple(f.name for f in fields(Tree) if f.metadata)
+FIRST_FIELDS = tuple(name for name in FIELDS if name not in LATER_FIELDS)
+
+
+def kept_name(column: str, taken: Container[str], others: Container[str] = ()) -> str:
+    """A kept column's name beside the fields in `taken`, and beside the other kept columns."""
+    name = column
+    while name in taken or (name != column and name in others):
+        name = f"input_{name}"
+    return name

@@ -99,7 +99,8 @@ def write(tree: Tree) -> str:
         elif node.children:
             parts.append(f" ({node.nuclearity or 'X'}")
             if tree.relations:
-                parts.append(":" + ",".join(escape(c.relation or "", _NAME) for c in node.children))
+                names = (child.fine_relation or child.relation or "" for child in node.children)
+                parts.append(":" + ",".join(escape(name, _NAME) for name in names))
             pending += [None, *reversed(node.children)]
         else:
             text = escape(node.text, _TEXT).replace("(", "-LRB-").replace(")", "-RRB-")

@@ -75,7 +75,9 @@ def labels(node: Node) -> list[tuple[Node, str, str]]:
         (
             child,
             "N" if child in central else "S",
-            child.relation or ("span" if child in central and len(central) == 1 else PLACEHOLDER),
+            child.fine_relation
+            or child.relation
+            or ("span" if child in central and len(central) == 1 else PLACEHOLDER),
         )
         for child in node.children
     ]

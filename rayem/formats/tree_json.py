@@ -8,10 +8,9 @@ from typing import Any, BinaryIO
 from rayem.core.cells import spell
 from rayem.core.document import Edu
 from rayem.core.text import UNSAFE
-from rayem.core.tree import Tree
+from rayem.core.tree import FIELDS, FIRST_FIELDS, LATER_FIELDS, Tree
 from rayem.formats.branches import MalformedError
-
-FIELDS = ("id", "source", "edus", "sentences", "paragraphs", "spans", "nuclearity", "relations")
+from rayem.formats.tree_schema import fits, validate
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=spell).encode
 _UNSAFE = re.compile(f"[{UNSAFE}]")
@@ -26,8 +25,6 @@ def read(stream: BinaryIO, id: str, source: str) -> Iterator[Tree]:
 
 def checked(row: bytes | dict[str, Any], source: str, line: int) -> Tree:
     """The tree of a row from a file, after checking its fields and its spans."""
-    from rayem.formats.tree_schema import validate  # pydantic is slow to import
-
     try:
         tree = from_row({"source": f"{source}:{line}"} | validate(row))
         _ = tree.root
@@ -41,23 +38,25 @@ def from_row(row: dict[str, Any]) -> Tree:
         Edu(edu.get("text") or "", edu.get("start"), edu.get("end"), bool(edu.get("title")))
         for edu in row["edus"]
     ]
-    return Tree(
-        str(row["id"]),
-        row["source"] or "",
-        edus,
-        [(start, end) for start, end in row["spans"]],
-        row.get("sentences") or [],
-        row.get("paragraphs") or [],
-        row.get("nuclearity"),
-        row.get("relations"),
-        {name: value for name, value in row.items() if name not in FIELDS},
-    )
+    values = {name: row[name] for name in FIRST_FIELDS if row.get(name) is not None}
+    values |= {"id": str(row["id"]), "source": row["source"] or "", "edus": edus}
+    values["spans"] = [(start, end) for start, end in row["spans"]]
+    later = {name: row[name] for name in LATER_FIELDS if name in row and fits(name, row)}
+    # The later fields are written all together. Fewer are kept columns of an earlier format.
+    own = FIELDS if len(later) == len(LATER_FIELDS) else FIRST_FIELDS
+    return Tree(**values, **later, columns={k: v for k, v in row.items() if k not in own})
+
+
+def to_row(tree: Tree) -> dict[str, Any]:
+    """The fields that the tree has, and then its kept columns."""
+    row = {name: value for name in FIELDS if (value := getattr(tree, name)) is not None}
+    if any(name in row and name not in tree.columns for name in LATER_FIELDS):
+        row = {name: row.get(name) for name in FIELDS if name in row or name in LATER_FIELDS}
+    return row | {name: value for name, value in tree.columns.items() if name not in FIRST_FIELDS}
 
 
 def write(tree: Tree) -> str:
-    row = {name: getattr(tree, name) for name in FIELDS if getattr(tree, name) is not None}
-    row["edus"] = [_edu(edu) for edu in tree.edus]
-    return dumps(row | {k: v for k, v in tree.columns.items() if k not in FIELDS}) + "\n"
+    return dumps(to_row(tree) | {"edus": [_edu(edu) for edu in tree.edus]}) + "\n"
 
 
 def dumps(value: Any) -> str:

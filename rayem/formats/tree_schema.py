@@ -1,9 +1,12 @@
-"""What a row of trees in JSONL or Parquet must hold."""
+"""The check of a row of trees in JSONL or Parquet, which follows from the fields of `Tree`."""
 
-from typing import Annotated, Any, NotRequired
+from functools import cache
+from typing import Annotated, Any, NotRequired, get_args, get_origin
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
+
+from rayem.core.tree import FIELDS, FIRST_FIELDS
 
 Index = Annotated[int, Field(ge=0, lt=2**31)]
 
@@ -15,19 +18,20 @@ class _Edu(TypedDict, total=False):
     title: bool | None
 
 
-@with_config(ConfigDict(extra="allow"))
-class _Row(TypedDict):
-    id: str | int
-    edus: list[_Edu]
-    spans: list[tuple[Index, Index]]
-    source: NotRequired[str | None]
-    sentences: NotRequired[list[Index] | None]
-    paragraphs: NotRequired[list[Index] | None]
-    nuclearity: NotRequired[list[Annotated[str, Field(pattern="^[NS]+$")]] | None]
-    relations: NotRequired[list[list[str]] | None]
+def _in_a_file(kind: Any) -> Any:
+    """The type, with each of its integers as an index."""
+    if get_origin(kind) in (list, tuple):
+        return get_origin(kind)[tuple(map(_in_a_file, get_args(kind)))]
+    return Index if kind is int else kind
 
 
-_ROW = TypeAdapter(_Row)
+_TYPES = {name: NotRequired[_in_a_file(FIELDS[name]) | None] for name in FIRST_FIELDS} | {
+    "id": str | int,
+    "edus": list[_Edu],
+    "spans": _in_a_file(FIELDS["spans"]),
+    "nuclearity": NotRequired[list[Annotated[str, Field(pattern="^[NS]+$")]] | None],
+}
+_ROW = TypeAdapter(with_config(ConfigDict(extra="allow"))(TypedDict("Row", _TYPES)))  # type: ignore[operator]
 
 
 def validate(row: bytes | dict[str, Any]) -> dict[str, Any]:
@@ -40,9 +44,22 @@ def validate(row: bytes | dict[str, Any]) -> dict[str, Any]:
         if first["type"] == "missing" and len(first["loc"]) == 1:
             raise ValueError(f"it has no {where!r}; `rayem parse` makes trees of text") from None
         raise ValueError(f"{where}: {first['msg']}" if where else first["msg"]) from None
-    fields: dict[str, Any] = dict(found)
     for name in ("sentences", "paragraphs"):
-        starts = fields.get(name) or []
+        starts = found.get(name) or []
         if starts != sorted(set(starts)) or (starts and starts[-1] >= len(found["edus"])):
             raise ValueError(f"{name} must list EDUs of the document, in rising order")
-    return fields
+    return dict(found)
+
+
+def fits(name: str, row: dict[str, Any]) -> bool:
+    """Whether the row's value has this field's type and, as a list, an entry for each span."""
+    try:
+        value = _adapter(name).validate_python(row[name], strict=True)
+    except ValidationError:
+        return False
+    return not isinstance(value, list) or len(value) == len(row["spans"])
+
+
+@cache
+def _adapter(name: str) -> TypeAdapter[Any]:
+    return TypeAdapter(FIELDS[name])

@@ -2,33 +2,35 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any, BinaryIO
+from types import UnionType
+from typing import Any, BinaryIO, get_args
 
 import numpy as np
 import pyarrow as pa
 
 from rayem.core import cells
+from rayem.core.document import Edu
 from rayem.core.errors import RayemError
 from rayem.core.table import EDU_TYPE
 from rayem.core.text import UNSAFE
-from rayem.core.tree import Tree
+from rayem.core.tree import FIELDS, FIRST_FIELDS, LATER_FIELDS, Tree
 from rayem.formats import tree_json
 from rayem.formats.branches import MalformedError
 
 VERSION = 1
 ROWS = 256  # turned into Python objects or JSON at a time
 
-_INTS = pa.list_(pa.int32())
-_TYPES = {
-    "id": pa.string(),
-    "source": pa.string(),
-    "edus": pa.list_(EDU_TYPE),
-    "sentences": _INTS,
-    "paragraphs": _INTS,
-    "spans": pa.list_(_INTS),
-    "nuclearity": pa.list_(pa.string()),
-    "relations": pa.list_(pa.list_(pa.string())),
-}
+_PLAIN = {str: pa.string(), int: pa.int32(), float: pa.float64(), Edu: EDU_TYPE}
+
+
+def _arrow_type(annotation: Any) -> pa.DataType:
+    if annotation in _PLAIN:
+        return _PLAIN[annotation]
+    inner = _arrow_type(get_args(annotation)[0])
+    return inner if isinstance(annotation, UnionType) else pa.list_(inner)
+
+
+TYPES = {name: _arrow_type(annotation) for name, annotation in FIELDS.items()}
 
 
 def to_trees(table: pa.Table) -> Iterator[Tree]:
@@ -38,16 +40,18 @@ def to_trees(table: pa.Table) -> Iterator[Tree]:
 
 def from_trees(trees: Iterable[Tree]) -> pa.Table:
     trees = list(trees)
-    values = {name: [getattr(tree, name) for tree in trees] for name in _TYPES}
-    values["edus"] = [[(e.text, e.start, e.end, e.title) for e in tree.edus] for tree in trees]
-    columns = {name: pa.array(values[name], kind) for name, kind in _TYPES.items()}
-    for name in ("nuclearity", "relations"):
-        if columns[name].null_count == len(trees):
-            del columns[name]
-    for name in dict.fromkeys(name for tree in trees for name in tree.columns):
-        if name not in _TYPES:
-            columns[name] = kept_column([tree.columns.get(name) for tree in trees])
-    return pa.table(columns)
+    rows = list(map(tree_json.to_row, trees))
+    for row in rows:
+        row["edus"] = [(edu.text, edu.start, edu.end, edu.title) for edu in row["edus"]]
+    present = dict.fromkeys(name for row in rows for name in row)
+    # Every file of a model's trees has the same columns, even if these trees name no relations.
+    whole = all(tree.model and "model" not in tree.columns for tree in trees)
+    names = {name: None for name in FIELDS if whole or name in present} | present
+    kept = {name for tree in trees for name in tree.columns} - {*FIRST_FIELDS}
+    columns = {name: [row.get(name) for row in rows] for name in names}
+    return pa.table(
+        {k: kept_column(v) if k in kept else pa.array(v, TYPES[k]) for k, v in columns.items()}
+    )
 
 
 def kept_column(values: list[Any]) -> pa.Array:
@@ -110,8 +114,8 @@ def _python_values(values: pa.Array | pa.RecordBatch) -> list[Any]:
 def _jsonl(batch: pa.RecordBatch) -> bytes:
     fields = []
     for name, column in zip(batch.schema.names, batch.columns, strict=True):
-        if name in _TYPES:
-            values = _json(column)
+        if column.type == TYPES.get(name):
+            values = _json(column).fill_null("null") if name in LATER_FIELDS else _json(column)
         else:
             values = pa.array(map(tree_json.dumps, _python_values(column)), pa.string())
         fields.append((name, values))
@@ -137,6 +141,8 @@ def _json(column: pa.Array) -> pa.Array:
         return pc.if_else(column, "true", pa.scalar(None, pa.string()))  # false is left out
     if pa.types.is_integer(kind):
         return column.cast(pa.string())
+    if pa.types.is_floating(kind):
+        return pc.replace_substring_regex(column.cast(pa.string()), r"^(\d+)$", r"\1.0")
     column = column.cast(pa.string())
     for character in _to_escape(column):
         column = pc.replace_substring(column, character, tree_json.dumps(character)[1:-1])

@@ -11,7 +11,7 @@ from typing import Any
 
 from rayem.core.document import Record
 from rayem.core.errors import Rejection, Skipped
-from rayem.core.options import InputOptions
+from rayem.options import InputOptions
 
 _SITE_NAME = re.compile(r" [|–—·»-] [^|]{1,40}$")
 _BLOCKS = ("p", "head", "list", "item", "quote", "table", "row", "div")

@@ -7,12 +7,12 @@ from itertools import chain, islice
 from typing import Any
 
 from rayem.core.errors import BadDocumentError
-from rayem.core.options import InputOptions
 from rayem.inputs import rows
 from rayem.inputs.columns import check_header, find_column, missing_column
 from rayem.inputs.file import File, Item
 from rayem.inputs.streams import checked, too_large
 from rayem.inputs.table import unpacked
+from rayem.options import InputOptions
 
 _LINES_ABOVE_HEADER = 10  # a spreadsheet's title, or Excel's "sep=;"
 _LOOK_AHEAD = 4 << 20  # characters from a TSV file's first quote that decide if it has quoting

@@ -8,9 +8,9 @@ from urllib.parse import unquote
 
 from rayem.core.document import Record
 from rayem.core.errors import Rejection, Skipped
-from rayem.core.options import InputOptions
 from rayem.inputs import streams
 from rayem.inputs.table import document_id
+from rayem.options import InputOptions
 
 Item = Record | Rejection | Skipped
 

@@ -7,13 +7,13 @@ from typing import BinaryIO
 
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, FailedFile, RayemError, Rejection, Skipped
-from rayem.core.options import InputOptions
 from rayem.core.where import passes
 from rayem.inputs import conllu, streams
 from rayem.inputs.columns import wanted_cells
 from rayem.inputs.edus import edu_record
 from rayem.inputs.file import File, Item
 from rayem.inputs.table import FORMATS, document_id, format_of, holds_many, siblings, unpacked
+from rayem.options import InputOptions
 
 __all__ = [
     "document_id",

@@ -6,12 +6,12 @@ from typing import Any
 from rayem.core.cells import json_safe
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection
-from rayem.core.options import InputOptions
 from rayem.core.where import passes
 from rayem.inputs.columns import ABSENT, cell, missing_column, wanted_cells, whole_characters
 from rayem.inputs.edus import edu_record
 from rayem.inputs.file import File
 from rayem.inputs.streams import checked, too_large
+from rayem.options import InputOptions
 
 # A row with the number of its line (or else its own number), or why it cannot be read.
 Rows = Iterator[tuple[int, dict[str, Any] | BadDocumentError]]

@@ -14,7 +14,7 @@ from functools import partial
 from typing import Any, BinaryIO
 
 from rayem.core.errors import BadDocumentError
-from rayem.core.options import InputOptions
+from rayem.options import InputOptions
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -4,8 +4,8 @@ import re
 from posixpath import splitext
 from typing import NamedTuple
 
-from rayem.core.options import InputOptions
 from rayem.formats import names
+from rayem.options import InputOptions
 
 
 class Format(NamedTuple):

@@ -12,7 +12,6 @@ import pyarrow as pa
 from rich.filesize import decimal
 
 from rayem.core.errors import UsageError
-from rayem.core.run_options import ClusterOptions, OutputOptions, bounds
 from rayem.core.text import counted, duration
 from rayem.jobs.bulk.driver import check_inputs
 from rayem.jobs.bulk.listing import STDIN, Input, list_inputs
@@ -20,6 +19,7 @@ from rayem.jobs.bulk.shard import text_bytes
 from rayem.jobs.bulk.stored import Done
 from rayem.jobs.bulk.worker import ShardJob
 from rayem.jobs.executor import Executor
+from rayem.options import ClusterOptions, OutputOptions, bounds
 from rayem.storage.location import find, locate
 from rayem.text import preparer
 

@@ -8,8 +8,6 @@ import numpy as np
 import pyarrow as pa
 
 from rayem.core.errors import BadDocumentError, UsageError
-from rayem.core.options import InputOptions
-from rayem.core.run_options import OutputOptions
 from rayem.core.table import EDU_TYPE, to_batch
 from rayem.formats.tree_table import to_trees, write_table
 from rayem.formats.trees import PER_DOCUMENT, check_format, file_name, write_trees
@@ -21,6 +19,7 @@ from rayem.jobs.bulk.stored import Done
 from rayem.jobs.bulk.worker import ShardJob, rejection
 from rayem.jobs.executor import Executor
 from rayem.jobs.parser import TableParser
+from rayem.options import InputOptions, OutputOptions
 from rayem.storage.location import Location
 from rayem.text.preparer import Segmenter
 

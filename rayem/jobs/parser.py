@@ -15,13 +15,15 @@ from rayem.core.batch import Batch, Ints, Strings
 from rayem.core.errors import UsageError
 from rayem.core.forest import preorder
 from rayem.core.labelled import LabelledTrees, child_relations, nuclearity_of, relation_of
-from rayem.core.options import InputOptions
+from rayem.core.relations import relation_class
 from rayem.core.table import to_batch
-from rayem.formats.tree_table import kept_column
+from rayem.core.tree import FIELDS, LATER_FIELDS, kept_name
+from rayem.formats.tree_table import TYPES, kept_column
 from rayem.models.baseline import Baseline
 from rayem.models.files import StoredModel
 from rayem.models.parser import Parser, Segment
 from rayem.models.prior.registry import PRIOR
+from rayem.options import InputOptions
 from rayem.storage.corpus import Provenance
 from rayem.storage.run import packaged_model, read_model
 
@@ -119,14 +121,19 @@ def tree_table(documents: pa.Table, batch: Batch, trees: LabelledTrees) -> pa.Ta
     labels, codes = trees.labels.values, trees.labels.codes[split]
     of_nodes = {"spans": spans, "nuclearity": pa.array(map(nuclearity_of, labels)).take(codes)}
     if any(map(relation_of, labels)):
-        of_nodes["relations"] = pa.array(map(child_relations, labels)).take(codes)
+        names = list(map(child_relations, labels))
+        classes = [list(map(relation_class, pair)) for pair in names]
+        of_nodes["relations"] = pa.array(classes).take(codes)
+        if names != classes:
+            of_nodes["fine_relations"] = pa.array(names).take(codes)
 
     columns = {
         name: documents[name] for name in ("id", "source", "edus", "sentences", "paragraphs")
     }
     nodes = (edges - np.arange(len(edges))).astype(np.int32)
     columns |= {name: pa.ListArray.from_arrays(nodes, each) for name, each in of_nodes.items()}
+    columns = {n: pa.nulls(len(documents), TYPES[n]) for n in LATER_FIELDS} | columns
     kept = json.loads(f"[{','.join(documents['columns'].to_pylist())}]")
     for name in dict.fromkeys(name for row in kept for name in row):
-        columns[name] = kept_column([row.get(name) for row in kept])
+        columns[kept_name(name, FIELDS)] = kept_column([row.get(name) for row in kept])
     return pa.table(columns)

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from rayem.core.options import InputOptions
-from rayem.core.run_options import OutputOptions
 from rayem.jobs.bulk.driver import run_shards
 from rayem.jobs.bulk.log import Summary
 from rayem.jobs.bulk.reading import Reader
 from rayem.jobs.bulk.stored import Done
 from rayem.jobs.bulk.worker import ShardJob
 from rayem.jobs.executor import Executor
+from rayem.options import InputOptions, OutputOptions
 from rayem.storage.corpus import shard_bytes
 from rayem.storage.location import Location
 

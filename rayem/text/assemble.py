@@ -7,8 +7,8 @@ from itertools import pairwise
 
 from rayem.core.document import Document, Edu, Record
 from rayem.core.errors import BadDocumentError
-from rayem.core.options import InputOptions
 from rayem.core.tokens import Tokens
+from rayem.options import InputOptions
 from rayem.text import layout
 from rayem.text.align import Span
 from rayem.text.clean import CleanText

@@ -4,8 +4,8 @@ from bisect import bisect_left
 from typing import Any
 
 from rayem.core.errors import BadDocumentError, UsageError
-from rayem.core.options import InputOptions
 from rayem.core.tokens import Tokens
+from rayem.options import InputOptions
 from rayem.text import layout, rules, spacy, stanza
 from rayem.text.annotator import Words
 

@@ -9,10 +9,10 @@ from typing import Any
 from rayem.core.document import Document, Edu, Record
 from rayem.core.errors import BadDocumentError, Rejection
 from rayem.core.languages import base_language
-from rayem.core.options import InputOptions
 from rayem.core.tokens import Tokens
 from rayem.inputs import conllu
 from rayem.inputs.table import format_of
+from rayem.options import InputOptions
 from rayem.text import align, assemble, conventions, quotations, rules, spacy, stanza
 from rayem.text.annotator import Annotator, Words, is_machine_fault
 from rayem.text.assemble import RawText

@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from rayem.core.errors import RayemError
-from rayem.core.options import InputOptions
-from rayem.core.run_options import OutputOptions, TrainOptions
 from rayem.jobs.bulk.listing import STDIN
 from rayem.jobs.executor import Executor
 from rayem.jobs.prepare import prepare
+from rayem.options import InputOptions, OutputOptions, TrainOptions
 from rayem.storage.corpus import Corpus, CorpusShard, open_corpus
 from rayem.storage.location import Location, locate
 from rayem.storage.output import START_OVER, Output, fingerprint

@@ -9,8 +9,6 @@ from functools import partial
 from typing import Any
 
 from rayem.core.errors import RayemError
-from rayem.core.options import InputOptions
-from rayem.core.run_options import OutputOptions, TrainOptions
 from rayem.core.settings import part_of
 from rayem.core.table import to_batch
 from rayem.jobs.bulk.checks import check_can_start, check_inputs, locations_read
@@ -18,6 +16,7 @@ from rayem.jobs.executor import Executor
 from rayem.jobs.parser import TableParser
 from rayem.models.files import StoredModel, family, to_files
 from rayem.models.trainable import TrainingFacts, seeded
+from rayem.options import InputOptions, OutputOptions, TrainOptions
 from rayem.storage.corpus import Provenance
 from rayem.storage.location import Location, locate
 from rayem.storage.output import MANIFEST, START_OVER, open_output

@@ -7,12 +7,11 @@ from typing import Any
 from rayem.core.errors import UsageError
 from rayem.core.forest import NUCLEARITY
 from rayem.core.labelled import relation_of
-from rayem.core.options import InputOptions
-from rayem.core.run_options import TrainOptions
 from rayem.jobs.bulk.checks import has_raw_text
 from rayem.jobs.parser import TableParser
 from rayem.models.committee import committee_labels
 from rayem.models.prior.registry import PRIOR
+from rayem.options import InputOptions, TrainOptions
 from rayem.storage.location import Location
 from rayem.storage.run import Run
 from rayem.training.given_trees import GivenTrees

@@ -8,11 +8,10 @@ import pytest
 import rayem
 from rayem.api.jobs import cluster
 from rayem.core.errors import RayemError
-from rayem.core.options import InputOptions
-from rayem.core.run_options import ClusterOptions, OutputOptions
 from rayem.jobs.bulk.driver import run_shards
 from rayem.jobs.bulk.reading import Reader
 from rayem.jobs.executor import LostError
+from rayem.options import ClusterOptions, InputOptions, OutputOptions
 from rayem.storage.location import locate
 from tests.faults import Chores, Fragile
 from tests.servers import until

@@ -41,8 +41,47 @@ def test_a_tree_5000_deep_comes_back_and_its_file_is_small(format, side):
 def test_offsets_boundaries_and_columns_come_back(format):
     edus = [Edu("Title", 0, 5, True), Edu("One.", 0, 4), Edu("Two.", 5, 9)]
     columns = {"year": 1987, "tags": ["a"], "note": None}
-    full = Tree("a", "in:1", edus, [(0, 3)], [0, 1, 2], [0, 1], columns=columns)
+    full = Tree(
+        "a", "in:1", edus, [(0, 3)], sentences=[0, 1, 2], paragraphs=[0, 1], columns=columns
+    )
     assert read(write_trees([full, full], format), f"x.{format}") == [full, full]
+
+
+PARSED = tree(
+    "(NS a (NN b c))",
+    model="en@0123abcd",
+    relations=[["span", "causal"], ["joint", "joint"]],
+    fine_relations=[["span", "causal-cause"], ["joint-list", "joint-list"]],
+    confidence=[1.0, 0.37],
+)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_what_a_model_adds_comes_back_and_a_treebanks_format_gets_the_fine_relations(format):
+    back = there_and_back(PARSED, format)
+    if format in ("jsonl", "parquet"):
+        assert back == PARSED
+        satellite = back.root.children[1]
+        assert (satellite.fine_relation, satellite.confidence) == ("causal-cause", 0.37)
+    else:
+        assert back.relations == PARSED.fine_relations
+    assert write_table(from_trees([PARSED]), "jsonl") == write_trees([PARSED], "jsonl")
+
+
+@pytest.mark.parametrize("format", ["jsonl", "parquet"])
+@pytest.mark.parametrize(
+    "kept",
+    [
+        {"language": "English"},
+        {"confidence": [0.5, 0.5], "model": 3},
+        {"language": "de", "model": "T", "confidence": 0.9, "fine_relations": "none"},
+    ],
+)
+def test_a_kept_column_of_an_earlier_format_keeps_a_later_fields_name(format, kept):
+    row = {"id": "a", "source": "s", "edus": [{"text": "a"}], "spans": []} | kept
+    [stored] = read(json.dumps(row), "a.jsonl")
+    assert stored.columns == there_and_back(stored, format).columns == kept
+    assert json.loads(write_trees([stored], "jsonl")) == row | {"sentences": [], "paragraphs": []}
 
 
 @pytest.mark.parametrize("format", FORMATS)

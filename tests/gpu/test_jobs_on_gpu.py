@@ -4,7 +4,7 @@ import pytest
 
 import rayem
 from rayem.api.jobs import cluster
-from rayem.core.run_options import ClusterOptions
+from rayem.options import ClusterOptions
 from tests import tiny_jobs, tiny_transformer
 
 pytestmark = pytest.mark.slow

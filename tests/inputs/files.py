@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rayem.core.document import Record
-from rayem.core.options import InputOptions
 from rayem.inputs.article import extract
 from rayem.inputs.records import read_records
+from rayem.options import InputOptions
 
 STORY = (
     "The harbour of Lowmarket reopened on Monday, after divers had cleared the channel of wreckage "

@@ -3,8 +3,8 @@ import io
 import pytest
 
 from rayem.core.document import Record
-from rayem.core.options import InputOptions
 from rayem.inputs.records import read_edus, read_records
+from rayem.options import InputOptions
 from rayem.text.preparer import Preparer
 
 

@@ -12,8 +12,8 @@ from typing import get_args
 import pytest
 
 from rayem.core.errors import FailedFile, Rejection, Skipped
-from rayem.core.options import InputFormat
 from rayem.inputs.table import FORMATS
+from rayem.options.reading import InputFormat
 from tests.inputs.files import jsonl, page, parquet, read, response, tar, zipped
 
 ROWS = [{"id": "a", "text": "It rained. ]"}, {"id": "b", "text": "We left."}]

@@ -9,8 +9,8 @@ import pytest
 
 import rayem
 from rayem.core.errors import UsageError
-from rayem.core.options import InputOptions
 from rayem.inputs.records import selected
+from rayem.options import InputOptions
 from tests.inputs.files import jsonl, parquet, read
 from tests.tiny_jobs import trees
 

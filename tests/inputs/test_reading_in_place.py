@@ -8,8 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from rayem.core.errors import FailedFile, Rejection
-from rayem.core.options import InputOptions
 from rayem.inputs.records import read_records
+from rayem.options import InputOptions
 
 
 def read(data, name, *first):

@@ -11,8 +11,8 @@ import pytest
 from rayem.core.cells import plain
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection, UsageError
-from rayem.core.options import InputOptions
 from rayem.inputs.records import document_id, read_edus, read_records, selected, siblings
+from rayem.options import InputOptions
 from rayem.text.preparer import Preparer
 from tests.inputs.files import parquet, read
 

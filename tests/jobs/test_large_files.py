@@ -15,11 +15,10 @@ from hypothesis import strategies as st
 from rayem import RayemError
 from rayem.api.jobs import cluster
 from rayem.core.errors import Skipped
-from rayem.core.options import InputOptions
-from rayem.core.run_options import ClusterOptions, OutputOptions
 from rayem.jobs.bulk import cutting, given_edus, items, stdin
 from rayem.jobs.bulk.driver import run_shards
 from rayem.jobs.bulk.reading import Reader
+from rayem.options import ClusterOptions, InputOptions, OutputOptions
 from rayem.storage.location import locate
 from tests.archives import annotating, articles, content, ids, killed_after, news, parse, stopped_at
 from tests.faults import DiesOnce

@@ -8,7 +8,7 @@ import pytest
 
 import rayem
 from rayem import RayemError
-from rayem.core.options import InputOptions
+from rayem.options import InputOptions
 from tests.archives import annotating, articles, content, ids, news, parse, snapshot
 from tests.tiny_jobs import rejected
 

@@ -3,7 +3,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from rayem.core.options import InputOptions
+from rayem.options import InputOptions
 from rayem.text.preparer import Preparer
 from tests.text.tiny_stanza import train
 

@@ -7,7 +7,7 @@ import pytest
 import rayem
 from rayem.core.document import Record
 from rayem.core.errors import UsageError
-from rayem.core.options import InputOptions
+from rayem.options import InputOptions
 from rayem.text.preparer import Preparer
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from rayem.core.document import Document, Record
-from rayem.core.options import InputOptions
+from rayem.options import InputOptions
 from rayem.text.preparer import Preparer
 from rayem.text.rules import Rules
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from rayem.core.document import Document, Record
 from rayem.core.errors import RayemError, Rejection
-from rayem.core.options import InputOptions
 from rayem.core.schemes import scheme_of
 from rayem.core.table import to_batch, to_table
+from rayem.options import InputOptions
 from rayem.text import rules
 from rayem.text.preparer import Preparer, check, from_object, needs_annotator
 from tests.synthetic import conllu, document

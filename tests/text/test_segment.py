@@ -1,7 +1,7 @@
 import pytest
 
 from rayem.core.document import Record
-from rayem.core.options import InputOptions
+from rayem.options import InputOptions
 from rayem.text.preparer import Preparer
 
 PLAIN = [

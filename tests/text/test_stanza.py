@@ -9,7 +9,7 @@ import pytest
 
 from rayem.core.document import Record
 from rayem.core.errors import RayemError
-from rayem.core.options import InputOptions
+from rayem.options import InputOptions
 from rayem.text.preparer import Preparer, check, from_object
 from tests.http_server import serving
 from tests.synthetic import conllu, document

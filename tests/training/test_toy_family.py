@@ -8,10 +8,10 @@ from pydantic import BaseModel
 import rayem
 from rayem.api.jobs import cluster
 from rayem.core.forest import nodes
-from rayem.core.run_options import ClusterOptions
 from rayem.decode.heights import from_heights
 from rayem.models.files import FAMILIES
 from rayem.models.trainable import Trainable
+from rayem.options import ClusterOptions
 from rayem.training.recipes import RECIPES, Template
 from tests.tiny_jobs import trees, weights, write_documents
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from rayem.core.document import Record
 from rayem.core.errors import RayemError, UsageError
-from rayem.core.options import InputOptions
 from rayem.jobs.bulk.listing import STDIN, InputFile, checksum, files_of
 from rayem.jobs.bulk.plan import changed
 from rayem.jobs.executor import Executor
+from rayem.options import InputOptions
 from rayem.storage.corpus import Provenance, open_corpus
 from rayem.storage.location import Location, locate
 from rayem.storage.output import START_OVER, Output

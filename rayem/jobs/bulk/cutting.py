@@ -16,11 +16,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rayem.core.document import Record
-from rayem.core.options import InputOptions
 from rayem.inputs.table import format_of, unpacked
 from rayem.jobs.bulk.items import Item, digest, encode, read_items, write_copy
 from rayem.jobs.bulk.listing import ChangedError, InputFile
 from rayem.jobs.bulk.shard import TEXT_PER_BYTE, Part, Shard
+from rayem.options import InputOptions
 from rayem.storage.location import Location, locate
 
 STEP_SECONDS = 1.0  # so that no step comes near --task-timeout

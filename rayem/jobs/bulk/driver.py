@@ -7,7 +7,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 
-from rayem.core.run_options import OutputOptions
 from rayem.core.text import counted
 from rayem.jobs.bulk import checks
 from rayem.jobs.bulk.checks import check_inputs
@@ -22,6 +21,7 @@ from rayem.jobs.bulk.stored import Stored
 from rayem.jobs.bulk.work import Work
 from rayem.jobs.bulk.worker import ShardJob
 from rayem.jobs.executor import Executor
+from rayem.options import OutputOptions
 from rayem.storage.corpus import Provenance
 from rayem.storage.output import MANIFEST, open_output
 from rayem.text import preparer

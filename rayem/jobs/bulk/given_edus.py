@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection
-from rayem.core.options import InputOptions
 from rayem.inputs.records import read_edus
 from rayem.inputs.table import document_id, format_of, holds_many
 from rayem.jobs.bulk.listing import ChangedError, InputFile, files_of
+from rayem.options import InputOptions
 from rayem.storage.location import locate
 
 _RANKS = {"tree": 2, "edus": 1, "text": -1, "markdown": -1}  # a tree's leaves are preferred

@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from rayem.core.document import Record
 from rayem.core.errors import FailedFile, Rejection, Skipped
-from rayem.core.options import InputOptions
 from rayem.inputs.records import read_records, selected
 from rayem.jobs.bulk.listing import InputFile
+from rayem.options import InputOptions
 from rayem.storage.location import Location
 
 Item = Record | Rejection | Skipped | None  # None stands for a row that --where leaves out

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from math import ceil
 
 from rayem.core.errors import RayemError
-from rayem.core.options import InputOptions
 from rayem.jobs.bulk.listing import confirm
 from rayem.jobs.bulk.log import ShardLog
 from rayem.jobs.bulk.plan import changed
@@ -18,6 +17,7 @@ from rayem.jobs.bulk.stdin import StandardInput
 from rayem.jobs.bulk.stored import Stored
 from rayem.jobs.bulk.worker import ShardJob
 from rayem.jobs.executor import Executor, LostError, Shared
+from rayem.options import InputOptions
 
 PARTS_A_WORKER = 16  # in a round, so that little time is spent waiting for its last part
 ROUND_SECONDS = 20.0  # of cutting, after which work starts on however few parts there are

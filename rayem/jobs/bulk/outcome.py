@@ -7,10 +7,10 @@ from itertools import islice
 from typing import Any
 
 from rayem.core.errors import RayemError
-from rayem.core.run_options import OutputOptions
 from rayem.core.text import counted
 from rayem.jobs.bulk.listing import MOST_SHOWN
 from rayem.jobs.bulk.log import ShardLog, Summary
+from rayem.options import OutputOptions
 from rayem.storage.corpus import Provenance
 from rayem.storage.output import REJECTED, SUCCESS, Output
 

@@ -12,12 +12,11 @@ from itertools import islice
 from typing import Any
 
 from rayem.core.errors import RayemError
-from rayem.core.options import InputOptions
-from rayem.core.run_options import OutputOptions
 from rayem.core.text import counted
 from rayem.jobs.bulk.listing import STDIN, Input, InputFile, checksum
 from rayem.jobs.bulk.shard import Shard, group, is_large
 from rayem.jobs.bulk.stored import Done, Stored
+from rayem.options import InputOptions, OutputOptions
 from rayem.storage.location import Location
 from rayem.storage.output import START_OVER, Output
 

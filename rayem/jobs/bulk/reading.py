@@ -10,12 +10,12 @@ from typing import Self
 import pyarrow.parquet as pq
 
 from rayem.core.errors import FailedFile
-from rayem.core.options import InputOptions
 from rayem.inputs.table import document_id, format_of
 from rayem.jobs.bulk.given_edus import index_edus
 from rayem.jobs.bulk.items import Item, decode, digest, encode, read_copy, read_items
 from rayem.jobs.bulk.listing import ChangedError, Input, InputFile
 from rayem.jobs.bulk.shard import Shard
+from rayem.options import InputOptions
 from rayem.storage.location import Location, locate
 
 READ_WHOLE = 4 << 20  # bytes; a smaller file takes one request

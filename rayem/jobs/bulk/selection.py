@@ -10,9 +10,9 @@ import numpy as np
 
 from rayem.core.document import Record
 from rayem.core.errors import FailedFile, Rejection
-from rayem.core.options import InputOptions
 from rayem.jobs.bulk.items import Item
 from rayem.jobs.bulk.shard import Shard
+from rayem.options import InputOptions
 from rayem.storage.arrays import load_arrays, save_arrays
 from rayem.storage.location import Location
 from rayem.storage.output import Output

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from typing import Literal, NamedTuple
 
-from rayem.core.options import InputOptions
 from rayem.inputs.table import format_of, holds_many, unpacked
 from rayem.jobs.bulk.listing import Input, InputFile
+from rayem.options import InputOptions
 
 MOST_FILES = 1000  # in a shard
 

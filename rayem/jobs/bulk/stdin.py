@@ -8,12 +8,12 @@ import uuid
 from hashlib import sha256
 from typing import BinaryIO, cast
 
-from rayem.core.options import InputOptions
 from rayem.inputs.table import format_of, holds_many
 from rayem.jobs.bulk.cutting import STEP_SECONDS, cut_records
 from rayem.jobs.bulk.items import write_copy
 from rayem.jobs.bulk.listing import STDIN, InputFile
 from rayem.jobs.bulk.shard import Part, Shard
+from rayem.options import InputOptions
 from rayem.storage.output import Output
 
 NEED_SEEKING = ("parquet", "zip")

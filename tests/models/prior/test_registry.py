@@ -5,11 +5,11 @@ import pytest
 
 from rayem.core.errors import UsageError
 from rayem.core.forest import from_spans, to_spans
-from rayem.core.options import InputOptions
 from rayem.core.table import to_batch, to_table
 from rayem.inputs.records import read_records
 from rayem.models.prior.heads import edu_heads
 from rayem.models.prior.registry import check_name, initial_trees
+from rayem.options import InputOptions
 from rayem.storage.trees import index_trees, load_trees
 from rayem.text.preparer import Preparer
 from tests import synthetic

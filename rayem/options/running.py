@@ -2,14 +2,30 @@
 
 from typing import Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+from pydantic import ConfigDict, Field, field_validator, model_validator
+
+from rayem.options.base import Options
 
 MOST_WORKERS = 20_000
 
 
-class OutputOptions(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+class ParseOptions(Options):
+    model: str | None = Field(
+        None,
+        title="RUN",
+        description="A run of train, or a model in the package such as en. "
+        "Default: the model for each document's language, or else the prior.",
+    )
+    baseline: str | None = Field(
+        None, title="NAME", description="prior, or an initialiser such as RB2_RB_LB."
+    )
+    format: str = Field(
+        "jsonl", description="jsonl, parquet, brackets, dis, rs3 or rsd; tree draws it."
+    )
+    text: bool = Field(True, description="Leave the EDUs' text out of Parquet.")
 
+
+class OutputOptions(Options):
     overwrite: bool = Field(False, description="Start over, instead of continuing --out.")
     max_rejected: float = Field(
         0.01, ge=0, le=1, description="Fail if a larger share of documents is rejected."
@@ -26,21 +42,27 @@ class OutputOptions(BaseModel):
         return max(1, round(self.shard_mb * 1e6))
 
 
-class ClusterOptions(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+class ClusterOptions(Options):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
 
     workers: str | None = Field(
         None,
+        title="N|MIN:MAX",
         description="How many CPU workers to use. With 0, the work runs in this process and "
         "without Ray. Default: as many as the cores and the memory allow.",
     )
-    gpu_workers: str = Field("0", description="How many GPU workers to use.")
+    gpu_workers: str = Field("0", title="N|MIN:MAX", description="How many GPU workers to use.")
     workers_per_gpu: int = Field(1, ge=1, le=32, description="How many GPU workers share one card.")
     address: str | None = Field(
-        None, description="The head of a Ray cluster, or auto. Default: Ray runs on this machine."
+        None,
+        title="HOST:PORT",
+        description="The head of a Ray cluster, or auto. Default: Ray runs on this machine.",
     )
     task_timeout: float = Field(
-        1800, gt=0, description="Replace a worker that has not finished a task after this long."
+        1800,
+        gt=0,
+        title="SECONDS",
+        description="Replace a worker that has not finished a task after this long.",
     )
 
     @field_validator("workers", "gpu_workers")
@@ -51,27 +73,30 @@ class ClusterOptions(BaseModel):
         return value
 
 
-class TrainOptions(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class TrainOptions(Options):
     dev: str | None = Field(None, description="Documents that choose the best epoch.")
     dev_split: int | None = Field(None, ge=1, description="Hold so many documents out as dev.")
-    dev_gold: str | None = Field(None, description="The dev documents' gold trees.")
-    gold: str | None = Field(None, description="Gold trees for some or all of the documents.")
+    dev_gold: str | None = Field(None, title="TREES", description="The dev documents' gold trees.")
+    gold: str | None = Field(
+        None, title="TREES", description="Gold trees for some or all of the documents."
+    )
     teacher: tuple[str, ...] = Field(
         (),
+        title="RUN",
         description="Who parses the other documents: a run, en, prior or self. Several form a "
         "committee. Default: what parse uses with no --model.",
     )
-    start: str | None = Field(None, description="A run, or en, whose model is trained further.")
+    start: str | None = Field(
+        None, title="RUN", description="A run, or en, whose model is trained further."
+    )
     trainer_device: Literal["cpu", "cuda"] = Field("cpu", description="Where the trainer runs.")
     gradients: Literal["auto", "trainer", "workers"] = Field(
         "auto",
-        description="Who computes them. auto: the trainer on a GPU or with one worker, the workers "
-        "on a cluster, and both on one machine.",
+        description="Where the gradients are computed. With auto, that is the trainer on a GPU or "
+        "with one worker, the workers on a cluster, and both on one machine.",
     )
     checkpoint_seconds: float = Field(
-        180, ge=0, description="Time between checkpoints inside an epoch."
+        180, ge=0, title="SECONDS", description="Time between checkpoints inside an epoch."
     )
 
     @property
