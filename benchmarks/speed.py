@@ -21,9 +21,10 @@ import torch
 
 import rayem
 from benchmarks import measure, steps
-from rayem.core.batch import DOCUMENT, PARAGRAPH, Batch
+from rayem.core.batch import DOCUMENT, EDU, PARAGRAPH, Batch
 from rayem.core.table import to_batch
-from rayem.decode.cky import best_tree
+from rayem.decode.charts import cells, charts
+from rayem.decode.cky import best_trees
 from rayem.models.paper import matmul
 from rayem.models.paper.encoder import Encoder
 from rayem.storage.corpus import open_corpus
@@ -83,14 +84,17 @@ def cky(folder: Path) -> None:
         return ConstituencyCRF(scores.clone().requires_grad_()).argmax
 
     def ours(scores: torch.Tensor) -> np.ndarray:
-        return np.stack([best_tree(chart) for chart in scores.numpy()])
+        trees = [best_trees(chart[spans.start, spans.end], one, opens) for chart in scores.numpy()]
+        return np.stack(trees)
 
     for n in (128, 256):
         scores = torch.randn(16, n + 1, n + 1, generator=torch.Generator().manual_seed(n))
+        opens = np.array([DOCUMENT] + [EDU] * (n - 1))
+        spans = cells(one := charts(opens))
         marks = as_marks(ours(scores))
         assert np.array_equal(torch_struct(scores).detach().numpy(), marks)
-        for spans, expected in zip(supar(scores), marks, strict=True):
-            assert {(i, j - 1) for i, j in spans} == set(zip(*expected.nonzero(), strict=True))
+        for found, expected in zip(supar(scores), marks, strict=True):
+            assert {(i, j - 1) for i, j in found} == set(zip(*expected.nonzero(), strict=True))
         ms = [measure.seconds(partial(f, scores)) / 16e-3 for f in (torch_struct, supar, ours)]
         print(
             f"CKY, n = {n}, ms a document: torch-struct {ms[0]:.1f}, SuPar {ms[1]:.1f}, "

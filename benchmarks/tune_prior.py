@@ -4,8 +4,8 @@
 
 Put the file in `rayem/models/prior/`, and raise `LATEST` in `weights.py` there.
 
-The weights maximise the chance of the gold splits, under the model of `models/prior/splits.py`.
-No dev document is read.
+The weights maximise the probability of the gold splits, under the model of
+`models/prior/splits.py`. No dev document is read.
 """
 
 import argparse
@@ -96,11 +96,13 @@ def _newton(values: Floats, fixed: Floats | int, counts: Ints, right: Ints) -> l
     found = np.zeros(values.shape[1])
     for _ in range(20):
         odds = np.exp(values @ found + fixed)
-        chances = odds / np.repeat(np.add.reduceat(odds, starts), counts)
-        weighted = values * chances[:, None]
+        probabilities = odds / np.repeat(np.add.reduceat(odds, starts), counts)
+        weighted = values * probabilities[:, None]
         means = np.add.reduceat(weighted, starts)
         curvature = weighted.T @ values - means.T @ means + PENALTY * np.eye(len(found))
-        found -= np.linalg.solve(curvature, values.T @ (chances - right) + PENALTY * found) / 2
+        found -= (
+            np.linalg.solve(curvature, values.T @ (probabilities - right) + PENALTY * found) / 2
+        )
     return (found.round(1) + 0.0).tolist()
 
 

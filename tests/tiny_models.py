@@ -6,6 +6,7 @@ from rayem.core.labelled import LabelledTrees
 from rayem.core.settings import part_of
 from rayem.models.files import StoredModel, family
 from rayem.models.paper.features import Labels
+from rayem.models.paper.scorer import SpanScorer
 from rayem.models.paper.vectors import hashed
 from rayem.models.trainable import seeded
 from rayem.training import m_step
@@ -33,6 +34,12 @@ def small_model(vectors=None, **settings):
             parameter.normal_(generator=torch.Generator().manual_seed(1))
         model.scorer.weight *= 20
     return model
+
+
+def scorer_of(bias, weight):
+    scorer = SpanScorer(len(bias), dropout=0.5)
+    scorer.load_state_dict({"bias": torch.tensor(bias), "weight": torch.tensor(weight)})
+    return scorer.requires_grad_(False)
 
 
 def gradient(model, batch, forest, key):

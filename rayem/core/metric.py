@@ -15,7 +15,7 @@ from rayem.core.relations import GUM, node_class, set_of
 from rayem.core.tree import Span, Tree
 
 LEVELS = ("sentence", "paragraph", "document")
-MIN_SHARED = 0.75  # of the longer text, for two trees to be compared by characters
+MIN_SHARED = 0.75  # Two trees are compared by characters if they share so much of the longer text.
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 A chart is laid out as `chart[width, start]`. The spans of one width do not depend on one another,
 and for any split their children lie side by side in memory, so a vector holds neighbouring spans.
+Its scores are float32, or int32 where sums and ties must be exact.
 """
 
 import numpy as np
@@ -12,8 +13,8 @@ from rayem.core.forest import Forest, unsplit
 from rayem.decode.charts import Charts
 from rayem.decode.vector import LANES, MANY_REGISTERS, load, maximum, registers, store
 
-WIDTHS = 16 if MANY_REGISTERS else 6  # of a chart, that are filled together
-SPLITS = 64  # that are tried in one sweep along the rows
+WIDTHS = 16 if MANY_REGISTERS else 6  # So many widths of a chart are filled together.
+SPLITS = 64  # So many splits are tried in one sweep along the rows.
 
 
 def best_trees(scores: Floats, charts: Charts, opens: Ints) -> Forest:
@@ -34,20 +35,6 @@ def _solve_each(scores: Floats, cuts: Ints, first: Ints, units: Ints, forest: Fo
                 chart[width, i] = scores[cell] if width > 1 else 0
                 cell += 1
         solve(chart, spare, cuts[first[c] : first[c] + n + 1], forest)
-
-
-@njit(cache=True)
-def best_tree(scores: Floats) -> Forest:
-    """The best tree of one document, where span [i, j) scores `scores[i, j]`."""
-    n = len(scores) - 1
-    chart = empty_chart(n)
-    for width in range(2, n + 1):
-        for i in range(n - width + 1):
-            chart[width, i] = scores[i, i + width]
-    forest = np.zeros((n, 2), np.int32)
-    forest[0, 1] = n
-    solve(chart, spare_rows(n), np.arange(n + 1), forest)
-    return forest
 
 
 @njit(cache=True)
@@ -77,8 +64,8 @@ def solve(chart: Floats, spare: Floats, cuts: Ints, forest: Forest) -> None:
     pending = [(0, units)]
     while pending:
         i, j = pending.pop()
-        split, best = i + 1, -np.inf
-        for k in range(i + 1, j):
+        split, best = i + 1, chart[1, i] + chart[j - i - 1, i + 1]
+        for k in range(i + 2, j):
             score = chart[k - i, i] + chart[j - k, k]
             if score > best:  # ties go to the leftmost split
                 split, best = k, score
@@ -94,11 +81,12 @@ def solve(chart: Floats, spare: Floats, cuts: Ints, forest: Forest) -> None:
 def _fill(chart: Floats, units: int, spare: Floats) -> None:
     """A large chart does not fit the cache, so one pass over it serves WIDTHS widths: it tries the
     splits whose children are both narrower than all of them. Each width then tries its others."""
+    lowest = chart.dtype.type(-(2**31))
     for first in range(3, units + 1, WIDTHS):
         middle = first > WIDTHS
         for low in range(WIDTHS, first, SPLITS):
             for start in range(0, units - first + 1, LANES):
-                best = registers(-np.inf)
+                best = registers(lowest)
                 if low > WIDTHS:
                     for r in range(WIDTHS):
                         best[r] = load(spare, r, start)
@@ -110,7 +98,7 @@ def _fill(chart: Floats, units: int, spare: Floats) -> None:
                     store(spare, r, start, best[r])
         for width in range(first, min(first + WIDTHS, units + 1)):
             for start in range(0, units - width + 1, LANES):
-                top = load(spare, width - first, start) if middle else registers(-np.inf)[0]
+                top = load(spare, width - first, start) if middle else registers(lowest)[0]
                 for low, high in ((1, min(WIDTHS, first)), (first, width)):
                     for k in range(low, high):
                         top = maximum(

@@ -1,8 +1,10 @@
 """What all code for a GPU needs: copies that do not wait, and whether Triton can run."""
 
 import os
+import sysconfig
 from functools import cache
 from importlib.util import find_spec
+from pathlib import Path
 from shutil import which
 
 import numpy as np
@@ -12,8 +14,10 @@ from torch import Tensor
 
 @cache
 def has_triton() -> bool:
-    """Triton builds its launchers with a C compiler, which a slim image lacks."""
-    return bool(find_spec("triton") and (os.environ.get("CC") or which("gcc") or which("clang")))
+    """Triton builds its launchers with a C compiler and `Python.h`, which a slim image lacks."""
+    compiler = os.environ.get("CC") or which("gcc") or which("clang")
+    header = Path(sysconfig.get_config_var("INCLUDEPY"), "Python.h")
+    return bool(find_spec("triton") and compiler and header.exists())
 
 
 def to_device(values: np.ndarray, device: torch.device) -> Tensor:

@@ -37,14 +37,14 @@ def _marginals(left: Floats, right: Floats, units: Ints) -> Floats:
         for width in range(n, 0, -1):
             for i in range(n - width, -1, -1):
                 j, back = i + width, back - 1
-                chance = (width == n) + as_left_by_start[i, j] + as_right_by_end[j, i]
-                found[back] = chance
-                if chance > NEGLIGIBLE and width > 1:
+                marginal = (width == n) + as_left_by_start[i, j] + as_right_by_end[j, i]
+                found[back] = marginal
+                if marginal > NEGLIGIBLE and width > 1:
                     total = 0.0
                     for k in range(u(i + 1), u(j)):
                         total += left_by_start[i, k] * right_by_end[j, k]
                     for k in range(u(i + 1), u(j)):
-                        share = left_by_start[i, k] * right_by_end[j, k] * (chance / total)
+                        share = left_by_start[i, k] * right_by_end[j, k] * (marginal / total)
                         as_left_by_start[i, k] += share
                         as_right_by_end[j, k] += share
     return found

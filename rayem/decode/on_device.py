@@ -10,6 +10,7 @@ from rayem.core.batch import Ints
 from rayem.core.forest import Forest, unsplit
 from rayem.decode import kernels
 from rayem.decode.charts import Charts
+from rayem.decode.gpu import to_device
 
 
 def span_marginals(left: Tensor, right: Tensor, charts: Charts) -> Tensor:
@@ -21,4 +22,7 @@ def span_marginals(left: Tensor, right: Tensor, charts: Charts) -> Tensor:
 
 def best_trees(scores: Tensor, charts: Charts, opens: Ints) -> Forest:
     """The trees whose spans' scores have the largest sum. They come back in one copy."""
-    return unsplit(opens) + kernels.solve(scores.clone(), charts, len(opens)).cpu().numpy()
+    forest, cuts, first = (to_device(a, scores.device) for a in (unsplit(opens), *charts[:2]))
+    splits = torch.empty_like(scores, dtype=torch.int32)
+    kernels.for_each_chart(kernels.cky, charts, scores.clone(), splits, cuts, first, forest)
+    return forest.cpu().numpy()

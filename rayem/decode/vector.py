@@ -1,7 +1,10 @@
-"""A vector of 16 floats as a numba type, for the inner loops that LLVM does not vectorise itself.
+"""A vector of 16 numbers as a numba type, for the inner loops that LLVM does not vectorise itself.
 
-It has `+ - * /`, also with a number on one side, and compiles for any instruction set. Nothing here
-checks bounds: an array needs contiguous rows, with room for a whole vector wherever one is read.
+It has `+ - * /`, also with a number on one side, and compiles for any instruction set. Its numbers
+are float32. A vector from an int32 array holds those, and has only `+` and `maximum`.
+
+Nothing here checks bounds: an array needs contiguous rows, with room for a whole vector wherever
+one is read.
 """
 
 import operator
@@ -21,11 +24,18 @@ _LLVM, _VOID = ir.VectorType(ir.FloatType(), LANES), ir.VoidType()
 
 
 class _Vector(types.Type):
-    pass
+    def __init__(self, number: Any) -> None:
+        super().__init__(f"vector of {number}")
+        self.number = number
 
 
-VECTOR = _Vector("vector")
-register_model(_Vector)(lambda manager, kind: models.PrimitiveModel(manager, kind, _LLVM))
+VECTOR, _INTEGERS = _Vector(types.float32), _Vector(types.int32)
+
+
+@register_model(_Vector)
+def _model(manager: Any, kind: _Vector) -> Any:
+    lane = manager.lookup(kind.number).get_value_type()
+    return models.PrimitiveModel(manager, kind, ir.VectorType(lane, LANES))
 
 
 def _cell(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
@@ -40,7 +50,7 @@ def _in_every_lane(builder: Any, number: Any) -> Any:
 
 
 def _spread(context: Any, builder: Any, kind: Any, value: Any) -> Any:
-    if kind is VECTOR:
+    if isinstance(kind, _Vector):
         return value
     return _in_every_lane(builder, context.cast(builder, value, kind, types.float32))
 
@@ -51,9 +61,10 @@ def load(typing: Any, array: Any, row: Any, column: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         cell = _cell(context, builder, signature.args, values)
-        return builder.load(builder.bitcast(cell, _LLVM.as_pointer()), align=4)
+        vector = context.get_value_type(signature.return_type)
+        return builder.load(builder.bitcast(cell, vector.as_pointer()), align=4)
 
-    return VECTOR(array, types.intp, types.intp), generate
+    return _Vector(array.dtype)(array, types.intp, types.intp), generate
 
 
 @intrinsic
@@ -62,9 +73,9 @@ def store(typing: Any, array: Any, row: Any, column: Any, vector: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         cell = _cell(context, builder, signature.args, values)
-        builder.store(values[3], builder.bitcast(cell, _LLVM.as_pointer()), align=4)
+        builder.store(values[3], builder.bitcast(cell, values[3].type.as_pointer()), align=4)
 
-    return types.void(array, types.intp, types.intp, VECTOR), generate
+    return types.void(array, types.intp, types.intp, _Vector(array.dtype)), generate
 
 
 def _part(context: Any, builder: Any, name: str, kinds: Any, values: Any) -> Any:
@@ -115,27 +126,28 @@ def repeat(typing: Any, array: Any, row: Any, column: Any) -> Any:
 @intrinsic
 def registers(typing: Any, number: Any) -> Any:
     """32 vectors, each full of that number. Loops of constant length keep them in registers."""
+    kind = _INTEGERS if number == types.int32 else VECTOR
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vectors = cgutils.alloca_once(builder, ir.ArrayType(_LLVM, 32))
+        vector = _in_every_lane(builder, context.cast(builder, values[0], number, kind.number))
+        vectors = cgutils.alloca_once(builder, ir.ArrayType(vector.type, 32))
         for k in range(32):
-            vector = _spread(context, builder, signature.args[0], values[0])
             builder.store(vector, cgutils.gep_inbounds(builder, vectors, 0, k))
         return cgutils.gep_inbounds(builder, vectors, 0, 0)
 
-    return types.CPointer(VECTOR)(number), generate
+    return types.CPointer(kind)(number), generate
 
 
-def _define(function: Callable[..., Any], build: Callable[[Any, Any, Any], Any]) -> None:
+def _define(function: Callable[..., Any], build: Callable[..., Any], kind: Any = VECTOR) -> None:
     @intrinsic
     def apply(typing: Any, a: Any, b: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
             pairs = zip(signature.args, values, strict=True)
             return build(builder, *(_spread(context, builder, *pair) for pair in pairs))
 
-        return VECTOR(a, b), generate
+        return kind(a, b), generate
 
-    overload(function)(lambda a, b: (lambda a, b: apply(a, b)) if VECTOR in (a, b) else None)
+    overload(function)(lambda a, b: (lambda a, b: apply(a, b)) if kind in (a, b) else None)
 
 
 def maximum(a: Any, b: Any) -> Any:
@@ -152,6 +164,8 @@ _define(operator.add, lambda code, a, b: code.fadd(a, b, flags=["contract"]))
 _define(operator.sub, lambda code, a, b: code.fsub(a, b, flags=["contract"]))
 _define(operator.mul, lambda code, a, b: code.fmul(a, b, flags=["contract"]))
 _define(operator.truediv, lambda code, a, b: code.fdiv(a, b))
+_define(maximum, lambda code, a, b: code.select(code.icmp_signed(">", a, b), a, b), _INTEGERS)
+_define(operator.add, lambda code, a, b: code.add(a, b), _INTEGERS)
 
 
 @njit(cache=True)

@@ -8,7 +8,7 @@ from rayem.core.relations import SPAN
 from rayem.core.tree import Tree
 from rayem.formats.branches import PLACEHOLDER
 
-CLOSE = 0.2  # of a step: the links of a long list cannot collide, so they need little room
+CLOSE = 0.2  # The links of a long list cannot collide, so they get only this part of a step.
 
 
 def distances(head: dict[Node, int]) -> dict[Node, float]:

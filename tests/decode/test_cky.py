@@ -1,24 +1,33 @@
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rayem.core.batch import DOCUMENT, EDU
 from rayem.core.forest import from_spans, holds, nodes, to_spans
 from rayem.decode import cky
-from rayem.decode.charts import charts
+from rayem.decode.charts import cells, charts
 from rayem.decode.heights import from_heights
-from rayem.models.paper.decoding import cpu
-from rayem.models.paper.decoding.bonuses import bonuses
+from rayem.models.paper.decoder import Bonuses, decode
 from tests import literal, synthetic
+from tests.tiny_models import scorer_of
 
 seeds = st.integers(0, 10_000)
+
+
+def best_tree(scores):
+    """The best tree of one document, whose span [i, j) scores `scores[i, j]`."""
+    opens = np.array([DOCUMENT] + [EDU] * (len(scores) - 2))
+    spans = cells(charts(opens))
+    return cky.best_trees(scores[spans.start, spans.end], charts(opens), opens)
 
 
 @given(st.integers(2, 8), seeds, st.sampled_from([1, 2, 1000]))
 def test_best_tree_is_the_first_best_of_all_trees(n, seed, levels):
     scores = np.random.default_rng(seed).integers(levels, size=(n + 1, n + 1)).astype(np.float32)
     best = max(literal.all_trees(0, n), key=lambda tree: sum(scores[span] for span in tree))
-    assert to_spans(cky.best_tree(scores)) == list(best)
+    assert to_spans(best_tree(scores)) == list(best)
 
 
 @pytest.mark.parametrize("n", [15, 16, 17, 18, 19, 20, 35, 83, 170])
@@ -28,7 +37,7 @@ def test_charts_wider_than_a_vector_reach_the_best_score(n):
     for width in range(2, n + 1):
         for i, j in ((i, i + width) for i in range(n - width + 1)):
             c[i, j] = scores[i, j] + max(c[i, k] + c[k, j] for k in range(i + 1, j))
-    assert sum(scores[span] for span in to_spans(cky.best_tree(scores))) == c[0, n]
+    assert sum(scores[span] for span in to_spans(best_tree(scores))) == c[0, n]
 
 
 @given(st.lists(st.integers(1, 8), min_size=1, max_size=3), seeds, *[st.booleans()] * 4)
@@ -42,8 +51,9 @@ def test_decoding_equals_enumeration(sizes, seed, sentences, paragraphs, margin,
     weight *= 35 if biased else 1
     positive, locality = from_heights(rng.random(edus), batch.opens), 840 * biased
     allowed = charts(batch.opens, sentences=sentences, paragraphs=paragraphs)
-    extra = bonuses(edus, locality, [(positive, -1.0)] * margin)
-    found = literal.trees_of(cpu.decode(g, bias, weight, batch.opens, allowed, extra), batch)
+    bonuses = Bonuses(float(locality), positive, -1.0 * margin)
+    forest = decode(scorer_of(bias, weight), torch.tensor(g), batch.opens, allowed, bonuses)
+    found = literal.trees_of(forest, batch)
 
     for d, document in enumerate(documents):
         n, own = sizes[d], g[batch.document_edus[d] + d :]

@@ -28,12 +28,12 @@ def test_marginals_equal_a_sum_over_all_trees(sizes, seed):
     for first, size in zip(batch.document_edus.tolist(), sizes, strict=False):
         expected = {}
         for tree in literal.all_trees(0, size):
-            chance = 1.0
+            marginal = 1.0
             for i, k, j in np.transpose(nodes(from_spans(tree, size))) + first:
                 odds = {m: np.exp(left[i, m] + right[m, j]) for m in range(i + 1, j)}
-                chance *= odds[k] / sum(odds.values())
+                marginal *= odds[k] / sum(odds.values())
             for i, j in tree:
-                expected[first + i, first + j] = expected.get((first + i, first + j), 0) + chance
+                expected[first + i, first + j] = expected.get((first + i, first + j), 0) + marginal
         assert {span: found[span] for span in expected} == pytest.approx(expected, abs=1e-3)
 
 

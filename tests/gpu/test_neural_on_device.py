@@ -70,11 +70,16 @@ def test_en_parses_alike_by_the_gpus_code(on_device, device, monkeypatch, triton
     assert (found.labels.codes == expected.labels.codes).mean() > 0.9
 
 
-def test_triton_is_not_used_without_a_c_compiler(on_device, monkeypatch, tmp_path):
+def test_triton_is_not_used_without_a_c_compiler_and_pythons_header(
+    on_device, monkeypatch, tmp_path
+):
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.delenv("CC", raising=False)
     assert not gpu.has_triton.__wrapped__()
     (tmp_path / "gcc").touch(0o755)
+    monkeypatch.setattr(gpu.sysconfig, "get_config_var", lambda name: str(tmp_path))
+    assert not gpu.has_triton.__wrapped__()
+    (tmp_path / "Python.h").touch()
     assert gpu.has_triton.__wrapped__()
 
 

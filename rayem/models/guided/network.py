@@ -7,7 +7,7 @@ from rayem.core.batch import DOCUMENT, EDU, Batch, Ints
 from rayem.core.forest import Forest
 from rayem.decode.charts import charts
 from rayem.models.guided.segmenter import Segmenter
-from rayem.models.guided.topics import Topics, likeness, sentence_vectors
+from rayem.models.guided.topics import Topics, sentence_vectors, similarity
 from rayem.models.guided.word_cues import WordCues, has_layout
 from rayem.models.paper.features import Labels
 from rayem.models.paper.network import PaperParser
@@ -20,13 +20,13 @@ from rayem.models.prior.prior import prior_heights, trees_from
 
 
 class GuidedSettings(PaperSettings):
-    guide_bonus: float  # is added to each span of the guide tree; 0 for no guide
+    guide_bonus: float  # This is added to each span of the guide tree. 0 means no guide.
     guide_reach: int  # The guide's nodes of more EDUs are kept.
     topic_width: int
-    topic_weight: float  # of cohesion by the learned topic vectors
-    vector_weight: float  # of cohesion by pretrained vectors
-    syntax_weight: float  # of word cues inside sentences that have no syntax
-    layout_weight: float  # of word cues in text without paragraph breaks
+    topic_weight: float  # weighs cohesion by the learned topic vectors
+    vector_weight: float  # weighs cohesion by pretrained vectors
+    syntax_weight: float  # weighs word cues inside sentences that have no syntax
+    layout_weight: float  # weighs word cues in text without paragraph breaks
     parser_free: bool  # whether it has a segmenter
     segmenter_width: int
 
@@ -50,7 +50,7 @@ class GuidedParser(PaperParser):
         return self.segmenter.cut if self.segmenter else None
 
     def best_trees(self, batch: Batch) -> Forest:
-        """The guide's sections and its nodes of over `guide_reach` EDUs stand."""
+        """The guide's sections, and its nodes of over `guide_reach` EDUs, are kept as they are."""
         settings = self.settings
         if not settings.guide_bonus:
             return super().best_trees(batch)
@@ -72,10 +72,10 @@ class GuidedParser(PaperParser):
         heights = prior_heights(gaps, self.cue_weights)
         if "topics" in self.guide:
             topics = self.guide["topics"](gaps)
-            heights[gaps.sentences] -= settings.topic_weight * likeness(gaps, topics)
+            heights[gaps.sentences] -= settings.topic_weight * similarity(gaps, topics)
         if settings.vector_weight and vectors.lexicon["kind"] != "hashed":
             means = sentence_vectors(gaps, vectors(batch.words.values), batch.words.codes)
-            heights[gaps.sentences] -= settings.vector_weight * likeness(gaps, means)
+            heights[gaps.sentences] -= settings.vector_weight * similarity(gaps, means)
         weights = np.where(
             batch.opens == EDU,
             settings.syntax_weight * (gaps.schemes == NO_SYNTAX),

@@ -9,7 +9,7 @@ from rayem.core.batch import Floats, Ints
 from rayem.models.prior.gaps import Gaps
 
 ROWS = 1 << 14
-DECAY = 0.7  # of a sentence's part in the topic on its side of a gap, for each one between
+DECAY = 0.7  # A sentence's weight falls by this factor for each sentence between it and the gap.
 
 
 class Topics(nn.Module):
@@ -31,13 +31,13 @@ def sentence_vectors(gaps: Gaps, table: Tensor, rows: Ints) -> Tensor:
     return nn.functional.normalize(nn.functional.embedding_bag(tokens, table, starts, mode="sum"))
 
 
-def likeness(gaps: Gaps, vectors: Tensor) -> Floats:
+def similarity(gaps: Gaps, vectors: Tensor) -> Floats:
     """[sentences] how alike the text on the two sides of the gap before each sentence is."""
-    return _likeness(vectors.detach().cpu().numpy(), gaps.document_sentences)
+    return _similarity(vectors.detach().cpu().numpy(), gaps.document_sentences)
 
 
 @njit(cache=True, fastmath={"reassoc", "contract"})
-def _likeness(vectors: Floats, documents: Ints) -> Floats:
+def _similarity(vectors: Floats, documents: Ints) -> Floats:
     """The cosine of the two passages, plus half that of the two sentences. Each vector is taken
     relative to its document's mean, for what the whole document is about divides nothing."""
     found = np.zeros(len(vectors), np.float32)

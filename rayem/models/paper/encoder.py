@@ -12,8 +12,8 @@ from rayem.models.paper.matmul import product
 from rayem.models.paper.packing import grid, runs
 from rayem.models.paper.recurrence import lstm, schedule
 
-RUN_EDUS = {"cpu": 4000, "cuda": 400_000}  # that are encoded together
-SHUT = -1e4  # holds every gate at exactly zero
+RUN_EDUS = {"cpu": 4000, "cuda": 400_000}  # So many EDUs are encoded together.
+CLOSED = -1e4  # A weight this low holds every gate of the LSTM at exactly zero.
 
 # The reset column is joined on at each call, so cuDNN cannot keep the weights in one block.
 warnings.filterwarnings("ignore", "RNN module weights are not part of single contiguous chunk")
@@ -57,7 +57,7 @@ class Encoder(nn.Module):
         edus, boundaries = (torch.as_tensor(place, device=self.outside.device) for place in places)
         cells = torch.cat([vectors(edus.clamp(min=0)), (edus < 0)[:, None].float()], 1)
         weights = [
-            nn.functional.pad(weight, (0, 1), value=SHUT) if "weight_ih" in name else weight
+            nn.functional.pad(weight, (0, 1), value=CLOSED) if "weight_ih" in name else weight
             for name, weight in self.lstm.named_parameters()
         ]
         zeros = cells.new_zeros(2, lanes, self.lstm.hidden_size)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from numba import njit
 from torch import Tensor, nn
 
-from rayem.core.batch import Batch, Ints, Strings
-from rayem.models.paper.lookups import relu_of_sum
+from rayem.core.batch import Batch, Floats, Ints, Strings
 from rayem.models.paper.matmul import product
 from rayem.models.paper.settings import PaperSettings
 from rayem.models.paper.vectors import WordVectors
@@ -71,6 +71,26 @@ class SevenFeatures(nn.Module):
             return relu_of_sum(total, self.linear.bias, rows[edus], projected)
 
         return edu_vectors
+
+
+def relu_of_sum(first: Tensor, bias: Tensor, rows: Tensor, tables: list[Tensor]) -> Tensor:
+    """relu(first + bias + the sum over three tables k of tables[k][rows[:, k]]), in `first`."""
+    if first.is_cpu and not first.requires_grad:
+        _relu_of_sum(*(tensor.detach().numpy() for tensor in (first, bias, rows, *tables)))
+        return first
+    first += bias
+    for k, table in enumerate(tables):
+        first += nn.functional.embedding(rows[:, k], table)
+    return first.relu_()
+
+
+@njit(cache=True)
+def _relu_of_sum(first: Floats, bias: Floats, rows: Ints, a: Floats, b: Floats, c: Floats) -> None:
+    """One pass over memory, in place of torch's five, makes parsing 5% faster."""
+    for n in range(len(first)):
+        out, x, y, z = first[n], a[rows[n, 0]], b[rows[n, 1]], c[rows[n, 2]]
+        for h in range(len(bias)):
+            out[h] = max(out[h] + bias[h] + x[h] + y[h] + z[h], np.float32(0))
 
 
 def dropout(x: Tensor, share: float) -> Tensor:

@@ -20,7 +20,7 @@ def _merge_at_random(opens: Ints, document_edus: Ints, unbounded: Ints, draws: F
     count, n = draws.shape
     forests = np.zeros((count, n, 2), np.int32)
     gaps = np.empty(n, np.int64)
-    before, after = np.empty(n + 1, np.int64), np.empty(n + 1, np.int64)  # the open gaps beside
+    before, after = np.empty(n + 1, np.int64), np.empty(n + 1, np.int64)  # the nearest open gaps
     for d in range(len(document_edus) - 1):
         first, end = document_edus[d], document_edus[d + 1]
         within = np.flatnonzero(opens[first:end] == EDU) + first

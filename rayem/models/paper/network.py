@@ -10,12 +10,11 @@ from torch import Tensor
 
 from rayem.core.batch import Batch, Floats, Ints
 from rayem.core.errors import UsageError
-from rayem.core.forest import Forest
+from rayem.core.forest import Forest, unsplit
 from rayem.core.labelled import LabelledTrees
 from rayem.decode.charts import Charts, charts
 from rayem.models.paper import vectors as word_vectors
-from rayem.models.paper.decoding.bonuses import bonuses
-from rayem.models.paper.decoding.device import decode
+from rayem.models.paper.decoder import Bonuses, decode
 from rayem.models.paper.encoder import Encoder
 from rayem.models.paper.features import Labels, SevenFeatures
 from rayem.models.paper.margin import margin_loss
@@ -45,9 +44,9 @@ class PaperParser(Trainable):
         self, batch: Batch, g: Tensor, allowed: Charts, tree: Forest | None = None, bonus: float = 0
     ) -> Forest:
         """The best trees, without the scorer's dropout. Each span of `tree` earns the bonus."""
-        trees = [] if tree is None else [(tree, bonus)]
-        extra = bonuses(len(batch.opens), self.settings.locality, trees)
-        return decode(g, self.scorer.bias, self.scorer.weight, batch.opens, allowed, extra)
+        favoured = unsplit(batch.opens) if tree is None else tree
+        bonuses = Bonuses(self.settings.locality, favoured, float(bonus))
+        return decode(self.scorer, g, batch.opens, allowed, bonuses)
 
     def best_trees(self, batch: Batch) -> Forest:
         return self.decode(batch, self.encode(batch), self._charts(batch))

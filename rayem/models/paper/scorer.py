@@ -9,7 +9,7 @@ from torch import Tensor, nn
 
 from rayem.core.batch import Floats, Ints
 
-POOL = 1 << 14
+POOL = 1 << 14  # So many dropout factors are drawn for a batch: see `masks`.
 
 
 class SpanScorer(nn.Module):

@@ -12,7 +12,7 @@ from rayem.models.prior.lexicon import Kind
 Cues = dict[str, np.ndarray]
 
 MAX_DEPTH = 6
-USUAL_TOKENS = np.float32(40)  # of a paragraph
+USUAL_TOKENS = np.float32(40)  # the length of a usual paragraph
 TITLE_TOKENS = 12  # a sentence shorter than this, with no mark at its end, looks like a heading
 
 

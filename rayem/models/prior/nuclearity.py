@@ -22,10 +22,10 @@ def votes(gaps: Gaps, forest: Forest, weights: CueWeights) -> NDArray[np.int8]:
     cues = clause_votes(gaps, forest)
     found[gaps.clauses] = np.where(
         gaps.schemes[gaps.clauses] == NO_SYNTAX,
-        _elect(cues, weights.bare_nuclearity),
-        _elect(cues | arc_votes(gaps), weights.parsed_nuclearity),
+        _most_voted(cues, weights.bare_nuclearity),
+        _most_voted(cues | arc_votes(gaps), weights.parsed_nuclearity),
     )
-    found[gaps.sentences] = _elect(sentence_votes(gaps, forest), weights.sentence_nuclearity)
+    found[gaps.sentences] = _most_voted(sentence_votes(gaps, forest), weights.sentence_nuclearity)
     rows = _table_rows(gaps)
     found[gaps.sentences[rows & previous(rows)]] = NUCLEARITY.index("NN")
     return found
@@ -99,6 +99,6 @@ def _sizes(gaps: Gaps, forest: Forest, at: Ints) -> Cues:
     }
 
 
-def _elect(cues: Cues, weights: Votes) -> Ints:
+def _most_voted(cues: Cues, weights: Votes) -> Ints:
     right, both = (weigh(cues, {name: row[k] for name, row in weights.items()}) for k in (0, 1))
     return np.stack([np.zeros_like(right), right, both]).argmax(0)

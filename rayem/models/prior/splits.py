@@ -1,11 +1,11 @@
 """The tree with the most correct spans to be expected, when the heights of gaps are uncertain.
 
-A span of units `[i, j)` is taken to split at gap k with a chance proportional to
+A span of units `[i, j)` is taken to split at gap k with a probability proportional to
 
     exp(height[k]) * (k - i) ** -left * (j - k) ** -right
 
-The chance that each span is a node follows from the root down, and CKY finds the tree whose
-spans' chances have the largest sum. That is far better than taking the likeliest split.
+Each span's marginal, the probability that it is a node, follows from the root down. CKY finds the
+tree whose marginals have the largest sum, which is far better than taking the likeliest split.
 """
 
 import numpy as np
@@ -13,11 +13,13 @@ from numba import njit
 
 from rayem.core.batch import DOCUMENT, EDU, Floats, Ints
 from rayem.core.forest import Forest
+from rayem.decode.cky import empty_chart, solve, spare_rows
 from rayem.decode.heights import from_heights
 
 # The chart is cubic, so a run of more units than this is first cut at its highest gaps.
 MAX_UNITS = 96
-_MAX_HEIGHT = 20.0  # keeps every product of chances within float32
+_MAX_HEIGHT = 20.0  # This keeps every product of odds within float32.
+_ONE = 2**20  # Marginals are integers on this scale, so that CKY sums them exactly.
 _LEVEL_STEP = 2.0**32
 
 
@@ -33,31 +35,31 @@ def likeliest_trees(heights: Floats, levels: Ints, opens: Ints, slopes: Floats) 
     for level, (left, right) in enumerate(slopes.astype(np.float32)):
         at = np.flatnonzero(levels >= level)
         starts = levels[at] > level
-        greedy = from_heights(heights[at], np.where(starts, DOCUMENT, EDU))
-        reach = greedy[:, 0] + greedy[:, 1]
-        edges = np.append(np.flatnonzero(starts | (reach > MAX_UNITS)), len(at))
-        _chart_runs(np.exp(heights[at]), edges, sizes**-left, sizes**-right, reach)
-        widths[at[~starts]] = reach[~starts]
+        forest = from_heights(heights[at], np.where(starts, DOCUMENT, EDU))
+        too_wide = forest[:, 0] + forest[:, 1] > MAX_UNITS
+        edges = np.append(np.flatnonzero(starts | too_wide), len(at))
+        _decode_runs(np.exp(heights[at]), edges, sizes**-left, sizes**-right, forest)
+        widths[at[~starts]] = (forest[:, 0] + forest[:, 1])[~starts]
     return from_heights(levels * _LEVEL_STEP + widths, opens)
 
 
 @njit(cache=True)
-def _chart_runs(odds: Floats, edges: Ints, left: Floats, right: Floats, widths: Ints) -> None:
-    """Sets `widths`, for each gap inside a run, to the units under the node that splits there."""
+def _decode_runs(odds: Floats, edges: Ints, left: Floats, right: Floats, forest: Forest) -> None:
+    """Replaces the forest's nodes inside each run of units, which lies between two `edges`."""
     size = MAX_UNITS + 1
     rows, columns = np.zeros((size, size), np.float32), np.zeros((size, size), np.float32)
-    chances = np.zeros((size, size), np.float32)
+    chart, spare = empty_chart(MAX_UNITS).view(np.int32), spare_rows(MAX_UNITS).view(np.int32)
     backward = np.ascontiguousarray(left[::-1]), np.ascontiguousarray(right[::-1])
-    pending = np.empty((size, 2), np.int64)
+    cuts = np.arange(len(odds) + 1)
     for run in range(len(edges) - 1):
-        first, n = edges[run], edges[run + 1] - edges[run]
-        if n > 2:
-            _chances(odds[first : first + n], left, right, *backward, rows, columns, chances)
-            _best_tree(n, chances, rows, columns, pending, widths[first : first + n])
+        first, end = edges[run], edges[run + 1]
+        if end - first > 2:
+            _marginals(odds[first:end], left, right, *backward, rows, columns, chart)
+            solve(chart, spare, cuts[first : end + 1], forest)
 
 
 @njit(cache=True, fastmath=True)
-def _chances(
+def _marginals(
     odds: Floats,
     left: Floats,
     right: Floats,
@@ -65,12 +67,12 @@ def _chances(
     right_backward: Floats,
     rows: Floats,
     columns: Floats,
-    chances: Floats,
+    chart: Ints,
 ) -> None:
-    """Sets `chances[i, j]`, widest spans first: a span is a left or right child of a wider one.
+    """Fills the chart, widest spans first: a span is a left or right child of a wider one.
 
-    `rows[i, j]` and `columns[j, i]` both hold a span's chance over the sum of its splits' odds, so
-    that every inner loop runs along memory, with unsigned indices, and is vectorised.
+    `rows[i, j]` and `columns[j, i]` both hold a span's marginal over the sum of its splits' odds,
+    so that every inner loop runs along memory, with unsigned indices, and is vectorised.
     """
     n, u = len(odds), np.uint64
     for width in range(n, 1, -1):
@@ -84,37 +86,8 @@ def _chances(
             for step in range(u(width - 1)):
                 shape = left[step] * right_backward[u(MAX_UNITS - width + 1) + step]
                 total += odds[u(i + 1) + step] * shape
-            chance = np.float32(width == n) + as_right * odds[i] * right[width - 1]
+            marginal = np.float32(width == n) + as_right * odds[i] * right[width - 1]
             if j < n:
-                chance += as_left * odds[j] * left[width - 1]
-            chances[i, j] = chance
-            rows[i, j] = columns[j, i] = chance / total
-
-
-@njit(cache=True)
-def _best_tree(
-    n: int, chances: Floats, rows: Floats, columns: Floats, pending: Ints, widths: Ints
-) -> None:
-    """CKY in fixed point: the maximum of integers is vectorised, and ties are exact."""
-    best, mirror, u = rows.view(np.int32), columns.view(np.int32), np.uint64
-    for i in range(n):
-        best[i, i + 1] = mirror[i + 1, i] = 0
-    for width in range(2, n + 1):
-        for i in range(n - width + 1):
-            j, top = i + width, np.int32(0)
-            for k in range(u(i + 1), u(j)):
-                top = max(top, np.int32(best[i, k] + mirror[j, k]))
-            best[i, j] = mirror[j, i] = top + np.int32(chances[i, j] * np.float32(2**20))
-    pending[0, 0], pending[0, 1], waiting = 0, n, 1
-    while waiting:
-        waiting -= 1
-        i, j = pending[waiting, 0], pending[waiting, 1]
-        split = i + 1
-        for k in range(i + 2, j):
-            if best[i, k] + mirror[j, k] > best[i, split] + mirror[j, split]:
-                split = k
-        widths[split] = j - i
-        for start, end in ((i, split), (split, j)):
-            if end - start > 1:
-                pending[waiting, 0], pending[waiting, 1] = start, end
-                waiting += 1
+                marginal += as_left * odds[j] * left[width - 1]
+            chart[width, i] = np.int32(marginal * np.float32(_ONE))
+            rows[i, j] = columns[j, i] = marginal / total

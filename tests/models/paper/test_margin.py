@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rayem.core.batch import DOCUMENT
 from rayem.core.forest import to_spans
 from rayem.decode.heights import from_heights
-from rayem.models.paper import encoder, features, lookups, margin, scorer
+from rayem.models.paper import encoder, margin, scorer
 from rayem.models.paper import matmul as products
 from rayem.models.paper.negatives import random_trees
 from rayem.training.long_documents import cut_long, restrict
@@ -26,7 +26,6 @@ def path(request):
         patch.setattr(products, "BY_NUMPY", request.param == "amd")
         if request.param == "gpu":
             patch.setattr(encoder.Encoder, "_compiled", encoder.Encoder._on_a_grid)
-            patch.setattr(features, "relu_of_sum", lookups.plain)
         yield
 
 

@@ -13,7 +13,7 @@ SLOPES = np.array([(0.9, 0.2)])
 
 
 def every_tree(heights, i, j):
-    """Each tree over [i, j) with its chance, by the definition."""
+    """Each tree over [i, j) with its probability, by the definition."""
     if j - i == 1:
         return [([], 1.0)]
     odds = {k: np.exp(heights[k]) * (k - i) ** -0.9 * (j - k) ** -0.2 for k in range(i + 1, j)}
@@ -36,11 +36,11 @@ def tree_of(heights, levels=None):
 @given(st.lists(st.floats(-4, 4), min_size=1, max_size=8))
 def test_no_tree_has_more_spans_to_be_expected(heights):
     trees = every_tree(heights, 0, len(heights))
-    chances = Counter()
-    for spans, chance in trees:
-        chances.update(dict.fromkeys(spans, chance))
-    best = max(sum(chances[span] for span in spans) for spans, _ in trees)
-    found = sum(chances[span] for span in to_spans(tree_of(heights)))
+    probabilities = Counter()
+    for spans, probability in trees:
+        probabilities.update(dict.fromkeys(spans, probability))
+    best = max(sum(probabilities[span] for span in spans) for spans, _ in trees)
+    found = sum(probabilities[span] for span in to_spans(tree_of(heights)))
     assert found == pytest.approx(best, abs=1e-4)
 
 
