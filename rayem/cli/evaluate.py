@@ -21,6 +21,10 @@ def evaluate(
         bool,
         typer.Option("--by-characters", help="Match spans by their text, where the EDUs differ."),
     ] = False,
+    min_confidence: Annotated[
+        float,
+        typer.Option(metavar="P", help="In the tables by relation, count only nodes this sure."),
+    ] = 0,
     per_document: Annotated[
         bool, typer.Option("--per-document", help="List each document's counts too.")
     ] = False,
@@ -33,7 +37,12 @@ def evaluate(
     from rayem.report.scores import describe
 
     result = job.evaluate(
-        paths[:-1], paths[-1], against=against or (), binarize=binarize, by_characters=by_characters
+        paths[:-1],
+        paths[-1],
+        against=against or (),
+        binarize=binarize,
+        by_characters=by_characters,
+        min_confidence=min_confidence,
     )
     print(json.dumps(result) if as_json else describe(result, per_document))
     for note in result["notes"]:

@@ -5,17 +5,20 @@ from __future__ import annotations
 import unicodedata
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, compress, groupby, pairwise
 
 from rayem.core.errors import RayemError
 from rayem.core.overlap import carry, shared_blocks
-from rayem.core.relations import GUM, node_class, set_of
-from rayem.core.tree import Span, Tree
+from rayem.core.relations import GUM, node_class, node_relation, set_of
+from rayem.core.tree import Node, Span, Tree
 
 LEVELS = ("sentence", "paragraph", "document")
+ABOVE_SENTENCES = "above_sentences"  # the last two levels together
 MIN_SHARED = 0.75  # Two trees are compared by characters if they share so much of the longer text.
+
+Label = tuple[str, str]  # nuclearity and relation; one that a measure ignores is empty
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,29 +95,44 @@ def all_counts(predicted: Tree, gold: Tree, by_characters: bool = False) -> dict
                 for side in (spans, truth)
             )
             counts[level] = Counts.of(mine, right)
+        counts[ABOVE_SENTENCES] = counts["paragraph"] + counts["document"]
     return counts
 
 
-def node_labels(tree: Tree, relation_set: str = GUM) -> dict[str, list[str]]:
+def node_labels(tree: Tree, relation_set: str = GUM) -> dict[str, list[Label]]:
     """For each labelled measure that the tree allows, what it compares at each span."""
-    labels = {}
-    if tree.nuclearity or not tree.spans:
-        labels["nuclearity"] = [_pattern(roles) for roles in tree.nuclearity or []]
-    if tree.relations or not tree.spans:
-        labels["relation"] = [node_class(names, relation_set) for names in tree.relations or []]
+    labels: dict[str, list[Label]] = {}
+    patterns = [_pattern(roles) for roles in tree.nuclearity or []]
+    classes = [node_class(names, relation_set) for names in tree.relations or []]
+    if patterns or not tree.spans:
+        labels["nuclearity"] = [(pattern, "") for pattern in patterns]
+    if classes or not tree.spans:
+        labels["relation"] = [("", name) for name in classes]
     if len(labels) == 2:
-        labels["full"] = [" ".join(pair) for pair in zip(*labels.values(), strict=True)]
+        # A treebank's file has only its finest names, which are read as `relations`.
+        fine = map(node_relation, tree.fine_relations or tree.relations or [])
+        labels["full"] = list(zip(patterns, classes, strict=True))
+        labels["fine"] = list(zip(patterns, fine, strict=True))
     return labels
 
 
-def class_counts(predicted: Tree, gold: Tree, by_characters: bool = False) -> dict[str, Counts]:
-    """The relation measure, divided by class. Both trees must have relations."""
-    spans: defaultdict[str, tuple[list[Span], list[Span]]] = defaultdict(lambda: ([], []))
+def relation_counts(
+    predicted: Tree, gold: Tree, measure: str, by_characters: bool, min_confidence: float = 0
+) -> dict[str, Counts]:
+    """The measure `relation` or `fine`, divided by the relation that it compares.
+
+    A predicted node with less confidence than the minimum counts as not predicted.
+    """
+    found: defaultdict[str, tuple[list[Hashable], ...]] = defaultdict(lambda: ([], []))
     places, relation_set = edges(predicted, gold, by_characters), _set_of(gold)
     for side, tree in enumerate((predicted, gold)):
-        for span, names in zip(_placed(tree, places[side]), tree.relations or [], strict=True):
-            spans[node_class(names, relation_set)][side].append(span)
-    return {name: Counts.of(*sides) for name, sides in spans.items()}
+        labels = node_labels(tree, relation_set)[measure]
+        nodes: Iterable[tuple[Span, Label]] = zip(_placed(tree, places[side]), labels, strict=True)
+        if side == 0 and tree.confidence:
+            nodes = compress(nodes, (each >= min_confidence for each in tree.confidence))
+        for span, (pattern, name) in nodes:
+            found[name][side].append((span, pattern))
+    return {name: Counts.of(*sides) for name, sides in found.items()}
 
 
 def edges(predicted: Tree, gold: Tree, by_characters: bool) -> tuple[list[int], list[int]]:
@@ -140,21 +158,23 @@ def letters(tree: Tree) -> str:
 
 def binarize(tree: Tree) -> Tree:
     """The tree with each wider node branching to the right."""
-    rows: list[tuple[Span, str, list[str]]] = []
+    rows: list[tuple[Span, str, Node, Node]] = []
     for node in tree.walk():
         last_nucleus = (node.nuclearity or "").rfind("N")
         for k, child in enumerate(node.children[:-1]):
             following = node.children[k + 1]
             roles = f"{child.role}{'N' if last_nucleus > k else 'S'}".replace("SS", "NN")
             rest = node.children[last_nucleus] if last_nucleus > k else following
-            names = [child.relation or "", rest.relation or ""]
-            rows.append(((child.start, node.end), roles, names))
+            rows.append(((child.start, node.end), roles, child, rest))
     rows.sort(key=lambda row: (row[0][0], -row[0][1]))
     return replace(
         tree,
         spans=[row[0] for row in rows],
         nuclearity=tree.nuclearity and [row[1] for row in rows],
-        relations=tree.relations and [row[2] for row in rows],
+        relations=tree.relations and [[n.relation or "" for n in row[2:]] for row in rows],
+        fine_relations=tree.fine_relations
+        and [[n.fine_relation or "" for n in row[2:]] for row in rows],
+        confidence=tree.confidence if len(rows) == len(tree.spans) else None,
     )
 
 

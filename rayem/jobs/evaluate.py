@@ -15,34 +15,42 @@ import numpy as np
 from rayem.core import metric
 from rayem.core.batch import Floats
 from rayem.core.errors import RayemError, UsageError
-from rayem.core.metric import LEVELS, Counts
+from rayem.core.metric import ABOVE_SENTENCES, LEVELS, Counts
 from rayem.core.statistics import f1, interval, paired_p
 from rayem.core.text import name_some
 from rayem.core.tree import Tree
 from rayem.storage.tree_index import TreeIndex
 from rayem.storage.trees import load_trees, repeated_id
 
-MEASURES = ("span", "rst_parseval", "nuclearity", "relation", "full", "segmentation")
+MEASURES = ("span", "rst_parseval", "nuclearity", "relation", "full", "fine", "segmentation")
+TABLES = {"relation": "classes", "fine": "fine_relations"}  # Each divides a measure by relation.
 
 
 class Run:
     """The counts of one set of predicted trees."""
 
-    def __init__(self) -> None:
+    def __init__(self, by_characters: bool, min_confidence: float) -> None:
+        self.by_characters, self.min_confidence = by_characters, min_confidence
         self.spans: dict[str, Counts] = {}  # by document
         self.totals: defaultdict[str, Counts] = defaultdict(Counts)  # by measure
         self.documents: Counter[str] = Counter()  # how many allowed each measure
-        self.classes: defaultdict[str, Counts] = defaultdict(Counts)  # by class of relation
+        self.tables = {measure: defaultdict[str, Counts](Counts) for measure in TABLES}
 
-    def add(self, predicted: Tree, gold: Tree, by_characters: bool) -> dict[str, Counts]:
-        counts = metric.all_counts(predicted, gold, by_characters)
+    def add(self, predicted: Tree, gold: Tree) -> dict[str, Counts]:
+        if self.min_confidence and predicted.spans and predicted.confidence is None:
+            raise UsageError(
+                f"--min-confidence needs trees with confidence, and {predicted.id!r} has none "
+                f"({predicted.source}). Only a neural model gives it, in JSONL and Parquet."
+            )
+        counts = metric.all_counts(predicted, gold, self.by_characters)
         self.spans[gold.id] = counts["span"]
         self.documents.update(counts.keys())
         for name, found in counts.items():
             self.totals[name] += found
-        if "relation" in counts:
-            for name, found in metric.class_counts(predicted, gold, by_characters).items():
-                self.classes[name] += found
+        options = self.by_characters, self.min_confidence
+        for measure in TABLES.keys() & counts.keys():
+            for name, found in metric.relation_counts(predicted, gold, measure, *options).items():
+                self.tables[measure][name] += found
         return counts
 
 
@@ -53,24 +61,26 @@ def evaluate(
     against: Sequence[str] = (),
     binarize: bool = False,
     by_characters: bool = False,
+    min_confidence: float = 0,
 ) -> dict[str, Any]:
     """The scores of one or more runs, each of which must have exactly the gold documents.
 
-    With several runs, counts are summed over them, and `runs` has each one's own.
+    With several runs, counts are summed over them, and `runs` has each one's own. Only the
+    tables by relation leave out the nodes under `min_confidence`.
     """
     trees, against = ([side] if isinstance(side, str) else list(side) for side in (trees, against))
     if not trees:
         raise UsageError("Name the trees to score, and then the gold trees.")
+    if not 0 <= min_confidence <= 1:
+        raise UsageError(f"--min-confidence is a probability from 0 to 1, not {min_confidence}.")
     notes: list[str] = []
     edus: dict[str, int] = {}
     with closing(TreeIndex()) as truth:
         for tree in _load(gold, notes):
             truth.add(metric.binarize(tree) if binarize else tree)
             edus[tree.id] = len(tree.edus)
-        runs, rivals = (
-            [_score(where, truth, by_characters, notes) for where in side]
-            for side in (trees, against)
-        )
+        runs = [_score(where, truth, Run(by_characters, min_confidence), notes) for where in trees]
+        rivals = [_score(where, truth, Run(by_characters, 0), notes) for where in against]
 
     result: dict[str, Any] = {"documents": len(edus)} | _summed(runs)
     ours = _tally(runs, edus)
@@ -94,7 +104,8 @@ def evaluate(
         {"id": id, "edus": count} | _fields(run.spans[id] for run in runs)
         for id, count in edus.items()
     ]
-    return result | {"binarized": binarize, "by_characters": by_characters, "notes": notes}
+    options = {"binarized": binarize, "by_characters": by_characters}
+    return result | options | {"min_confidence": min_confidence, "notes": notes}
 
 
 def _load(where: str, notes: list[str]) -> Iterator[Tree]:
@@ -106,8 +117,7 @@ def _load(where: str, notes: list[str]) -> Iterator[Tree]:
         notes.append(f"{where}: several roots were joined under one node in {name_some(joined)}.")
 
 
-def _score(where: str, truth: TreeIndex, by_characters: bool, notes: list[str]) -> Run:
-    run = Run()
+def _score(where: str, truth: TreeIndex, run: Run, notes: list[str]) -> Run:
     extra, other_text, moved = [], [], []
     for tree in _load(where, notes):
         if tree.id in run.spans:
@@ -115,11 +125,11 @@ def _score(where: str, truth: TreeIndex, by_characters: bool, notes: list[str]) 
         if (gold := truth.get(tree.id)) is None:
             extra.append(tree.id)
             continue
-        cuts = run.add(tree, gold, by_characters).get("segmentation", Counts())
+        cuts = run.add(tree, gold).get("segmentation", Counts())
         ours, theirs = metric.letters(tree), metric.letters(gold)
         if ours and theirs and ours != theirs:
             other_text.append(tree.id)
-        if cuts.matched < cuts.gold and not by_characters:
+        if cuts.matched < cuts.gold and not run.by_characters:
             moved.append(tree.id)
 
     if missing := [id for id in truth if id not in run.spans]:
@@ -147,15 +157,16 @@ def _summed(runs: Sequence[Run]) -> dict[str, Any]:
     """A measure is given only if every document allows it, so that none rests on a subset."""
     totals: dict[str, Any] = {
         name: _fields(run.totals[name] for run in runs)
-        for name in (*MEASURES, *LEVELS)
+        for name in (*MEASURES, ABOVE_SENTENCES, *LEVELS)
         if all(run.documents[name] == len(run.spans) for run in runs)
     }
     if levels := {level: totals.pop(level) for level in LEVELS if level in totals}:
         totals["levels"] = levels
-    if "relation" in totals:
-        names = sorted({name for run in runs for name in run.classes})
-        classes = [(name, _fields(run.classes[name] for run in runs)) for name in names]
-        totals["classes"] = dict(sorted(classes, key=lambda item: -item[1]["gold"]))
+    for measure, table in TABLES.items():
+        if measure in totals:
+            names = sorted({name for run in runs for name in run.tables[measure]})
+            rows = [(name, _fields(run.tables[measure][name] for run in runs)) for name in names]
+            totals[table] = dict(sorted(rows, key=lambda row: -row[1]["gold"]))
     return totals
 
 

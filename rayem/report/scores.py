@@ -7,14 +7,17 @@ from rayem.core.text import counted, printable
 _NAMES = {
     "span": "Span",
     "sentence": "  within sentences",
-    "paragraph": "  within paragraphs",
-    "document": "  above paragraphs",
+    "above_sentences": "  above sentences",
+    "paragraph": "    within paragraphs",
+    "document": "    above paragraphs",
     "nuclearity": "Span + nuclearity",
     "relation": "Span + relation",
     "full": "Full",
+    "fine": "Full, fine relation",
     "rst_parseval": "RST-Parseval",
     "segmentation": "Segmentation",
 }
+_TABLES = {"classes": "Relation class", "fine_relations": "Fine relation"}
 _HEADER = f"{'F1':>6} {'precision':>10} {'recall':>7} {'matched':>9} {'predicted':>10} {'gold':>9}"
 
 
@@ -26,11 +29,14 @@ def describe(result: dict[str, Any], per_document: bool = False) -> str:
     facts += ["gold binarised"] * result["binarized"]
     facts += ["spans matched by characters"] * result["by_characters"]
     measures = result | result.get("levels", {})
-    lines = [f"{'':<20}{_HEADER}"]
-    lines += [f"{name:<20}{_row(measures[key])}" for key, name in _NAMES.items() if key in measures]
-    if classes := result.get("classes"):
-        lines += ["", f"{'Relation class':<20}{_HEADER}"]
-        lines += [f"{name:<19} {_row(scores)}" for name, scores in classes.items()]
+    lines = [f"{'':<25}{_HEADER}"]
+    lines += [f"{name:<25}{_row(measures[key])}" for key, name in _NAMES.items() if key in measures]
+    for key, title in _TABLES.items():
+        if result.get(key):
+            lines += ["", f"{title:<25}{_HEADER}"]
+            lines += [f"{name:<24} {_row(scores)}" for name, scores in result[key].items()]
+    if least := result["min_confidence"]:
+        lines += ["", f"The tables by relation count only nodes of confidence {least:g} or more."]
     low, high = span["interval"]
     lines += ["", f"Span F1 {span['f1']:.1f}, 95% interval {low:.1f} to {high:.1f}"]
     lines[-1] += f" ({'; '.join(facts)})"

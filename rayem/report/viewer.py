@@ -77,7 +77,7 @@ def describe(tree: Tree, gold: Tree | None = None) -> dict[str, Any]:
 def _labels_by_span(tree: Tree, at: list[int]) -> list[tuple[Span, dict[str, str]]]:
     labels = node_labels(tree)
     return [
-        ((at[start], at[end]), {name: labels[name][k] for name in labels if name != "full"})
+        ((at[start], at[end]), {name: labels[name][k] for name in labels if name in SCORES[1:3]})
         for k, (start, end) in enumerate(tree.spans)
     ]
 

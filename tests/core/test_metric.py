@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 
@@ -17,7 +19,16 @@ def test_every_measure_on_a_worked_example():
         "sentence": Counts(2, 2, 2),
         "paragraph": Counts(0, 1, 0),
         "document": Counts(1, 1, 1),
+        "above_sentences": Counts(1, 2, 1),
     }
+
+
+def test_binarize_keeps_the_fine_relations():
+    fine = [["context-background", "span", "causal-cause"]]
+    wide = tree("(SNS a b c)", relations=[["context", "span", "causal"]], fine_relations=fine)
+    binary = binarize(replace(wide, confidence=[0.5]))
+    assert binary.fine_relations == [["context-background", "span"], ["span", "causal-cause"]]
+    assert binary.root.confidence is None
 
 
 def test_scores():

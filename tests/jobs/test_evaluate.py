@@ -151,3 +151,30 @@ def test_trees_are_not_held_in_memory(tmp_path, format, monkeypatch):
 
     _, few, many = (peak("abcdefghijklmnopqrstuvwxyz"[:count]) for count in (1, 6, 26))
     assert (many - few) / 20 < 8000  # a pair of these trees takes 20,000 bytes
+
+
+@pytest.mark.parametrize("format", ["dis", "rs3", "rsd", "brackets", "jsonl"])
+def test_fine_relations_are_scored_apart_and_by_confidence(tmp_path, format):
+    def named(*names, **fields):
+        return tree(
+            "(NS a (NS b (NS c d)))",
+            relations=[["span", name.partition("-")[0]] for name in names],
+            fine_relations=[["span", name] for name in names],
+            **fields,
+        )
+
+    ours = named("causal-result", "causal-cause", "mode-means", confidence=[0.3, 0.8, 0.9])
+    gold = named("causal-cause", "Causal-cause", "purpose-goal")
+    paths = [str(tmp_path / "ours.jsonl")], str(tmp_path / f"a.{format}")
+    (tmp_path / "ours.jsonl").write_bytes(write_trees([ours], "jsonl"))
+    (tmp_path / f"a.{format}").write_bytes(write_trees([gold], format))
+
+    for least, causal in (0, (2, 2, 2)), (0.8, (1, 1, 2)):
+        result = evaluate(*paths, min_confidence=least, binarize=True)
+        assert (result["full"]["matched"], result["fine"]["matched"]) == (2, 1)
+        assert tuple(result["classes"]["causal"].values())[:3] == causal
+        cause = result["fine_relations"]["causal-cause"]
+        assert (cause["precision"], cause["recall"]) == (100, 50)
+        assert ("causal-result" in describe(result)) == (least == 0)
+    with pytest.raises(RayemError, match="needs trees with confidence"):
+        evaluate([paths[1]], paths[1], min_confidence=0.5)
