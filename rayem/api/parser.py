@@ -18,7 +18,7 @@ from rayem.core.settings import divide
 from rayem.core.table import to_table
 from rayem.core.text import printable
 from rayem.formats.tree_table import to_trees
-from rayem.inputs.records import edu_record
+from rayem.inputs.edus import edu_record
 from rayem.jobs.parser import TableParser
 from rayem.options import InputOptions
 from rayem.text.preparer import Preparer, check, from_object

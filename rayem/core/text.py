@@ -1,12 +1,16 @@
 """Users' text, made safe to show."""
 
 import re
+import unicodedata
+
+import regex
 
 # The inside of a character class: controls, line separators, and the marks that reorder a line.
 UNSAFE = "\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069"
 
 _SPACES = re.compile("[\t\n\r\u2028\u2029]")
 _HIDDEN = re.compile(f"[{UNSAFE}\ud800-\udfff]")
+_MANY_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")
 
 
 def printable(text: str) -> str:
@@ -31,3 +35,10 @@ def duration(seconds: float) -> str:
     if seconds < 7200:
         return f"{seconds / 60:.0f} min"
     return f"{seconds / 3600:.1f} h" if seconds < 72 * 3600 else f"{seconds / 86400:,.1f} days"
+
+
+def composed(text: str) -> str:
+    """The text in NFC, with at most 30 marks on a letter, since sorting them takes square time."""
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    return unicodedata.normalize("NFC", _MANY_MARKS.sub(r"\1", text))

@@ -12,9 +12,18 @@ from rayem.inputs.table import ARCHIVES, holds_many
 
 DEEPEST = 3  # archives inside one another
 _LITTER = {"__MACOSX", "Thumbs.db", "desktop.ini", "_SUCCESS", "_metadata", "_common_metadata"}
+_TABLE_LOGS = {"_delta_log", ".hoodie"}
 
-# A member's path, its unpacked size, and what opens it. A link or a device cannot be opened.
-Member = tuple[str, int, Callable[[], Any] | None]
+LINK, REPLACED = Skipped("link or device"), Skipped("file that a later one replaces")
+
+# A member's path, its unpacked size, and what opens it or why it is skipped.
+Member = tuple[str, int, Callable[[], Any] | Skipped]
+
+
+def unpacked_path(name: str) -> str:
+    """Where a member of this name would lie below the folder that the archive is unpacked in."""
+    parts = [part for part in posixpath.normpath(name).split("/") if part not in ("", "..")]
+    return "/".join(parts).encode(errors="backslashreplace").decode()
 
 
 def read_members(members: Iterable[Member], file: File) -> Iterator[Item]:
@@ -27,15 +36,20 @@ def read_members(members: Iterable[Member], file: File) -> Iterator[Item]:
     if options.input_format in ARCHIVES:
         options = options.model_copy(update={"input_format": "auto"})
     for path, size, open_member in members:
-        parts = [part for part in posixpath.normpath(path).split("/") if part not in ("", "..")]
-        path = "/".join(parts).encode(errors="backslashreplace").decode()
+        path = unpacked_path(path)
+        parts = path.split("/")
+        if _TABLE_LOGS.intersection(parts):
+            raise BadDocumentError(
+                "it holds a Delta or Hudi table, whose files also hold deleted and overwritten "
+                "rows. Export the current rows to plain Parquet files, and name those."
+            )
         if not holds_many(path, options):
             check_unpacked(size, options)
         if any(part.startswith(".") or part in _LITTER for part in parts):
             yield Skipped("hidden or system file")
             continue
-        if open_member is None:
-            yield Skipped("link or device")
+        if isinstance(open_member, Skipped):
+            yield open_member
             continue
         name, source = f"{file.id}/{path}", f"{file.source}/{path}"
         try:

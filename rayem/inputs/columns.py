@@ -29,6 +29,8 @@ def cell(row: Mapping[str, Any], name: str, default: Any = None) -> Any:
         return row[column]
     outer, dot, rest = name.partition(".")
     inner = cell(row, outer) if dot else None
+    if isinstance(inner, list) and all(isinstance(pair, tuple) for pair in inner):
+        inner = {str(key): value for key, value in inner}  # pyarrow's form of a Parquet map
     return cell(inner, rest, default) if isinstance(inner, dict) else default
 
 

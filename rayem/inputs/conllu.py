@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 from itertools import accumulate, chain, pairwise
-from unicodedata import normalize
 
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection
+from rayem.core.text import composed
 from rayem.core.tokens import Tokens
 from rayem.inputs.file import File, Item
 from rayem.inputs.streams import check_unpacked, checked, too_large
@@ -121,7 +121,7 @@ def _add_sentence(
                 tokens.paragraphs.setdefault(position, 0)
         pieces.append(word if "SpaceAfter=No" in misc else word + " ")
         upos = "" if cells[UPOS] == "_" else cells[UPOS]
-        tokens.words.append(normalize("NFC", word))
+        tokens.words.append(composed(word))
         tokens.upos.append(upos)
         tokens.tags.append(upos if cells[XPOS] == "_" else cells[XPOS])
         tokens.relations.append("" if cells[RELATION] == "_" else cells[RELATION])

@@ -31,7 +31,7 @@ def read(file: File) -> Iterator[Item]:
 def _rows(file: File) -> rows.Rows:
     lines, options = file.lines(), file.options
     head = list(islice(lines, _LINES_ABOVE_HEADER + 1))
-    if not any(line.strip() for line in head):
+    if not any(line.strip() for line in head) and not any(map(str.strip, lines)):
         return
     above, delimiter, header = _header(head, file)
     check_header(header, file)
@@ -82,9 +82,16 @@ def _quoted(lines: Iterator[str], above: int, delimiter: str, options: InputOpti
         try:
             cells = next(reader, None)
         except csv.Error as error:
-            lines_read = f"lines {number} to {above + reader.line_num}"
-            broken = BadDocumentError(f"broken CSV in {lines_read}: {error}. Check the quotes.")
-            yield number, too_large(options) if "field limit" in str(error) else broken
+            too_long = "field limit" in str(error)
+            last = above + reader.line_num
+            if last > number or quotes % 2:  # Nobody can tell where the next row starts.
+                cause = "a cell is over --max-document-bytes" if too_long else error
+                raise BadDocumentError(
+                    f"broken CSV in lines {number} to {last}: {cause}. The rest was not read. "
+                    f"Look for a quote that is not closed in the row of line {number}."
+                ) from None
+            broken = BadDocumentError(f"broken CSV in line {number}: {error}. Check the quotes.")
+            yield number, too_large(options) if too_long else broken
             continue
         if cells is None:
             return

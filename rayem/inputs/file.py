@@ -1,6 +1,6 @@
 """What every reader is given, and what it yields."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -24,6 +24,7 @@ class File:
     first: int = 1  # see `records.read_records`
     packed: bool = False  # it comes out of a compressed file or an archive
     depth: int = 0  # how many archives it is inside
+    reopen: Callable[[], Any] | None = None  # gives a new `stream` from the start, unless piped
 
     @property
     def id(self) -> str:

@@ -1,115 +1,98 @@
 """JSON: an array of objects, one object, or several. An array of any length is streamed."""
 
-import io
-import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from typing import Any
+
+import ijson
 
 from rayem.core.errors import BadDocumentError
 from rayem.inputs import jsonl, rows
 from rayem.inputs.columns import ABSENT, cell
 from rayem.inputs.file import File, Item
-from rayem.inputs.streams import check_unpacked, checked, read_pieces
+from rayem.inputs.streams import check_text, check_unpacked, text_stream
 
-_BLANKS = re.compile(r"[\s\ufeff]*")
-_HEAD = 4096  # bytes that are read to tell JSON from JSON Lines
+# ijson's C backend stops at an integer beyond 64 bits, and at half an emoji.
+_BACKEND = ijson.get_backend("python")
+_NOT_A_NUMBER = re.compile(r'(?<=[^\\]":) ?(?:NaN|-?Infinity)(?=\s?[,}\r\n ])')  # as Python writes
+_LINE = re.compile(r"[^\n]*\s*")
+_NESTING = {"start_map": 1, "start_array": 1, "end_map": -1, "end_array": -1}
 
 
 def read(file: File) -> Iterator[Item]:
-    head = "".join(read_pieces(io.BytesIO(file.stream.peek(_HEAD)[:_HEAD]), file.options))
-    first, _, rest = re.sub("\r\n?", "\n", head).lstrip().partition("\n")
+    head = file.stream.peek(4096)[:4096].decode(file.options.encoding, "ignore")
+    first, _, rest = re.sub("\r\n?", "\n", head).lstrip("\ufeff \t\n").partition("\n")
     on_one_line = not rest or first.rstrip().endswith("}") or rest.startswith("{")
     if on_one_line and first.strip() != "{" and not first.startswith("["):
         found = jsonl.rows_of(file.lines(), file)  # JSON Lines often has this suffix too
     else:
-        found = enumerate(_values(_Text(file)), 1)
-    return rows.records(_unwrapped(found, file), file)
+        found = enumerate(_objects(file), 1)
+    return rows.records(_unwrapped(found, file.options.text_column), file)
 
 
-class _Text:
-    """The part of the file that has been read and not yet decoded."""
-
-    def __init__(self, file: File) -> None:
-        self.options = file.options
-        self.pieces = read_pieces(file.stream, file.options)
-        self.buffer, self.position, self.line = "", 0, 1  # `line` is where the buffer starts
-
-    def read_more(self, count: int) -> bool:
-        more = []
-        while count > 0 and (piece := next(self.pieces, "")):
-            more.append(piece)
-            count -= len(piece)
-        if more:
-            self.line += self.buffer.count("\n", 0, self.position)
-            self.buffer, self.position = self.buffer[self.position :] + "".join(more), 0
-        return bool(more)
-
-    def peek(self) -> str:
-        """The next character that is not blank, or "" at the end."""
-        while True:
-            self.position = _BLANKS.match(self.buffer, self.position).end()  # type: ignore[union-attr]
-            if self.position < len(self.buffer) or not self.read_more(1):
-                return self.buffer[self.position : self.position + 1]
-
-    def take(self, character: str) -> bool:
-        found = self.peek() == character
-        self.position += found
-        return found
-
-    def value(self) -> dict[str, Any] | BadDocumentError:
-        self.peek()
-        while True:
-            try:
-                value, end = jsonl.DECODER.raw_decode(self.buffer, self.position)
-                break
-            except json.JSONDecodeError as error:
-                held = len(self.buffer) - self.position
-                check_unpacked(held, self.options)
-                unfinished = "Unterminated" in error.msg or len(self.buffer) - error.pos < 16
-                if not (unfinished and self.read_more(held // 2 + 1)):
-                    raise self.broken(error.msg, error.pos) from None
-            except (ValueError, RecursionError):
-                raise self.broken("nested too deep, or a number too long", self.position) from None
-        spelled, self.position = self.buffer[self.position : end], end
+def _objects(file: File) -> Iterator[dict[str, Any] | BadDocumentError]:
+    """The values that stand at the top of the file, or in arrays there."""
+    events = ijson.sendable_list()
+    parser = _BACKEND.basic_parse_coro(events, multiple_values=True, use_float=True)
+    builder, depth, size, number = ijson.ObjectBuilder(), 0, 0, 1
+    for line in chain(_lines(file), [""]):  # The empty line tells the parser that the file ends.
+        check_text(line, file.options, number)
+        check_unpacked(size := size + len(line), file.options)
+        failure = None
         try:
-            checked(spelled, self.options, None)
-        except BadDocumentError as error:
-            return error
-        return value if isinstance(value, dict) else BadDocumentError("not a JSON object.")
-
-    def broken(self, cause: str, position: int) -> BadDocumentError:
-        line = self.line + self.buffer.count("\n", 0, position)
-        return BadDocumentError(f"broken JSON in line {line}: {cause}. The rest was not read.")
-
-
-def _values(text: _Text) -> Iterator[dict[str, Any] | BadDocumentError]:
-    while text.peek():
-        if not text.take("["):
-            yield text.value()
-            continue
-        while not text.take("]"):
-            yield text.value()
-            if not text.take(",") and text.peek() != "]":
-                raise text.broken("a comma or the closing ] is missing", text.position)
+            with suppress(StopIteration):
+                parser.send(line.encode())
+        except (ijson.JSONError, ValueError) as error:
+            failure = re.sub(r" at \d+$|: line \d+ column.*", "", str(error))[:100]
+        for event, value in events:
+            if depth or not event.endswith("_array"):
+                builder.event(event, value)
+                if not (depth := depth + _NESTING.get(event, 0)):
+                    is_object = isinstance(builder.value, dict)
+                    yield builder.value if is_object else BadDocumentError("not a JSON object.")
+                    builder, size = ijson.ObjectBuilder(), 0
+        if failure:
+            raise BadDocumentError(
+                f"broken JSON in line {number}: {failure}. The rest was not read."
+            )
+        events.clear()
+        number += line.count("\n")
 
 
-def _unwrapped(found: rows.Rows, file: File) -> rows.Rows:
-    """An API's answer, such as {"articles": [...]}, is a file's only object and wraps its rows."""
-    name = file.options.text_column
+def _lines(file: File) -> Iterator[str]:
+    """The lines, long ones in pieces, with null for NaN and with no comma before the last ]."""
+    stream, held = text_stream(file.stream, file.options, newline=None), ""
+    while piece := stream.read(1 << 18):
+        text = _NOT_A_NUMBER.sub("null", held + piece)
+        held = text[-32:]  # A NaN may be cut in two here.
+        yield from filter(None, _LINE.findall(text[:-32]))
+    yield from filter(None, [re.sub(r",(?=\s*\]\s*$)", "", held)])
+
+
+def _unwrapped(found: rows.Rows, text_column: str) -> rows.Rows:
+    """The rows, with those that an object wraps in that object's place."""
+    added = 0
     for number, row in found:
-        if number == 1 and isinstance(row, dict) and cell(row, name, ABSENT) is ABSENT:
-            lists = [
-                value
-                for key, value in row.items()
-                if key != "edus" and isinstance(value, list) and value
-                if all(isinstance(item, dict) for item in value)
-                if cell(value[0], name, ABSENT) is not ABSENT
-            ]
-            following = next(found, None)
-            if len(lists) == 1 and following is None:
-                yield from enumerate(lists[0], 1)
-            else:
-                yield from [(number, row), *filter(None, [following])]
-        else:
-            yield number, row
+        inner = _rows_inside(row, text_column) if isinstance(row, dict) else []
+        yield from enumerate(inner or [row], number + added)
+        added += max(len(inner) - 1, 0)
+
+
+def _rows_inside(outer: dict[str, Any], text_column: str) -> list[Any]:
+    """The rows of an API's answer, of an object that is keyed by id, or of a pandas frame."""
+
+    def are_rows(values: Any) -> bool:
+        objects = isinstance(values, list) and all(isinstance(value, dict) for value in values)
+        return objects and any(cell(value, text_column, ABSENT) is not ABSENT for value in values)
+
+    text = cell(outer, text_column, ABSENT)
+    if isinstance(text, dict) and all(map(str.isdigit, text)):  # {"text": {"0": "..."}}
+        columns = {name: column for name, column in outer.items() if isinstance(column, dict)}
+        return [{name: column.get(key) for name, column in columns.items()} for key in text]
+    if text is not ABSENT or "edus" in outer:
+        return []
+    if len(outer) > 1 and are_rows(list(outer.values())):  # {"a": {"text": "..."}}
+        return [{"id": key} | row for key, row in outer.items()]
+    return [row for values in filter(are_rows, outer.values()) for row in values]

@@ -10,6 +10,7 @@ from rayem.inputs.file import File, Item
 from rayem.inputs.streams import checked
 
 DECODER = json.JSONDecoder(parse_constant=lambda _: None)  # pandas writes NaN for null
+_MANY_ROWS = 5
 
 
 def read(file: File) -> Iterator[Item]:
@@ -17,6 +18,8 @@ def read(file: File) -> Iterator[Item]:
 
 
 def rows_of(lines: Iterable[str], file: File) -> rows.Rows:
+    """A bad line costs only itself. If it holds many rows, the file is damaged."""
+    key, crowded = f'"{file.options.text_column.rpartition(".")[2]}"', 0
     for number, line in enumerate(lines, file.first):
         if number == 1 and (line.lstrip().startswith("[{") or line.strip() in ("[", "{")):
             raise BadDocumentError("this is JSON, not JSONL. Read it with --input-format json.")
@@ -24,7 +27,12 @@ def rows_of(lines: Iterable[str], file: File) -> rows.Rows:
             try:
                 yield number, _object(checked(line, file.options, number))
             except BadDocumentError as error:
-                yield number, error
+                if line.count(key) < _MANY_ROWS or '"edus"' in line:
+                    yield number, error
+                elif not crowded:
+                    crowded, cause = number, error
+    if crowded:
+        raise BadDocumentError(f"line {crowded} holds many rows, and cannot be read: {cause}")
 
 
 def _object(line: str) -> dict[str, Any]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from rayem.core.cells import with_type
@@ -50,6 +51,9 @@ def _column(batch: Any, name: str) -> Any:
         return batch[found]
     outer, _, rest = name.partition(".")
     inner = _column(batch, outer) if rest else None
+    if inner is not None and pa.types.is_map(inner.type) and inner.type.key_type == pa.string():
+        values = pc.map_lookup(inner, pa.scalar(rest), "last")
+        return values if values.null_count < len(values) else None
     if inner is None or not pa.types.is_struct(inner.type):
         return None
     return _column(pa.record_batch(inner.flatten(), [field.name for field in inner.type]), rest)

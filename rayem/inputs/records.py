@@ -1,30 +1,20 @@
 """Any input file as a stream of records. Only the cheap work of telling documents apart is here."""
 
+import io
 from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, FailedFile, RayemError, Rejection, Skipped
 from rayem.core.where import passes
 from rayem.inputs import conllu, streams
 from rayem.inputs.columns import wanted_cells
-from rayem.inputs.edus import edu_record
+from rayem.inputs.compression import unpack
 from rayem.inputs.file import File, Item
-from rayem.inputs.table import FORMATS, document_id, format_of, holds_many, siblings, unpacked
+from rayem.inputs.table import FORMATS, format_of, unpacked
 from rayem.options import InputOptions
-
-__all__ = [
-    "document_id",
-    "edu_record",
-    "holds_many",
-    "read_edus",
-    "read_file",
-    "read_records",
-    "selected",
-    "siblings",
-]
 
 
 def read_records(
@@ -47,9 +37,17 @@ def read_file(file: File) -> Iterator[Item]:
     watched = streams.WatchedStream(file.stream, in_archive=file.depth > 0)
     failure = FailedFile if FORMATS[format].many else Rejection
     reason, place, empty = None, "", True
+
+    def content() -> Any:
+        return unpack(io.BufferedReader(watched, 1 << 16), compression)
+
+    def reopen() -> Any:
+        watched.seek(0)
+        return content()
+
     try:
-        stream = streams.unpack(watched, compression)
-        file = replace(file, stream=stream, packed=file.packed or bool(compression))
+        file = replace(file, stream=content(), packed=file.packed or bool(compression))
+        file.reopen = reopen if watched.seekable() else None
         for item in import_module(f"rayem.inputs.{FORMATS[format].reader}").read(file):
             place, empty = place if isinstance(item, Skipped) else f" after {item.source}", False
             yield _with_columns(item, file) if isinstance(item, Record) else item

@@ -1,38 +1,22 @@
-"""From a file's bytes to its text, unpacked, decoded and within the size limits."""
+"""From a file's bytes to its text, decoded and within the size limits."""
 
-import bz2
 import codecs
-import gzip
 import io
-import lzma
-import sys
 import tarfile
 import zipfile
-import zlib
 from collections.abc import Iterator
-from functools import partial
 from typing import Any, BinaryIO
 
 from rayem.core.errors import BadDocumentError
+from rayem.inputs import compression
 from rayem.options import InputOptions
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 # What decompressors and the libraries for each format raise when a file is damaged.
 DAMAGE = (
-    *(OSError, EOFError, ValueError, NotImplementedError),
-    *(zlib.error, lzma.LZMAError, zstd.ZstdError, tarfile.TarError, zipfile.BadZipFile),
+    *compression.DAMAGE,
+    *(ValueError, NotImplementedError, tarfile.TarError, zipfile.BadZipFile),
 )
-_DECOMPRESSORS: dict[str, Any] = {
-    "gzip": gzip.open,
-    "bzip2": bz2.open,
-    "xz": lzma.open,
-    # Files made with `zstd --long=31` need the largest window.
-    "zstd": partial(zstd.open, options={zstd.DecompressionParameter.window_log_max: 31}),
-}
+_HOLE = "\0" * 512  # a disk block that a crash left unwritten
 
 
 class WatchedStream(io.RawIOBase):
@@ -55,6 +39,9 @@ class WatchedStream(io.RawIOBase):
         self._stream.seek(offset, whence)
         return self._stream.tell()
 
+    def close(self) -> None:
+        """The stream stays open, so that it can be read again from its start."""
+
     def readinto(self, buffer: Any) -> int:
         try:
             data = self._stream.read(len(buffer))
@@ -63,12 +50,6 @@ class WatchedStream(io.RawIOBase):
             raise
         buffer[: len(data)] = data
         return len(data)
-
-
-def unpack(stream: WatchedStream, compression: str | None) -> Any:
-    """A buffered binary stream of the file's content."""
-    buffered = io.BufferedReader(stream, 1 << 16)
-    return _DECOMPRESSORS[compression](buffered) if compression else buffered
 
 
 def seekable(stream: Any, options: InputOptions) -> BinaryIO:
@@ -100,18 +81,14 @@ def read_text(stream: BinaryIO, options: InputOptions) -> str:
     return checked(text, options)
 
 
-def read_pieces(stream: Any, options: InputOptions) -> Iterator[str]:
-    """The text in pieces of any length. Bytes that do not decode stay, for `checked` to find."""
-    chunks = iter(partial(stream.read1, 1 << 16), b"")
-    return codecs.iterdecode(chunks, _codec(options), "surrogateescape")
+def text_stream(stream: Any, options: InputOptions, newline: str | None = "") -> io.TextIOWrapper:
+    """Bytes that do not decode stay in the text, for `check_text` to find."""
+    return io.TextIOWrapper(stream, _codec(options), "surrogateescape", newline=newline)
 
 
 def read_lines(stream: BinaryIO, options: InputOptions, *, packed: bool) -> Iterator[str]:
-    """Each line with its end. Bytes that do not decode stay in it, for `checked` to find.
-
-    Of an overlong line only enough is kept for `checked` to refuse it.
-    """
-    reader = io.TextIOWrapper(stream, _codec(options), "surrogateescape", newline="")
+    """Each line with its end. Of an overlong line only enough is kept for `checked` to refuse it."""
+    reader = text_stream(stream, options)
     limit = options.max_document_bytes + 2
     while line := reader.readline(limit):
         size, rest = len(line), line
@@ -120,23 +97,27 @@ def read_lines(stream: BinaryIO, options: InputOptions, *, packed: bool) -> Iter
             size += len(rest)
             if packed:
                 check_unpacked(size, options)
+        if _HOLE in line:
+            raise ValueError("it has a block of zeros in place of its lines")
         yield line
 
 
-def checked(text: str, options: InputOptions, line: int | None = 1) -> str:
+def checked(text: str, options: InputOptions, line: int = 1) -> str:
     """The text of one document, which starts on this line, if it is text and not too long."""
-    try:
-        size = len(text.encode())
-    except UnicodeEncodeError as error:
-        place = "it" if line is None else f"line {line + text.count(chr(10), 0, error.start)}"
-        byte = ord(text[error.start]) & 0xFF
-        cause = "it looks binary" if "\0" in text else f"{place} has the byte 0x{byte:02x}"
-        raise undecodable(cause, options) from None
-    if size > options.max_document_bytes:
+    if check_text(text, options, line) > options.max_document_bytes:
         raise too_large(options)
+    return text
+
+
+def check_text(text: str, options: InputOptions, line: int) -> int:
+    """Fail if the text was not in the encoding that it was read in. Returns its size in UTF-8."""
     if "\0" in text:
         raise undecodable("it holds NUL bytes, so it looks binary", options)
-    return text
+    try:
+        return len(text.encode())
+    except UnicodeEncodeError as error:
+        line, byte = line + text.count("\n", 0, error.start), ord(text[error.start]) & 0xFF
+        raise undecodable(f"line {line} has the byte 0x{byte:02x}", options) from None
 
 
 def check_unpacked(size: int, options: InputOptions) -> None:

@@ -5,24 +5,25 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
-from warcio.bufferedreaders import BufferedReader
+from langcodes import standardize_tag
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection, Skipped
-from rayem.inputs import html
+from rayem.inputs import html, http
 from rayem.inputs.columns import whole_characters
 from rayem.inputs.file import File, Item
 from rayem.inputs.streams import check_unpacked, read_bytes
 from rayem.inputs.table import unpacked
 
 _WAT = "a WAT file has only metadata, and no text. Name the crawl's WARC or WET files instead."
+_RESUMED = "a record stops part-way, and the next one starts inside it"
+_NEXT_RECORD = re.compile(rb"WARC/1\.[01]\r\n(?:WARC|Content)-")
 _PAGES = ("text/html", "application/xhtml+xml")
 _OTHER_RECORDS = ("warcinfo", "request", "metadata", "revisit", "continuation")
-_ENCODINGS = ("identity", "none", "utf-8", "x-gzip", *BufferedReader.get_supported_decompressors())
 _MEDIA_TYPE = re.compile(r"[a-z]{1,12}/[a-z0-9.+-]{1,60}")
-_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w:.-]+)""", re.IGNORECASE)
 _LONGEST_LINE = 1 << 20  # bytes
 
 
@@ -33,7 +34,7 @@ def read(file: File) -> Iterator[Item]:
     loader = ArcWarcRecordLoader(verify_http=False)
     for number in count(1):
         stream = _RecordStream(file)
-        while (line := stream.readline()).isspace():
+        while (line := file.stream.readline(_LONGEST_LINE)).isspace():
             pass
         if not line:
             return
@@ -63,7 +64,10 @@ class _RecordStream:
         return self._counted(self._file.stream.read(size))
 
     def readline(self, size: int = _LONGEST_LINE) -> bytes:
-        return self._counted(self._file.stream.readline(min(size, _LONGEST_LINE)))
+        line = self._counted(self._file.stream.readline(min(size, _LONGEST_LINE)))
+        if line.endswith((b"WARC/1.0\r\n", b"WARC/1.1\r\n")):
+            raise ValueError(_RESUMED)
+        return line
 
     def _counted(self, data: bytes) -> bytes:
         self._size += len(data)
@@ -73,37 +77,49 @@ class _RecordStream:
 
 
 def _item(record: Any, source: str, file: File) -> Item:
-    if record.rec_type in _OTHER_RECORDS:
-        return Skipped(f"{record.rec_type} record")
-    http = record.http_headers
-    if http and (status := http.get_statuscode()) != "200":
+    if (kind := (record.rec_type or "").lower()) in _OTHER_RECORDS:
+        return Skipped(f"{kind} record")
+    headers = record.http_headers
+    if headers and (status := headers.get_statuscode()) != "200":
         return Skipped(f"HTTP {status if re.fullmatch('[0-9]{3}', status) else 'error'}")
-    content_type = (http.get_header("Content-Type") if http else record.content_type) or ""
+    content_type = (headers.get_header("Content-Type") if headers else record.content_type) or ""
     media = (content_type or _header(record, "WARC-Identified-Payload-Type")).lower()
     media = match[0] if (match := _MEDIA_TYPE.search(media)) else "unknown type"
-    if media not in _PAGES and not (media == "text/plain" and not http):
+    if media not in _PAGES and not (media == "text/plain" and not headers):
         return Skipped(media)
+    # Crawlers cut a few pages in a hundred at a limit, so this is no fault of the file.
+    if _header(record, "WARC-Truncated"):
+        return Skipped("page that the crawler truncated")
 
     # A text in a WET file has the id of its page in the WARC file.
     own = _header(record, "WARC-Refers-To") or _header(record, "WARC-Record-ID")
     columns = {"url": _header(record, "WARC-Target-URI"), "date": _header(record, "WARC-Date")}
     id = columns.get(file.options.id_column or "") or own.strip("<>") or source
-    packing = (http and http.get_header("Content-Encoding")) or "identity"
-    if packing.lower() not in _ENCODINGS:
-        return Rejection(id, source, f"its Content-Encoding {packing[:20]} cannot be read.")
     try:
-        data = read_bytes(record.content_stream(), file.options)
+        if _header(record, "WARC-Segment-Number"):
+            raise BadDocumentError("it continues in other segments, which are not joined.")
+        data = read_bytes(record.raw_stream, file.options)
+        if _NEXT_RECORD.search(data):
+            raise ValueError(_RESUMED)
+        data = http.body(data, headers, file.options) if headers and data else data
         if not data.strip():
             return Skipped("page without an article")
-        charset = match[1] if (match := _CHARSET.search(content_type)) else None
+        label = match[1] if (match := _CHARSET.search(content_type)) else None
         if media in _PAGES:
-            item = html.page(id, source, data, charset)
+            item = html.page(id, source, data, label)
         else:
-            item = Record(id, source, text := html.decode(data, charset), columns={"text": text})
+            text = html.decode(data, label)
+            item = Record(id, source, text, columns={"text": text, "lang": _language(record)})
     except BadDocumentError as error:
         return Rejection(id, source, str(error))
     item.columns |= columns
     return item
+
+
+def _language(record: Any) -> str | None:
+    """The main language of a WET text. The header lists codes of three letters, as in "deu,eng"."""
+    code = re.match(r"[a-z]{3}\b", _header(record, "WARC-Identified-Content-Language").lower())
+    return code and standardize_tag(code[0])[:3].rstrip("-")
 
 
 def _header(record: Any, name: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from rayem.core.errors import BadDocumentError
-from rayem.inputs.archive import Member, read_members
+from rayem.inputs.archive import LINK, REPLACED, Member, read_members, unpacked_path
 from rayem.inputs.file import File, Item
 from rayem.inputs.streams import seekable
 
@@ -20,13 +20,18 @@ def read(file: File) -> Iterator[Item]:
 def _members(file: File) -> Iterator[Member]:
     stream = seekable(file.stream, file.options)
     with zipfile.ZipFile(stream) as archive:
+        latest = {unpacked_path(member.filename): member for member in archive.infolist()}
         for member in archive.infolist():
             if member.flag_bits & _ENCRYPTED:
                 raise BadDocumentError("the archive has a password. Unpack it first.")
-            if not member.filename.endswith("/"):
-                link = stat.S_ISLNK(member.external_attr >> 16)
-                opener = None if link else partial(archive.open, member)
-                yield member.filename, member.file_size, opener
+            if member.filename.endswith("/"):
+                continue
+            if latest[unpacked_path(member.filename)] is not member:
+                yield member.filename, 0, REPLACED
+            elif stat.S_ISLNK(member.external_attr >> 16):
+                yield member.filename, 0, LINK
+            else:
+                yield member.filename, member.file_size, partial(archive.open, member)
         # zipfile does not notice when damage hides the rest of the list of members.
         promised = zipfile._EndRecData(stream)[zipfile._ECD_ENTRIES_TOTAL]  # type: ignore[attr-defined]
         if len(archive.infolist()) < promised:

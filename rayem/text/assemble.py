@@ -3,7 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import islice, pairwise
+
+import regex
 
 from rayem.core.document import Document, Edu, Record
 from rayem.core.errors import BadDocumentError
@@ -13,6 +15,8 @@ from rayem.text import layout
 from rayem.text.align import Span
 from rayem.text.clean import CleanText
 
+_TOKENS_PER_EDU = 25  # Prose has about ten.
+_ROUGH_TOKEN = regex.compile(r"(?V1)(?:[\w--\p{Han}]{1,50}|\S)\s*")
 _PAUSES = {**dict.fromkeys(".!?。！？", 3), **dict.fromkeys(";:；：", 2), **dict.fromkeys(",，", 1)}
 
 
@@ -28,6 +32,8 @@ class RawText:
 
     @classmethod
     def of(cls, record: Record, options: InputOptions) -> "RawText":
+        check_length(record.text, options)
+        check_length(record.title or "", options)
         mode = "edus" if record.kind == "edus" else options.paragraphs
         markdown = record.kind == "markdown"
         found = layout.paragraphs(record.text, mode, markdown=markdown)
@@ -90,6 +96,15 @@ def split_long_sentences(tokens: Tokens, limit: int) -> None:
             extra.append(start)
     if extra:
         tokens.sentences = sorted(tokens.sentences + extra)
+
+
+def check_length(text: str, options: InputOptions) -> None:
+    """Refuse a text of very many tokens before any memory is spent on them."""
+    most = _TOKENS_PER_EDU * max(options.max_edus, InputOptions.model_fields["max_edus"].default)
+    if len(text) > most and next(islice(_ROUGH_TOKEN.finditer(text), most, None), None):
+        raise BadDocumentError(
+            f"more than {most:,} words and marks. Split the document, or raise --max-edus."
+        )
 
 
 def check_size(edus: int, paragraphs: int, options: InputOptions) -> None:

@@ -17,7 +17,7 @@ _UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _COMMON = (
     r"(?![A-Za-z0-9,.]| [A-Za-z0-9])"  # most positions are ruled out at once
     rf"(?:(?P<gone>(?<=[{_UNSPACED}])\r?\n(?=[{_UNSPACED}])|[\xad\ufeff\u200b\0]+|&shy;%s)"
-    r"|(?P<space>(?:[^\S ]|&nbsp;| (?=\s|&nbsp;))(?:\s|&nbsp;)*%s)"
+    r"|(?P<space>(?:[^\S ]|&nbsp;| (?=\s|&nbsp;))(?:\s++|&nbsp;)*+%s)"
     r"|&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|\w{2,31});)"
 )
 # Heading marks, underlines and rules are layout in any text.

@@ -5,14 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
-from unicodedata import normalize
+
+from rayem.core.text import composed
 
 TITLE, HEADING = 1, 2  # ranks, where no marks give them
 _HEADING_WIDTH, _TITLE_WIDTH = 80, 130  # characters
 _SENTENCE_WIDTH = 250  # between blank lines, shorter lines are sentences and longer ones paragraphs
 _WRAP_WIDTHS = range(30, 133)
 
-_LINE = re.compile(r"([^\r\n\f\v\x85\u2028\u2029]*)(\r\n|.|\Z)", re.DOTALL)
+_BREAKS = r"\r\n\f\v\x85\u2028\u2029"
+# A line, its end, and any blank lines after it.
+_LINE = re.compile(rf"([^{_BREAKS}]*)(\r\n|.|\Z)(\s*[{_BREAKS}])?", re.DOTALL)
 _SENTENCE_END = re.compile(r"""[.!?…。！？؟।][ "'”’»«“)\]」』）*_]{0,4}$""")
 _MARKED_HEADING = re.compile(r"(#{1,6})[ \t]")
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
@@ -84,8 +87,8 @@ def _lines(text: str, start: int) -> Iterator[_Line]:
         if content := line.strip():
             lead = len(line) - len(line.lstrip())
             first, indent = match.start() + lead, len(line[:lead].expandtabs(4))
-            yield _Line(first, first + len(content), normalize("NFC", content), indent, blank)
-        blank = not content or match[2] in ("\f", "\u2029")
+            yield _Line(first, first + len(content), composed(content), indent, blank)
+        blank = not content or bool(match[3]) or match[2] in ("\f", "\u2029")
 
 
 def _openings(lines: list[_Line], mode: str) -> list[bool]:

@@ -17,16 +17,17 @@ from rayem.text.annotator import Words
 
 # Tokens follow the English Universal Dependencies treebanks. In scripts without spaces between
 # words, each ideograph or run of kana is a token. Each match takes the blanks after it along.
+# Repeated groups are bounded, since the matcher keeps memory for each repeat.
 _LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}]]"
 _CLITIC = r"(?i:n['’]t|['’](?:s|m|d|ll|re|ve))\b"
 _TOKEN = regex.compile(
     rf"""(?:
       [A-Za-z]++(?=[ ,])
     | (?:https?://|www\.)[!-~]{{1,2000}}(?<![.,;:!?)\]>"'])
-    | (?:\p{{Lu}}\.){{2,}} | (?:[ei]\.[ge]|[ap]\.m|Mrs?|Ms|Dr|Prof|St|Jr|vs)\.
-    | \d++(?:[.,:/]\d++)+
+    | (?:\p{{Lu}}\.){{2,500}} | (?:[ei]\.[ge]|[ap]\.m|Mrs?|Ms|Dr|Prof|St|Jr|vs)\.
+    | \d++(?:[.,:/]\d++){{1,500}}
     | (?<=\w){_CLITIC}
-    | (?:(?!{_CLITIC}){_LETTER})+ (?:(?!{_CLITIC})['’&@]{_LETTER}++)*
+    | (?:(?!{_CLITIC}){_LETTER}){{1,1000}} (?:(?!{_CLITIC})['’&@]{_LETTER}++){{0,500}}
     | \p{{Hiragana}}+ | [\p{{Katakana}}ー]+ | \.{{2,}} | -{{2,}} | —+ | …+ | [!?]+ | `` | ''
     | [\U0001F1E6-\U0001F1FF]{{1,2}}  # a flag. For each one, \X would look back over all before it
     | \X
@@ -34,8 +35,8 @@ _TOKEN = regex.compile(
     regex.VERBOSE | regex.VERSION1,
 )
 # sentencex never ends a sentence inside quotes, which in news may run for a whole paragraph.
-# It also takes № for a full stop.
-_QUOTES = re.compile(r'["“”„«»*№‘]|’(?!\w)')
+# It also takes № for a full stop, and panics on some blanks other than a space.
+_QUOTES = re.compile(r'["“”„«»*№‘]|[^\S ]|’(?!\w)')
 _BRACKET = re.compile(r"[()\[\]]")
 _LONGEST_ASIDE = 400  # characters in brackets
 # In German a number after a full stop may open a sentence, unless this is an abbreviation.

@@ -9,6 +9,7 @@ import tarfile
 from importlib import import_module
 from typing import get_args
 
+import pyarrow as pa
 import pytest
 
 from rayem.core.errors import FailedFile, Rejection, Skipped
@@ -57,6 +58,10 @@ def test_every_format_in_the_table_has_a_reader_and_can_be_asked_for():
         jsonl(ROWS),
         json.dumps({"status": "ok", "articles": ROWS}),
         json.dumps({"status": "ok", "articles": ROWS}, indent=1),
+        jsonl({"page": k, "articles": [row]} for k, row in enumerate(ROWS)),
+        json.dumps([row | {"score": float("nan"), "key": 2**70} for row in ROWS]),
+        json.dumps({row["id"]: {"text": row["text"]} for row in ROWS}),
+        json.dumps({name: {k: row[name] for k, row in enumerate(ROWS)} for name in ROWS[0]}),
     ],
 )
 def test_json_of_any_shape(text):
@@ -150,6 +155,29 @@ def test_the_limits_hold_inside_archives():
     for _ in range(3):
         data = zipped({"a.zip": data})
     assert "nested more than 3 deep" in read(data, "a.zip")[0].reason
+
+
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_only_the_last_member_of_a_name_is_read():
+    members = {"a.txt": b"Old.", "b.txt": b"Other.", "./a.txt": b"New."}
+    archives = {
+        "a.tar": tar(members),
+        "a.tgz": gzip.compress(tar(members)),
+        "a.zip": zipped(members),
+    }
+    for name, data in archives.items():
+        skipped, *found = read(data, name)
+        assert skipped == Skipped("file that a later one replaces")
+        assert [record.text for record in found] == ["Other.", "New."]
+    *_, failure = read(tar(members), "a.tar", max_unpacked_bytes=600)
+    assert (type(failure), "later members replace 1" in failure.reason) == (FailedFile, True)
+
+
+def test_a_dotted_path_enters_a_parquet_map():
+    meta = pa.array([[("url", "u"), ("body", "Hi.")]], pa.map_(pa.string(), pa.string()))
+    options = {"text_column": "meta.body", "keep_columns": "meta.url:link"}
+    [found] = read(parquet(pa.table({"meta": meta})), "a.parquet", **options)
+    assert (found.text, found.columns) == ("Hi.", {"meta.url": "u"})
 
 
 def test_a_link_in_an_archive_is_not_followed():

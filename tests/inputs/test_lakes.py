@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import rayem
-from rayem.core.errors import UsageError
+from rayem.core.errors import RayemError, UsageError
 from rayem.inputs.records import selected
 from rayem.options import InputOptions
 from tests.inputs.files import jsonl, parquet, read
@@ -73,3 +73,30 @@ def test_kept_columns_keep_their_types_through_a_corpus(tmp_path):
     assert found.select(list(columns)).equals(pa.table(columns))
     first = trees(tmp_path / "jsonl")[0]
     assert (first["at"], first["count"], first["year"]) == ("2024-05-01T10:00:00+02:00", 1, "2024")
+
+
+@pytest.mark.parametrize(
+    "log, kind",
+    [
+        ("_delta_log/0.json", "Delta"),
+        (".hoodie/1.commit", "Hudi"),
+        ("metadata/v1.metadata.json", "Iceberg"),
+    ],
+)
+def test_a_table_whose_log_says_which_rows_count_is_refused(tmp_path, log, kind):
+    table = tmp_path / "news"
+    for name, data in ((log, b"{}"), ("data/year=2024/a.parquet", parquet(ROWS))):
+        (table / name).parent.mkdir(parents=True)
+        (table / name).write_bytes(data)
+    for given in (table, table / "data/*/*.parquet", table / "data/year=2024/a.parquet"):
+        with pytest.raises(RayemError, match=f"news is an? {kind} table"):
+            rayem.prepare(given, tmp_path / "out", annotator="rules")
+
+
+def test_a_file_that_links_lead_to_is_read_once_under_its_own_name(tmp_path):
+    (folder := tmp_path / "in/may").mkdir(parents=True)
+    (folder / "a.txt").write_text("The mill closed.")
+    (folder / "b.txt").hardlink_to(folder / "a.txt")
+    (tmp_path / "in/latest").symlink_to(folder)
+    rayem.parse(tmp_path / "in", tmp_path / "out", annotator="rules", baseline="prior")
+    assert [tree["id"] for tree in trees(tmp_path / "out")] == ["may/a"]

@@ -11,7 +11,8 @@ import pytest
 from rayem.core.cells import plain
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection, UsageError
-from rayem.inputs.records import document_id, read_edus, read_records, selected, siblings
+from rayem.inputs.records import read_edus, read_records, selected
+from rayem.inputs.table import document_id, siblings
 from rayem.options import InputOptions
 from rayem.text.preparer import Preparer
 from tests.inputs.files import parquet, read
@@ -70,7 +71,7 @@ def test_csv_separators_and_lines_above_the_header(delimiter, above):
 
 def test_broken_csv_rows():
     found = read('id,text\na,one, two\nb,fine\nc\nd,"open\ne,swallowed\n', "in.csv")
-    assert [r.source for r in found] == ["in.csv:2", "in.csv:3", "in.csv:4", "in.csv:5"]
+    assert [r.source for r in found] == ["in.csv:2", "in.csv:3", "in.csv:4", "in.csv"]
     assert "3 cells under a header of 2" in found[0].reason
     assert found[1].text == "fine"
     assert "null" in found[2].reason

@@ -50,6 +50,29 @@ def test_a_page_gives_its_article_however_it_was_saved(data):
     assert (found.id, found.title, found.text) == ("news/a", "Harbour reopens", TEXT)
 
 
+@pytest.mark.parametrize(
+    "text, codec, label",
+    [
+        ("ท่าเรือเปิดอีกครั้งในวันจันทร์", "cp874", "windows-874"),
+        ("港は月曜日に再開した①。", "cp932", "x-sjis"),
+        ("港は月曜日に再開した。", "iso2022_jp", "ISO-2022-JP"),
+        ("港口周一重新开放𠀀。", "gb18030", "gb2312"),
+        ("항구가 똠 다시 열렸다.", "cp949", "ks_c_5601-1987"),
+        ("Порт снова открылся в понедельник, после шторма.", "cp1251", ""),
+        ("Порт снова открылся в понедельник, после шторма.", "koi8-r", "utf-8"),
+        ("ท่าเรือเปิดอีกครั้งในวันจันทร์หลังพายุ", "cp874", "unknown"),
+    ],
+    ids=range(8),
+)
+def test_a_page_is_decoded_as_a_browser_does_it(text, codec, label):
+    html = f'<meta charset="{label}"><p>{text}</p>'
+    assert read(html.encode(codec), "a.html")[0].text == html
+
+
+def test_a_stray_byte_does_not_garble_utf8():
+    assert "Порт открыт" in read("<p>Порт открыт</p>".encode() + b"\xa9 2024", "a.html")[0].text
+
+
 def test_offsets_point_into_the_columns_text_and_title(tmp_path):
     (tmp_path / "a.html").write_text(page())
     options = {"annotator": "rules", "baseline": "prior", "keep_columns": "text,title"}
@@ -90,13 +113,16 @@ def test_a_response_as_the_server_sent_it():
     packed = gzip.compress(page().encode("mac-roman"))
     body = b"%x\r\n%s\r\n0\r\n\r\n" % (len(packed), packed)
     headers = "content-type: Text/HTML; charset=macintosh\r\nContent-Encoding: gzip\r\n"
-    [found] = articles(response(body, headers=headers + "Transfer-Encoding: chunked"), "a.warc")
+    [found] = articles(response(body, headers=headers + "Transfer-Encoding: Chunked"), "a.warc")
     assert found.text == TEXT
 
 
 def test_wet_is_text_and_wat_is_refused():
     headers = {"Content_Type": "text/plain", "WARC_Refers_To": "<urn:uuid:9>"}
-    [found] = read(warc_record("conversion", STORY.encode(), **headers), "a.warc.wet")
+    headers["WARC_Identified_Content_Language"] = "deu,eng"
+    record = warc_record("conversion", STORY.encode(), **headers)
+    [found] = read(record, "a.warc.wet", keep_columns="lang")
+    assert found.columns["lang"] == "de"
     assert (found.id, found.kind, found.text) == ("urn:uuid:9", "text", STORY)
     renamed = warc_record("warcinfo", b"", WARC_Filename="a.warc.wat.gz")
     for [refusal] in (read(b"", "a.warc.wat"), read(renamed, "a.warc")):

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rayem.core.document import Record
-from rayem.inputs.records import edu_record, read_edus
+from rayem.inputs.edus import edu_record
+from rayem.inputs.records import read_edus
 from rayem.options import InputOptions
 from rayem.text.align import locate
 from rayem.text.preparer import Preparer

@@ -38,3 +38,7 @@ def test_sentences(sentences):
     text = "".join(sentences)
     starts = [0, *sentence_starts(text, "en" if text.isascii() else "zh"), len(text)]
     assert [text[a:b] for a, b in pairwise(starts)] == sentences
+
+
+def test_unusual_blanks_are_spaces():
+    assert sentence_starts("Plan A\xa0. It works.\u3000So\u202fdoes B.", "en")[-1] == 19

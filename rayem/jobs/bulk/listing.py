@@ -6,7 +6,8 @@ import os
 import re
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import lru_cache
 from hashlib import file_digest
 from itertools import groupby
 from typing import NamedTuple
@@ -16,6 +17,7 @@ from rayem.inputs.table import document_id, siblings
 from rayem.storage.corpus import open_corpus
 from rayem.storage.location import Entry, Location, find, locate
 from rayem.storage.overwrite import inside, is_reached_by_link
+from rayem.storage.table_logs import refuse_logged_table
 
 STDIN = "-"
 MOST_SHOWN = 5  # warnings of one kind on standard error
@@ -26,6 +28,11 @@ _BOOKKEEPING = re.compile(
     r"|(^|/)(_plan|_done|_split|_parts|_keys|_start|_corpus|_dev|_temporary|_delta_log"
     r"|_spark_metadata|__MACOSX|\.[^/]*)/"
 )
+
+# Of two paths to one file, the one that goes through no link stays, or else the first.
+_ADD_FILE = """insert into files values (?, ?, ?, ?, ?) on conflict do update set
+    (uri, document, file, linked) = (excluded.uri, excluded.document, excluded.file, 0)
+    where linked and not excluded.linked"""
 
 log = logging.getLogger(__name__)
 
@@ -70,10 +77,13 @@ def files_of(
     here = os.getcwd() + os.sep
     relative = not os.path.isabs(where)
     found, is_output = False, inside(out) if out else None
+    check_folder = lru_cache(1)(refuse_logged_table)
     for entry in find(where, hidden):
         found = True
         source = entry.uri.removeprefix(here) if relative else entry.uri
         if not (is_output and is_output(entry.uri)):
+            if entry.uri.endswith(".parquet"):
+                check_folder(entry.uri.rpartition("/")[0] or "/")
             yield InputFile(entry.uri, _text(entry.name), _text(source), entry.size, entry.stamp)
         elif is_reached_by_link(entry):
             raise UsageError(f"{_text(source)} is inside --out, by a link. Use another --out.")
@@ -84,10 +94,10 @@ def files_of(
 def list_inputs(
     inputs: Sequence[str], out: Location, stdin: InputFile | None = None
 ) -> Iterator[Input]:
-    """The files in the order given. A file that is named twice comes once."""
+    """The files in the order given. A file that is named or linked to twice comes once."""
     is_output = inside(out)
     with closing(sqlite3.connect("")) as index:
-        index.execute("create table files (uri unique, document, file)")
+        index.execute("create table files (uri, document, file, identity unique, linked)")
         index.execute("create table hidden (uri unique)")
 
         def note(entry: Entry) -> None:
@@ -96,11 +106,7 @@ def list_inputs(
 
         for where in inputs:
             found = [stdin] if stdin and where == STDIN else files_of(where, out, note)
-            rows = (
-                (os.fsencode(file.uri), os.fsencode(document_id(file.uri)), json.dumps(file))
-                for file in found
-            )
-            index.executemany("insert or ignore into files values (?, ?, ?)", rows)
+            index.executemany(_ADD_FILE, map(_index_row, found))
         _warn_of_hidden(index.execute("select uri from hidden except select uri from files"))
         together = "min(rowid) over (partition by document)"
         listed = index.execute(f"select {together} as first, file from files order by first, uri")
@@ -108,6 +114,17 @@ def list_inputs(
             files = {file.uri: file for file in (InputFile(*json.loads(row[1])) for row in group)}
             for uri, edus in siblings(list(files)):
                 yield Input(files[uri], files[edus] if edus else None)
+
+
+def _index_row(file: InputFile) -> tuple[bytes, bytes, str, bytes, bool]:
+    identity = real = file.uri
+    if os.path.isabs(file.uri):
+        identity = real = os.path.realpath(file.uri)
+        with suppress(OSError):  # Reading the file reports it.
+            if (found := os.stat(real)).st_nlink > 1:
+                identity = f"{found.st_dev}:{found.st_ino}"
+    uri, document = os.fsencode(file.uri), os.fsencode(document_id(file.uri))
+    return uri, document, json.dumps(file), os.fsencode(identity), real != file.uri
 
 
 def checksum(file: InputFile) -> str | None:
