@@ -4,10 +4,10 @@ A server that has never answered gets a few seconds, since a wrong address is th
 One that has answered before is waited for through an outage.
 """
 
-import random
 import threading
-import time
-from collections.abc import Iterator
+from collections.abc import Callable
+
+from tenacity import Retrying, retry_if_exception, wait_exponential_jitter
 
 FIRST_CONTACT, OUTAGE = 2.0, 600.0  # seconds
 LONGEST_PAUSE = 10.0
@@ -16,13 +16,11 @@ LONGEST_PAUSE = 10.0
 driver_made_contact = threading.Event()
 
 
-def pauses(answered_before: bool) -> Iterator[float]:
-    """Seconds to sleep before each new try. They grow, and vary so that workers spread out."""
-    deadline = time.monotonic() + (OUTAGE if answered_before else FIRST_CONTACT)
-
-    def growing(pause: float) -> Iterator[float]:
-        while time.monotonic() < deadline:
-            yield pause * random.uniform(0.5, 1)
-            pause = min(2 * pause, LONGEST_PAUSE)
-
-    return growing(0.25)
+def retrying(transient: Callable[[BaseException], bool], answered: Callable[[], bool]) -> Retrying:
+    """Calls a function until it succeeds. The pauses grow, and vary so that workers spread out."""
+    return Retrying(
+        retry=retry_if_exception(transient),
+        stop=lambda state: state.seconds_since_start > (OUTAGE if answered() else FIRST_CONTACT),
+        wait=wait_exponential_jitter(0.125, LONGEST_PAUSE, jitter=0.125),
+        reraise=True,
+    )

@@ -3,10 +3,10 @@
 One pair of trees is in memory at a time. Only a document's id and span counts are kept.
 """
 
+import json
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import asdict
 from typing import Any
 
@@ -19,7 +19,8 @@ from rayem.core.metric import ABOVE_SENTENCES, LEVELS, Counts
 from rayem.core.statistics import f1, interval, paired_p
 from rayem.core.text import name_some
 from rayem.core.tree import Tree
-from rayem.storage.tree_index import TreeIndex
+from rayem.formats import tree_json
+from rayem.storage.index import Index
 from rayem.storage.trees import load_trees, repeated_id
 
 MEASURES = ("span", "rst_parseval", "nuclearity", "relation", "full", "fine", "segmentation")
@@ -75,12 +76,13 @@ def evaluate(
         raise UsageError(f"--min-confidence is a probability from 0 to 1, not {min_confidence}.")
     notes: list[str] = []
     edus: dict[str, int] = {}
-    with closing(TreeIndex()) as truth:
-        for tree in _load(gold, notes):
-            truth.add(metric.binarize(tree) if binarize else tree)
-            edus[tree.id] = len(tree.edus)
-        runs = [_score(where, truth, Run(by_characters, min_confidence), notes) for where in trees]
-        rivals = [_score(where, truth, Run(by_characters, 0), notes) for where in against]
+    truth = Index()  # each gold tree as JSON, by its id
+    for tree in _load(gold, notes):
+        if not truth.add(tree.id, tree_json.write(metric.binarize(tree) if binarize else tree)):
+            raise repeated_id(tree, json.loads(truth[tree.id])["source"])
+        edus[tree.id] = len(tree.edus)
+    runs = [_score(where, truth, Run(by_characters, min_confidence), notes) for where in trees]
+    rivals = [_score(where, truth, Run(by_characters, 0), notes) for where in against]
 
     result: dict[str, Any] = {"documents": len(edus)} | _summed(runs)
     ours = _tally(runs, edus)
@@ -117,14 +119,15 @@ def _load(where: str, notes: list[str]) -> Iterator[Tree]:
         notes.append(f"{where}: several roots were joined under one node in {name_some(joined)}.")
 
 
-def _score(where: str, truth: TreeIndex, run: Run, notes: list[str]) -> Run:
+def _score(where: str, truth: Index, run: Run, notes: list[str]) -> Run:
     extra, other_text, moved = [], [], []
     for tree in _load(where, notes):
         if tree.id in run.spans:
             raise repeated_id(tree, next(t.source for t in load_trees(where) if t.id == tree.id))
-        if (gold := truth.get(tree.id)) is None:
+        if (line := truth.get(tree.id)) is None:
             extra.append(tree.id)
             continue
+        gold = tree_json.from_row(json.loads(line))
         cuts = run.add(tree, gold).get("segmentation", Counts())
         ours, theirs = metric.letters(tree), metric.letters(gold)
         if ours and theirs and ours != theirs:

@@ -13,6 +13,7 @@ from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
+from rayem.core.bisection import culprits
 from rayem.core.threads import torch_on_one_thread
 
 Arguments = tuple[Any, ...]
@@ -20,6 +21,8 @@ Method = Callable[..., Any]
 Handle = Any  # stands for a value that may be elsewhere. As an argument, it turns into the value
 Lazy = Callable[[], list[Any]]  # waits for the values of some handles, and returns them
 
+KILLS = 3  # A document must kill so many workers by itself, since spot machines die too.
+KILLER = "it killed or stalled its worker every time, even by itself."
 WORKER_MEMORY = 500_000_000  # bytes, for a worker whose job does not say that it needs more
 
 
@@ -121,6 +124,19 @@ def results(finished: Iterable[tuple[Arguments, Any]]) -> Iterator[tuple[Argumen
         if isinstance(result, LostError):
             raise result
         yield arguments, result
+
+
+def killers(
+    executor: Executor, job: Shared, method: Method, groups: Iterable[Sequence[Any]], *fixed: Any
+) -> list[Any]:
+    """The documents in these groups that kill a worker in `method(job, group, *fixed)`."""
+
+    def lethal(groups: list[Sequence[Any]], attempts: int = 1) -> list[Sequence[Any]]:
+        finished = executor.map(job, method, [(group, *fixed) for group in groups], attempts)
+        return [call[0] for call, result in finished if isinstance(result, LostError)]
+
+    alone = lethal([[document] for document in culprits(groups, lethal)], KILLS - 1)
+    return sorted({document for [document] in alone})
 
 
 def _on_one_thread(worker: Worker, job: Shared, method: Method, arguments: Arguments) -> Any:

@@ -2,15 +2,17 @@
 
 import logging
 import os
-import time
 from collections.abc import Callable
 from functools import cache
+from itertools import count
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
 import boto3
 from botocore import UNSIGNED, exceptions
 from botocore.config import Config
+from tenacity import RetryCallState
+from urllib3.exceptions import HTTPError
 
 from rayem.core import retry
 from rayem.core.errors import RayemError, UsageError
@@ -27,10 +29,12 @@ _NO_ANSWER = (
     exceptions.ConnectionError,
     exceptions.HTTPClientError,
     exceptions.IncompleteReadError,
+    HTTPError,  # botocore passes on an SSLError that comes while a body is read
     OSError,
 )
 _NO_CREDENTIALS = (exceptions.NoCredentialsError, exceptions.CredentialRetrievalError)
-_TRANSIENT_CODES = ("RequestTimeout", "ConditionalRequestConflict")
+_MISSING, _UNTRUSTED = ("NoSuchKey", "404"), "CERTIFICATE_VERIFY_FAILED"
+_TRANSIENT_CODES = ("SlowDown", "RequestTimeout", "ConditionalRequestConflict")
 _CURES = {
     "NoSuchBucket": "there is no such bucket.",
     "InvalidAccessKeyId": "the store does not know this access key. Check AWS_ACCESS_KEY_ID.",
@@ -66,31 +70,39 @@ def split_uri(uri: str) -> tuple[str, str, str]:
 def send(uri: str, request: Callable[[Any], Result]) -> Result:
     """Call `request` with a client, again and again while its failure may be transient."""
     access, bucket, _ = split_uri(uri)
-    known = retry.driver_made_contact.is_set() or bucket in _answered
-    pauses, tries_for_credentials = retry.pauses(known), 0
-    while True:
-        try:
-            result = request(_client(access, known))
+    lookups = count(1)
+
+    def known() -> bool:
+        return retry.driver_made_contact.is_set() or bucket in _answered
+
+    def transient(error: BaseException) -> bool:
+        if isinstance(error, _NO_CREDENTIALS):
+            _client.cache_clear()  # A client looks for credentials only when it is made.
+            return next(lookups) < CREDENTIAL_TRIES
+        if _code(error) in ("SlowDown", *_MISSING):
             _answered.add(bucket)
-            return result
-        except _NO_CREDENTIALS:
-            _client.cache_clear()  # a client looks for credentials only when it is made
-            tries_for_credentials += 1
-            if tries_for_credentials == CREDENTIAL_TRIES or (pause := next(pauses, None)) is None:
-                raise RayemError(
-                    f"{uri}: no AWS credentials. Set keys, a profile or a role. "
-                    f"For a public bucket, write s3://{ANONYMOUS}@{bucket}."
-                ) from None
-        except (exceptions.ClientError, exceptions.BotoCoreError, OSError) as error:
-            trouble = _describe_transient(uri, error)
-            if (pause := next(pauses, None)) is None:
-                host = urlsplit(_client(access, known).meta.endpoint_url).netloc.rpartition("@")[2]
-                raise RayemError(
-                    f"{uri}: {host} {trouble}. Check AWS_ENDPOINT_URL and the store."
-                ) from None
-            if pause >= retry.LONGEST_PAUSE / 2:
-                log.warning("%s: the store %s. Trying again.", uri, trouble)
-        time.sleep(pause)
+        return _is_transient(error)
+
+    def warn(state: RetryCallState) -> None:
+        if state.outcome and state.upcoming_sleep >= retry.LONGEST_PAUSE / 2:
+            log.warning("%s: the store %s. Trying again.", uri, _trouble(state.outcome.exception()))
+
+    try:
+        calling = retry.retrying(transient, known).copy(before_sleep=warn)
+        result = calling(lambda: request(_client(access, known())))
+    except _NO_CREDENTIALS:
+        raise RayemError(
+            f"{uri}: no AWS credentials. Set keys, a profile or a role. "
+            f"For a public bucket, write s3://{ANONYMOUS}@{bucket}."
+        ) from None
+    except (exceptions.ClientError, exceptions.BotoCoreError, *_NO_ANSWER) as error:
+        if not _is_transient(error):
+            raise _explained(uri, error) from None
+        host = urlsplit(_client(access, known()).meta.endpoint_url).netloc.rpartition("@")[2]
+        cure = "Check AWS_ENDPOINT_URL and the store."
+        raise RayemError(f"{uri}: {host} {_trouble(error)}. {cure}") from None
+    _answered.add(bucket)
+    return result
 
 
 @cache
@@ -119,21 +131,31 @@ def _agree_to_pay(params: dict[str, Any], **_: Any) -> None:
     params["headers"]["x-amz-request-payer"] = "requester"
 
 
-def _describe_transient(uri: str, error: Exception) -> str:
-    """Words for a failure that may go away. Any other is raised, without the request's secrets."""
+def _code(error: object) -> str:
+    """The store's name for the error, or "" if the store did not answer."""
+    answer = error.response if isinstance(error, exceptions.ClientError) else {}
+    return str(answer.get("Error", {}).get("Code", ""))
+
+
+def _trouble(error: object) -> str:
+    return f"answers {code}" if (code := _code(error)) else "does not answer"
+
+
+def _is_transient(error: BaseException) -> bool:
     if isinstance(error, exceptions.ClientError):
-        code = error.response.get("Error", {}).get("Code", "")
         status = error.response["ResponseMetadata"]["HTTPStatusCode"]
-        if code in ("NoSuchKey", "404"):
-            raise FileNotFoundError(2, "No such object", uri) from None
-        if status in (429, 500, 502, 503, 504) or code in _TRANSIENT_CODES:
-            return f"answers {code}"
+        return status in (429, 500, 502, 503, 504) or _code(error) in _TRANSIENT_CODES
+    return isinstance(error, _NO_ANSWER) and _UNTRUSTED not in str(error)
+
+
+def _explained(uri: str, error: Exception) -> Exception:
+    """A failure that will not go away, in plain words and without the request's secrets."""
+    if (code := _code(error)) in _MISSING:
+        return FileNotFoundError(2, "No such object", uri)
+    if isinstance(error, exceptions.ClientError):
         cure = _CURES.get(code, f"the store answers {code}.")
-        raise RefusedError(f"{uri}: {cure}", status) from None
-    if isinstance(error, exceptions.SSLError) and "CERTIFICATE_VERIFY_FAILED" in str(error):
-        raise RayemError(
-            f"{uri}: the store's certificate is not trusted. Name its issuer in AWS_CA_BUNDLE."
-        ) from None
-    if isinstance(error, _NO_ANSWER):
-        return "does not answer"
-    raise RayemError(f"{uri}: {' '.join(str(error).split())}") from None
+        return RefusedError(f"{uri}: {cure}", error.response["ResponseMetadata"]["HTTPStatusCode"])
+    if _UNTRUSTED in str(error):
+        cure = "Name its issuer in AWS_CA_BUNDLE."
+        return RayemError(f"{uri}: the store's certificate is not trusted. {cure}")
+    return RayemError(f"{uri}: {' '.join(str(error).split())}")

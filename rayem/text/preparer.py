@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any
 
+from rayem.core.bisection import culprits
 from rayem.core.document import Document, Edu, Record
 from rayem.core.errors import BadDocumentError, Rejection
 from rayem.core.languages import base_language
@@ -146,20 +147,20 @@ class Preparer:
         if not keys:
             return {}
         annotator = self._annotator
-        failures, groups = {}, [keys]
-        while groups:
-            group = groups.pop()
+        causes = {}
+
+        def fails(group: Sequence[int]) -> bool:
             try:
                 self._annotate(annotator, [drafts[k] for k in group])
             except Exception as error:  # another library's, and of any type
                 if len(group) == 1 and is_machine_fault(error):
                     raise
-                if len(group) > 1:
-                    groups += group[: len(group) // 2], group[len(group) // 2 :]
-                else:
-                    cause = str(error).strip().partition("\n")[0]
-                    failures[group[0]] = f"annotation failed: {type(error).__name__}: {cause}"
-        return failures
+                cause = str(error).strip().partition("\n")[0]
+                causes[group[0]] = f"annotation failed: {type(error).__name__}: {cause}"
+                return True
+            return False
+
+        return {k: causes[k] for k in culprits([keys], lambda groups: filter(fails, groups))}
 
     def _annotate(self, annotator: Annotator, drafts: list[_Draft]) -> None:
         texts = [(draft, draft.raw.clean) for draft in drafts if draft.raw]

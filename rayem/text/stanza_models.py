@@ -2,7 +2,6 @@
 
 import json
 import os
-import time
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -46,16 +45,16 @@ def _download(folder: Path, lang: str, package: str) -> list[Any]:
     import requests
     from stanza.resources.common import UnknownLanguageError
 
-    pauses = retry.pauses(retry.driver_made_contact.is_set())
-    while True:
-        try:
-            return _download_once(folder, lang, package)
-        except Exception as error:  # of requests, the Hugging Face hub or Stanza
-            if isinstance(error, UnknownLanguageError) or (pause := next(pauses, None)) is None:
-                offline = isinstance(error, requests.ConnectionError | requests.Timeout)
-                cause = "its server cannot be reached" if offline else first_line(error)
-                raise unavailable(lang, f"the download failed: {cause}") from None
-        time.sleep(pause)
+    def transient(error: BaseException) -> bool:
+        return isinstance(error, Exception) and not isinstance(error, UnknownLanguageError)
+
+    try:
+        calling = retry.retrying(transient, retry.driver_made_contact.is_set)
+        return calling(_download_once, folder, lang, package)
+    except Exception as error:  # of requests, the Hugging Face hub or Stanza
+        offline = isinstance(error, requests.ConnectionError | requests.Timeout)
+        cause = "its server cannot be reached" if offline else first_line(error)
+        raise unavailable(lang, f"the download failed: {cause}") from None
 
 
 def _download_once(folder: Path, lang: str, package: str) -> list[Any]:

@@ -5,7 +5,6 @@ that no process holds them all.
 """
 
 import json
-import sqlite3
 from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
@@ -24,6 +23,7 @@ from rayem.core.table import to_batch
 from rayem.core.tree import Tree
 from rayem.jobs.executor import Executor, Job, results
 from rayem.storage.arrays import load_arrays, save_arrays
+from rayem.storage.index import Index
 from rayem.storage.location import Location
 from rayem.storage.trees import load_trees, repeated_id
 from rayem.training.corpus import Examples, TrainingShard, stored_trees, tree_arrays
@@ -47,47 +47,37 @@ def labelled(tree: Tree) -> LabelledTrees:
 class TreeIndex:
     def __init__(self, where: str) -> None:
         self.where = where
-        self._trees = sqlite3.connect("")  # a temporary file
-        self._trees.execute("create table trees (id primary key, source, forest, labels)")
+        self._trees = Index()  # by id: the source, the forest's bytes in hex, and the labels
         for tree in load_trees(where):
             rows = labelled(tree)
             names = json.dumps([rows.labels.values[code] for code in rows.labels.codes])
-            if first := self._row("source", tree.id):
-                raise repeated_id(tree, first[0])
-            values = tree.id, tree.source, rows.forest.tobytes(), names
-            self._trees.execute("insert into trees values (?, ?, ?, ?)", values)
+            if not self._trees.add(tree.id, (tree.source, rows.forest.tobytes().hex(), names)):
+                raise repeated_id(tree, self._trees[tree.id][0])
 
     def identity(self, *, labels: bool) -> str:
         """A run refuses to go on with other trees."""
         digest = sha256()
-        for id, forest, names in self._trees.execute(
-            "select id, forest, labels from trees order by id"
-        ):
-            digest.update(id.encode() + forest + names.encode() * labels)
+        for id in self._trees.sorted():
+            _, forest, names = self._trees[id]
+            digest.update(id.encode() + bytes.fromhex(forest) + names.encode() * labels)
         return digest.hexdigest()[:16]
 
     def find(self, documents: Sizes) -> tuple[LabelledTrees, Flags]:
         """The documents' trees, and which have one. The others get any tree."""
-        rows = [self._row("forest, labels", id) for id, _ in documents]
+        rows = [self._trees.get(id) for id, _ in documents]
         found = []
         for (id, edus), row in zip(documents, rows, strict=True):
             if row is None:
                 found.append(LabelledTrees.unlabelled(from_spans([], edus)))
                 continue
-            forest = np.frombuffer(row[0], np.int32).reshape(-1, 2)
+            forest = np.frombuffer(bytes.fromhex(row[1]), np.int32).reshape(-1, 2)
             if len(forest) != edus:
                 raise RayemError(
                     f"{self.where} has a tree over {len(forest)} EDUs for {id!r}, which has "
                     f"{edus}. Prepare it with the tree's own EDUs (--edus)."
                 )
-            found.append(LabelledTrees(forest, Strings.of(json.loads(row[1]))))
+            found.append(LabelledTrees(forest, Strings.of(json.loads(row[2]))))
         return LabelledTrees.join(found), np.array([row is not None for row in rows])
-
-    def close(self) -> None:
-        self._trees.close()
-
-    def _row(self, columns: str, id: str) -> tuple | None:
-        return self._trees.execute(f"select {columns} from trees where id = ?", [id]).fetchone()
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from rayem.core.batch import Floats
 from rayem.core.errors import RayemError, Rejection
-from rayem.jobs.executor import LostError
+from rayem.jobs.executor import KILLER, LostError, killers
 from rayem.storage.arrays import DamagedError
 from rayem.storage.location import Location
 from rayem.storage.output import REJECTED
@@ -20,9 +20,7 @@ from rayem.training.m_step import gradient
 from rayem.training.state import State
 from rayem.training.trainer import Trainer
 
-SUSPICIOUS_LOSSES, MOST_LOSSES = 3, 10  # in a row, with no progress between them
-CONVICTION = 3  # A document must kill so many workers by itself, since spot machines die too.
-KILLER = "it killed or stalled its worker every time, even by itself."
+SUSPICIOUS_FAILURES, MOST_FAILURES = 3, 10  # in a row, with no progress between them
 EXCLUDED = "_excluded.json"
 
 log = logging.getLogger(__name__)
@@ -30,21 +28,21 @@ log = logging.getLogger(__name__)
 
 def run_to_the_end(new_loop: Callable[[], Loop]) -> State:
     """`new_loop` reads the run's excluded documents, so it is called again when they change."""
-    loop, furthest, losses = new_loop(), (0, 0, 0), 0
+    loop, furthest, failures = new_loop(), (0, 0, 0), 0
     while True:
         try:
             return loop.run()
         except (LostError, DamagedError) as error:
-            losses = 1 if loop.reached > furthest else losses + 1
+            failures = 1 if loop.reached > furthest else failures + 1
             furthest = max(furthest, loop.reached)
-            if losses == MOST_LOSSES:
+            if failures == MOST_FAILURES:
                 raise RayemError(
                     f"Training fails at the same point every time ({error}). If memory runs "
                     "out, lower piece_size or max_training_edus."
                 ) from None
             log.warning("Recovering: %s", error)
-        if losses % SUSPICIOUS_LOSSES == 0 and _exclude_killers(loop):
-            loop, losses = new_loop(), 0
+        if failures % SUSPICIOUS_FAILURES == 0 and _exclude_killers(loop):
+            loop, failures = new_loop(), 0
 
 
 def with_exclusions(shards: Sequence[TrainingShard], run: Location) -> list[TrainingShard]:
@@ -56,52 +54,37 @@ def _exclude_killers(loop: Loop) -> bool:
     job, run = loop.job, loop.job.run.folder
     log.warning("Training fails at one point again and again. Looking for a document to blame.")
     pieces = (piece for batch in loop.under_way for piece in batch)
-    suspects = [(part.shard, job.rows(part)[rows].tolist()) for p in pieces for part, rows in p]
+    suspects = [
+        [(part.shard, row) for row in job.rows(part)[rows].tolist()]
+        for piece in pieces
+        for part, rows in piece
+    ]
     try:
-        killers = _killers(loop, suspects)
+        loop.ask(Trainer.position)
+        epoch, weights = loop.reached[0], loop.epoch_weights()
+        found = killers(loop.executor, loop.workers, _try_documents, suspects, epoch, weights)
     except LostError:
         return False
-    if not killers:
+    if not found:
         return False
     excluded = {shard.number: set(shard.excluded) for shard in job.shards if shard.excluded}
-    for number, row in killers:
+    for number, row in found:
         excluded.setdefault(number, set()).add(row)
     rejections = [_rejection(job.shards[k], row) for k in excluded for row in sorted(excluded[k])]
     (run / REJECTED).write("".join(f"{json.dumps(asdict(r))}\n" for r in rejections).encode())
     (run / EXCLUDED).write_json({number: sorted(rows) for number, rows in excluded.items()})
-    for number, row in killers:
+    for number, row in found:
         log.warning(
             "Training leaves out %s: %s", _rejection(job.shards[number], row).source, KILLER
         )
     return True
 
 
-def _killers(loop: Loop, suspects: list[tuple[int, list[int]]]) -> list[tuple[int, int]]:
-    """Groups of documents that lose their worker are halved until single ones are left."""
-    loop.ask(Trainer.position)
-    epoch, weights, alone = loop.reached[0], loop.epoch_weights(), []
-
-    def lost(groups: list[tuple[int, list[int]]], attempts: int) -> list[tuple[int, list[int]]]:
-        calls = [(epoch, number, rows, weights) for number, rows in groups]
-        finished = loop.executor.map(loop.workers, _try_documents, calls, attempts=attempts)
-        return [call[1:3] for call, result in finished if isinstance(result, LostError)]
-
-    while suspects := lost(suspects, 1):
-        alone += [(number, rows) for number, rows in suspects if len(rows) == 1]
-        suspects = [
-            (number, half)
-            for number, rows in suspects
-            for half in (rows[: len(rows) // 2], rows[len(rows) // 2 :])
-            if len(rows) > 1
-        ]
-    return sorted({(number, rows[0]) for number, rows in lost(alone, CONVICTION - 1)})
-
-
 def _try_documents(
-    job: TrainingJob, epoch: int, number: int, rows: list[int], weights: Floats
+    job: TrainingJob, documents: list[tuple[int, int]], epoch: int, weights: Floats
 ) -> None:
-    """Both steps for these documents of a shard and no others. Nothing is stored."""
-    shard = job.shards[number]
+    """Both steps for these rows of one shard, each given with its number. Nothing is stored."""
+    shard, rows = job.shards[documents[0][0]], [row for _, row in documents]
     others = {*range(shard.documents)} - {*rows} | {*shard.excluded}
     job.model.set_weights(weights)
     trial = replace(shard, excluded=tuple(sorted(others)), trial=True)

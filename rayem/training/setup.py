@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -69,7 +69,7 @@ def train(
     if not teaching.start and (writing.overwrite or not (out / SHARDS).exists()):
         kind.check(model_settings, lambda name: locate(name).exists())
     with ExitStack() as stack:
-        index = stack.enter_context(closing(TreeIndex(teaching.given))) if teaching.given else None
+        index = TreeIndex(teaching.given) if teaching.given else None
         settings = _settings(teaching, training, index)
         everything = [*inputs, *filter(None, [training.dev])]
         opening = open_output(

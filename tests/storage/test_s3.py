@@ -6,11 +6,15 @@ import subprocess
 import sys
 from copy import copy
 from http.client import HTTPConnection
+from unittest.mock import Mock
 
 import boto3
 import pytest
+from botocore.exceptions import ClientError
+from urllib3.exceptions import SSLError
 
 from rayem.core.errors import RayemError, UsageError
+from rayem.storage import s3_client
 from rayem.storage.location import locate
 from tests.http_server import serving
 from tests.servers import SECRET
@@ -123,6 +127,23 @@ def test_a_store_that_refuses_checksums_and_heads(watch):
 
     code = "(folder / 'a').write(b'x'); assert (folder / 'a').exists() and not folder.exists()"
     watch(code, refuse=refuse)
+
+
+def slow_down():
+    answer = {"Error": {"Code": "SlowDown"}, "ResponseMetadata": {"HTTPStatusCode": 503}}
+    return ClientError(answer, "PutObject")
+
+
+@pytest.mark.parametrize("fault", [slow_down(), SSLError("decryption failed or bad record mac")])
+def test_a_store_that_has_answered_only_404_is_waited_for(monkeypatch, fault):
+    monkeypatch.setattr("rayem.core.retry.FIRST_CONTACT", 0)
+    monkeypatch.setattr(s3_client, "_client", lambda *given: None)
+    monkeypatch.setattr(s3_client, "_answered", set())
+    missing = {"Error": {"Code": "404"}, "ResponseMetadata": {"HTTPStatusCode": 404}}
+    request = Mock(side_effect=[ClientError(missing, "HeadObject"), fault, fault, "done"])
+    with pytest.raises(FileNotFoundError):
+        s3_client.send("s3://new/a", request)
+    assert s3_client.send("s3://new/a", request) == "done"
 
 
 def test_a_metadata_service_that_throttles_is_asked_again(watch):
