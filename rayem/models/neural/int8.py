@@ -1,41 +1,52 @@
-"""A transformer's linear layers in int8, for parsing on a CPU.
+"""A transformer's frozen linear layers in int8, which an x86 CPU multiplies twice as fast or more.
 
-Torch gives all of a layer's inputs one scale, so a few very large ones leave little precision for
-the rest. They come in certain columns before most layers, and in certain words' rows before a layer
-that narrows. Both kinds are evened out first, which cuts the error to about a quarter.
+A few very large inputs would leave little precision for the rest. They come in certain columns and
+in certain words' rows, so the columns are evened out first, and each row has a scale of its own.
 """
 
-import warnings
 from collections.abc import Callable
+from functools import cached_property
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from rayem.core.threads import torch_on_one_thread
 
+# Without VNNI, a CPU adds two products of a byte and a weight in 16 bits. These cannot overflow.
+LARGEST_WEIGHT = 63
+
+
+def available() -> bool:
+    capability = torch.backends.cpu.get_cpu_capability()
+    return torch.backends.mkldnn.is_available() and capability.startswith("AVX")
+
 
 @torch_on_one_thread()
 @torch.no_grad()
 def quantise(model: nn.Module, run: Callable[[], object]) -> None:
-    """Replaces the layers that `run` uses. It runs the model once, to show the large columns."""
+    """Replaces the frozen layers that `run` uses. It runs the model once, to show their inputs."""
     inputs: dict[nn.Module, Tensor] = {}
 
     def record(layer: nn.Module, given: tuple[Tensor, ...]) -> None:
         inputs[layer] = given[0].flatten(0, -2)
 
-    layers = {name: each for name, each in model.named_modules() if isinstance(each, nn.Linear)}
+    layers = {
+        name: layer
+        for name, layer in model.named_modules()
+        if isinstance(layer, nn.Linear) and not layer.weight.requires_grad
+    }
     hooks = [layer.register_forward_pre_hook(record) for layer in layers.values()]
     run()
     for hook in hooks:
         hook.remove()
-    for name, layer in layers.items():
+    while layers:  # Each layer's float32 weights are let go before the next is converted.
+        name, layer = layers.popitem()
         if layer in inputs:
-            narrows = layer.in_features > layer.out_features
-            new = _EvenRows(layer) if narrows else _EvenColumns(layer, inputs[layer])
-            model.set_submodule(name, new)
+            model.set_submodule(name, Int8Linear(layer, inputs.pop(layer)))
 
 
-class _EvenColumns(nn.Module):
+class Int8Linear(nn.Module):
     """Each column is centred, and half of its range moves into the weights, as in SmoothQuant."""
 
     def __init__(self, layer: nn.Linear, example: Tensor) -> None:
@@ -44,33 +55,41 @@ class _EvenColumns(nn.Module):
         reach = (example - centre).abs().amax(0)
         scale = (reach + reach.mean() / 2).sqrt().clamp(min=1e-6)
         self.factor, self.shift = 1 / scale, -centre / scale
-        self.product = _in_int8(layer.weight * scale, layer(centre[None])[0])
+        self.matrix, self.offset = _Matrix(layer.weight * scale), layer(centre[None])[0]
+
+    @cached_property
+    def transposed(self) -> "_Matrix":
+        """It carries gradients down to the adapters of lower layers, so only training makes it."""
+        return _Matrix((self.matrix.times(torch.diag(self.factor))).contiguous())
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.product(torch.addcmul(self.shift, x, self.factor))
+        return _Product.apply(x, self)
 
 
-class _EvenRows(nn.Module):
-    """Each row is divided by its largest value, and its result is multiplied by that."""
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, x: Tensor, layer: Int8Linear) -> Tensor:
+        context.layer = layer
+        return layer.matrix.times(torch.addcmul(layer.shift, x, layer.factor)).add_(layer.offset)
 
-    def __init__(self, layer: nn.Linear) -> None:
-        super().__init__()
-        self.product = _in_int8(layer.weight, None)
-        self.offset = layer(torch.zeros(1, layer.in_features))
-
-    def forward(self, x: Tensor) -> Tensor:
-        reach = torch.maximum(x.amax(-1, True), -x.amin(-1, True)).clamp(min=1e-6)
-        return torch.addcmul(self.offset, self.product(x * (1 / reach)), reach)
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
+        return context.layer.transposed.times(gradient), None
 
 
-def _in_int8(weight: Tensor, bias: Tensor | None) -> nn.Module:
-    with warnings.catch_warnings(action="ignore"):  # Torch plans to move this to torchao.
-        from torch.ao.nn.quantized.dynamic import Linear
+class _Matrix:
+    def __init__(self, weight: Tensor) -> None:
+        self._scales = weight.abs().amax(1).clamp(min=1e-12) / LARGEST_WEIGHT
+        self._zeros = torch.zeros(len(weight), dtype=torch.int64)
+        rounded = (weight / self._scales[:, None]).round().to(torch.int8)
+        self._packed = torch.ops.onednn.qlinear_prepack(rounded, None)
 
-        scales = weight.abs().amax(1).clamp(min=1e-12) / 127
-        zeros = torch.zeros(len(weight), dtype=torch.int64)
-        layer = Linear(1, 1)  # It takes its shape from the weights.
-        layer.set_weight_bias(
-            torch.quantize_per_channel(weight, scales, zeros, 0, torch.qint8), bias
-        )
-    return layer
+    def times(self, x: Tensor) -> Tensor:
+        """x @ weight.T"""
+        step = torch.maximum(x.amax(-1, True), -x.amin(-1, True)).clamp(min=1e-30) / 127
+        rounded = (x * (1 / step)).add_(128.5).to(torch.uint8)
+        product: Tensor = torch.ops.onednn.qlinear_pointwise(
+            rounded, 1.0, 128, self._packed, self._scales, self._zeros,
+            None, 1.0, 0, torch.float32, "none", [], "",
+        )  # fmt: skip
+        return product.mul_(step)

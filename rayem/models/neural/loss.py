@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from rayem.core.batch import EDU, SENTENCE, Batch, Ints, offsets, ranges
+from rayem.core.batch import EDU, SENTENCE, Batch, Floats, Ints, offsets, ranges
 from rayem.core.forest import Forest, nodes
 from rayem.decode.gpu import to_device
 from rayem.decode.heights import from_heights
@@ -15,13 +15,16 @@ from rayem.models.neural.head import Boundaries, Head
 EDU_WEIGHT = 0.7  # of a word's cross-entropy, beside those of a node
 
 
-def split_loss(head: Head, at: Boundaries, batch: Batch, target: Forest, margin: float) -> Tensor:
+def split_loss(
+    head: Head, at: Boundaries, batch: Batch, target: Forest, margin: float, root_weight: float
+) -> Tensor:
     """The sum over nodes of log Σ_k exp(score(k) + margin · [k is wrong]) - score(right split).
 
     As in decoding, a node above the sentences can be split only between two of them.
     """
     xp = head.arrays
-    start, split, end = nodes(_sentences_whole(target, batch.opens))
+    target = _sentences_whole(target, batch.opens)
+    start, split, end = nodes(target)
     document = np.searchsorted(batch.document_edus, split, "right") - 1
     # Units are counted in one list of cuts: first every gap, then those that open a sentence.
     every = np.arange(len(batch.opens) + 1)
@@ -38,13 +41,21 @@ def split_loss(head: Head, at: Boundaries, batch: Batch, target: Forest, margin:
     right = xp.rows(scores, np.flatnonzero(rival == k[node]))
     lead = scores - xp.rows(right, node) + margin * xp.of(rival != k[node])
     edges = xp.of(offsets(j - i - 1))
-    return torch.segment_reduce(lead.double().exp(), "sum", offsets=edges).log().sum().float()
+    losses = torch.segment_reduce(lead.double().exp(), "sum", offsets=edges).log().float()
+    return losses @ xp.of(node_weights(batch, target, root_weight))
 
 
-def label_loss(logits: Tensor, allowed: Tensor) -> Tensor:
+def node_weights(batch: Batch, forest: Forest, root_weight: float) -> Floats:
+    """The few nodes near the root decide a document's main statement, so they may count more."""
+    start, split, end = nodes(forest)
+    edus = np.diff(batch.document_edus)
+    return (1 + root_weight * (end - start) / np.repeat(edus, edus)[split]).astype(np.float32)
+
+
+def label_loss(logits: Tensor, allowed: Tensor, weights: Tensor) -> Tensor:
     """`allowed` marks the labels that agree with each target, which may give only nuclearity."""
     allowed = allowed | ~allowed.any(1, keepdim=True)
-    return (logits.logsumexp(1) - logits.masked_fill(~allowed, -torch.inf).logsumexp(1)).sum()
+    return (logits.logsumexp(1) - logits.masked_fill(~allowed, -torch.inf).logsumexp(1)) @ weights
 
 
 def edu_loss(logits: Tensor, batch: Batch) -> Tensor:

@@ -11,9 +11,10 @@ from rayem.core.batch import Batch
 from rayem.core.labelled import LabelledTrees
 from rayem.models.committee import compatible
 from rayem.models.neural import first_vectors
+from rayem.models.neural.adapted import AdaptedEncoder
 from rayem.models.neural.analysis import NeuralAnalysis
 from rayem.models.neural.encoder import Encoder
-from rayem.models.neural.loss import edu_loss, label_loss, split_loss
+from rayem.models.neural.loss import edu_loss, label_loss, node_weights, split_loss
 from rayem.models.neural.modules import HeadModule, SmallModule
 from rayem.models.neural.network import Network
 from rayem.models.neural.segmenter import Segmenter
@@ -53,10 +54,11 @@ class NeuralParser(Network, Trainable):
         total = edu_loss(head.edu_starts(analysis.words), batch)
         if len(forest) > len(batch):
             at = analysis.encoded(batch).boundaries
-            total = total + split_loss(head, at, batch, forest, settings.margin)
+            total = total + split_loss(head, at, batch, forest, settings.margin, settings.root_weight)
             wanted = targets.labels.codes[forest[:, 0] > 0]
             allowed = head.arrays.of(compatible(targets.labels.values, self.labels)[wanted] > 0)
-            total = total + label_loss(analysis.label_logits(batch, forest), allowed)
+            weights = head.arrays.of(node_weights(batch, forest, settings.root_weight))
+            total = total + label_loss(analysis.label_logits(batch, forest), allowed, weights)
         return total / NODES
 
     def learned(self) -> list[Parameters]:
@@ -105,6 +107,9 @@ class NeuralParser(Network, Trainable):
     ) -> Self:
         if settings.encoder == SMALL:
             return cls(settings, SmallModule(settings), description["labels"])
+        if settings.adapter_rank:
+            adapted = AdaptedEncoder(settings, description["encoder"]["config"])
+            return cls(settings, adapted, description["labels"])
         encoder = TransformerEncoder.described(settings, description["encoder"])
         return cls(settings, encoder, description["labels"])
 

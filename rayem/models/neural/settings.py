@@ -15,6 +15,10 @@ class NeuralSettings(BaseModel):
     encoder: str = Field(
         SMALL, pattern=f"^({SMALL}$|{HUB}.)", description="small, or hf:NAME of a pretrained one"
     )
+    encoder_revision: str | None = Field(None, description="Its commit on the hub; null for the latest")
+    adapter_rank: int = Field(
+        0, ge=0, le=256, description="Of the adapters that are trained in place of a transformer"
+    )
     encoder_layers: int | None = Field(
         None, ge=1, le=64, description="Layers to use; null for all of a transformer's, or 4"
     )
@@ -37,6 +41,9 @@ class NeuralSettings(BaseModel):
     dropout: float = Field(0.15, ge=0, lt=1, description="Dropout on the EDUs' vectors")
     word_dropout: float = Field(0.08, ge=0, lt=1, description="Dropout in the small encoder")
     margin: float = Field(1.0, ge=0, description="By which the right split must beat the others")
+    root_weight: float = Field(
+        0.0, ge=0, description="A node counts 1, plus this times its share of the document"
+    )
     syntax_dropout: float = Field(
         0.7, ge=0, le=1, description="Share of documents that are trained on without their syntax"
     )
