@@ -14,13 +14,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from rayem.models import registry
 
 import rayem
 from benchmarks.study import Study
 from benchmarks.treebanks import Treebank
 from rayem.core.forest import NUCLEARITY
 from rayem.core.labelled import nuclearity_of
-from rayem.jobs.parser import TableParser
 from rayem.models.committee import committee_trees
 
 ARTICLES = 330  # in a round: about 200,000 words
@@ -44,7 +44,7 @@ def train(study: Study, articles: Path, name: str, part: int, **options: Any) ->
 
 def f1(members: list[str], dev: Treebank) -> str:
     parsers = [
-        (TableParser.of(None, name) if name == "prior" else TableParser.of(name, None)).parser
+        (TableParser.of(None, name) if name == "prior" else registry.named(name)).parser
         for name in members
     ]
     _, trees = committee_trees(parsers, dev.batch, np.zeros(len(dev.batch), bool))

@@ -19,13 +19,13 @@ from statistics import median
 
 import numpy as np
 import torch
+from rayem.models import registry
 
 import rayem
 from benchmarks import measure, speed, steps
 from rayem.api.jobs import cluster
 from rayem.core.batch import Batch
 from rayem.core.labelled import LabelledTrees
-from rayem.jobs.parser import TableParser
 from rayem.models.committee import committee_trees
 from rayem.models.parser import Parser
 from rayem.options import ClusterOptions
@@ -76,7 +76,7 @@ def parsing(given: argparse.Namespace, folder: Path, batch: Batch) -> None:
         (folder / "few.jsonl").write_bytes(b"".join(islice(lines, 1000)))
     rayem.prepare(folder / "few.jsonl", few / "corpus", annotator="rules", workers=0)
     some = speed.load(few)
-    en = [TableParser.of("en", None).stored.for_parsing(device) for device in ("cpu", "cuda")]
+    en = [registry.named("en").stored.for_parsing(device) for device in ("cpu", "cuda")]
     agreement("en, GPU against CPU", *(parser.parse(some) for parser in en))
     core = rate(some, partial(job, few / "corpus", workers=0))
     for count in dict.fromkeys((1, min(4, WORKERS), WORKERS)):
@@ -97,7 +97,7 @@ def typical(batch: Batch, count: int) -> Batch:
 
 def training(name: str, batch: Batch, documents: dict[str, int], **settings: object) -> Parser:
     """The M-steps' rate on documents that the card has not met. Returns the card's model."""
-    en, rates = TableParser.of("en", None).stored.for_parsing("cuda"), []
+    en, rates = registry.named("en").stored.for_parsing("cuda"), []
     untrained, recipe = steps.untrained(name, batch, en.labels, **settings)
     for device, count in documents.items():
         model = deepcopy(untrained).to(device)

@@ -16,10 +16,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from rayem.models import registry
 
 import rayem
 from benchmarks import measure, speed, steps
-from rayem.jobs.parser import TableParser
 from rayem.models.committee import committee_trees
 from rayem.models.neural.sentences import sentences_of
 from rayem.training.long_documents import cut_long
@@ -62,7 +62,7 @@ def main(articles: str, teacher: str | None = None) -> None:
     if find_spec("dipo"):
         peer(articles)
     if teacher:
-        few, chosen = some.take(np.arange(4)), TableParser.of(teacher, None)
+        few, chosen = some.take(np.arange(4)), registry.named(teacher)
         e_step = partial(committee_trees, [chosen.parser], few, np.ones(len(few), bool))
         rate("The teacher's E-step", len(few.heads), e_step)
         with torch.no_grad():

@@ -11,7 +11,6 @@ from rayem.core.settings import part_of
 from rayem.models.files import family
 from rayem.models.parser import Parser
 from rayem.models.trainable import Trainable, TrainingFacts, seeded
-from rayem.training.corpus import Examples
 from rayem.training.m_step import gradient
 from rayem.training.optimiser import Optimiser
 from rayem.training.recipes import Recipe, resolve
@@ -32,7 +31,7 @@ def m_steps(
     model: Trainable, recipe: Recipe, batch: Batch, teacher: Parser | None = None
 ) -> Callable[[], None]:
     """A shuffled pass of updates, as the trainer makes them. By default it teaches itself."""
-    examples = Examples(batch, (teacher or model).parse(batch))
+    examples = Parsed(batch, (teacher or model).parse(batch))
     lengths = np.diff(batch.document_edus)
     optimiser = Optimiser(model, recipe.optimiser)
     size, piece_size = batch_and_piece_size(len(batch), recipe.loop)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from rayem.models import registry
+
 import rayem
 from benchmarks.treebanks import Treebank, load
-from rayem.jobs.parser import TableParser
 from rayem.models.parser import Parser
 from rayem.options import InputOptions
 
@@ -67,4 +68,4 @@ class Study:
         self, corpora: str, recipe: str, options: Options = None, **settings: Any
     ) -> list[Parser]:
         runs = self.runs(corpora, recipe, options, **settings)
-        return [TableParser.of(str(run), None).parser for run in runs]
+        return [registry.named(str(run)).parser() for run in runs]

@@ -11,7 +11,7 @@ RELATIONS = ["nsubj", "obj", "advcl", "ccomp", "conj", "mark", "acl", "det"]
 
 
 def document(edus, seed=0, *, sentence=0.45, paragraph=0.3, vocabulary=300):
-    """An EDU opens a sentence, and a sentence a paragraph, with the given chances."""
+    """An EDU opens a sentence, and a sentence a paragraph, with the given probabilities."""
     rng = np.random.default_rng([seed, edus])
     lengths = rng.integers(2, 14, edus)
     edges = np.concatenate([[0], np.cumsum(lengths)]).tolist()

@@ -10,7 +10,6 @@ from rayem.models.paper.scorer import SpanScorer
 from rayem.models.paper.vectors import hashed
 from rayem.models.trainable import seeded
 from rayem.training import m_step
-from rayem.training.corpus import Examples
 from rayem.training.recipes import resolve
 from tests.synthetic import RELATIONS, TAGS
 
@@ -43,7 +42,7 @@ def scorer_of(bias, weight):
 
 
 def gradient(model, batch, forest, key):
-    return m_step.gradient(model, Examples(batch, LabelledTrees.unlabelled(forest)), key)
+    return m_step.gradient(model, Parsed(batch, LabelledTrees.unlabelled(forest)), key)
 
 
 def from_files(files):

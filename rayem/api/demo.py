@@ -30,7 +30,7 @@ def demo(out: str) -> str:
         jobs.prepare(str(sample / "train.jsonl"), corpus, annotator="rules")
         log.info("3. Training a new model on the 26, with `en` as its teacher.")
         log.info("   F1 is its agreement with `en` on the ten, which it is not trained on.")
-        settings = {"epochs": 8}
+        settings = {"epochs": 8, "word_rows": 8192}  # In `en`'s own shape it would start from `en`.
         jobs.train(corpus, run, teacher="en", dev=dev, dev_gold=reference, settings=settings)
         log.info("4. Parsing the ten with the model as it was before training, and as it is now.")
         jobs.parse(dev, untrained, model=str(Run(locate(run)).first_model))

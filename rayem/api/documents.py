@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from rayem.core.errors import UsageError
@@ -23,13 +24,17 @@ class Given:
     content: Any  # a text, a list of EDUs, a Stanza or spaCy document; None if it is missing
     title: str | None = None
     columns: dict[str, Any] = field(default_factory=dict)
+    in_row: bool = False
 
 
 def is_table(value: Any, options: InputOptions) -> bool:
     """An Arrow table, a pandas DataFrame, or a dict of columns such as Ray Data passes."""
     if isinstance(value, Mapping):
         text = value.get(options.text_column)
-        return isinstance(text, Iterable) and not isinstance(text, str)
+        columns = (each for each in value.values() if not isinstance(each, str | Mapping))
+        return isinstance(text, Iterable) and sum(isinstance(c, Iterable) for c in columns) == len(
+            value
+        )
     return isinstance(value, pa.Table | pa.RecordBatch) or hasattr(value, "itertuples")
 
 
@@ -53,11 +58,15 @@ def given(document: Any, id: str, options: InputOptions) -> Given:
     kept = options.kept or {
         str(name): name for name in document if name not in (id_column, text_column)
     }
+    text = _value(document.get(text_column))
+    if isinstance(text, list | tuple | np.ndarray) and all(isinstance(p, str | None) for p in text):
+        text = "\n\n".join(_value(part) for part in text if part is not None)  # paragraphs
     return Given(
         id if own is None else str(own),
-        _value(document.get(text_column)),
+        text,
         None if title is None else str(title),
         {kept_name(name, FIELDS, kept): document.get(column) for name, column in kept.items()},
+        in_row=True,
     )
 
 

@@ -1,6 +1,5 @@
 """The three jobs as functions. Their keyword options are the command line's, with underscores."""
 
-import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
@@ -12,35 +11,32 @@ from rayem.cluster.on_demand import OnDemand
 from rayem.core.settings import divide
 from rayem.jobs import parse as parsing
 from rayem.jobs import prepare as preparing
-from rayem.jobs.bulk.listing import STDIN
 from rayem.jobs.estimate import estimate
 from rayem.jobs.executor import Executor
-from rayem.jobs.parser import TableParser
-from rayem.models.prior.registry import PRIOR
+from rayem.models import registry
 from rayem.options import ClusterOptions, InputOptions, OutputOptions, TrainOptions
-from rayem.storage.corpus import open_corpus
 from rayem.storage.location import locate
 from rayem.storage.output import read_manifest
 
 Path = str | os.PathLike[str]
 Inputs = Path | Sequence[Path]
 
-log = logging.getLogger(__name__)
 _current: ContextVar[tuple[ClusterOptions, Executor] | None] = ContextVar("executor", default=None)
 
 
 def prepare(inputs: Inputs, out: Path, *, dry_run: bool = False, **options: Any) -> dict[str, Any]:
     """Make a corpus of files, folders and globs, or add their new files to it.
 
-    Returns the counts of `documents`, `edus`, `rejected` and `skipped`. With `dry_run` nothing is
-    written, and the result is an estimate that has `cpu_hours`, `wall_hours` and `output_bytes`.
+    Returns the counts of `documents`, `edus`, `rejected`, `skipped` and `languages`. With
+    `dry_run` nothing is written, and the result is an estimate that has `cpu_hours`, `wall_hours`
+    and `output_bytes`.
     """
     reading, writing, where = divide(options, InputOptions, OutputOptions, ClusterOptions)
-    if dry_run:
-        job = preparing.preparing(locate(out), reading)
-        return asdict(estimate(job, _paths(inputs), writing, where))
+    job = preparing.preparing(locate(out), reading)
     with cluster(where) as executor:
-        return asdict(preparing.prepare(_paths(inputs), locate(out), reading, writing, executor))
+        return asdict(
+            (estimate if dry_run else preparing.prepare)(job, _paths(inputs), writing, executor)
+        )
 
 
 def train(
@@ -49,12 +45,15 @@ def train(
     *,
     recipe: Path = "default",
     settings: Mapping[str, Any] | None = None,
+    dry_run: bool = False,
     **options: Any,
 ) -> dict[str, Any]:
     """Learn a model from a corpus or from files. `settings` are those of `--set`, and `start`
     is `--from`.
 
-    Returns `epochs`, with a line of figures for each, and `best_epoch` if there is a dev set.
+    Returns `epochs`, with a line of figures for each, the `best_epoch`, and the `agreement` of the
+    first and the last model with the teacher. With `dry_run` nothing is written, and the result is
+    a forecast that has `words` and `wall_hours`.
     """
     from rayem.training import setup, teaching
 
@@ -64,10 +63,12 @@ def train(
     paths, folder = _paths(inputs), locate(out)
     name, overrides = read_recipe(os.fspath(recipe), settings or {})
     begun = None if writing.overwrite else read_manifest(folder)
-    chosen = teaching.choose(name, overrides, training, _language(paths, reading), begun)
+    chosen = teaching.choose(name, overrides, training, begun)
     with cluster(where) as executor:
+        if dry_run:
+            return asdict(setup.dry_run(paths, folder, chosen, training, reading, executor))
         state = setup.train(paths, folder, chosen, training, reading, writing, executor)
-    return {"epochs": state.epochs, "best_epoch": state.best_epoch}
+    return {"epochs": state.epochs, "best_epoch": state.best_epoch, "agreement": state.agreement}
 
 
 def parse(
@@ -83,19 +84,16 @@ def parse(
 ) -> dict[str, Any]:
     """Write the trees of a corpus or of files, by a model or a baseline.
 
-    With neither, English gets the model `en`, and another language the prior. Returns what
-    `prepare` does. `text=False` leaves the EDUs' text out of Parquet.
+    With neither, each document's language decides. Returns what `prepare` does.
+    `text=False` leaves the EDUs' text out of Parquet.
     """
     reading, writing, where = divide(options, InputOptions, OutputOptions, ClusterOptions)
-    parser = TableParser.of(None if model is None else os.fspath(model), baseline)
-    if model is None and baseline is None:
-        begun = None if writing.overwrite else read_manifest(locate(out))
-        parser = _default_parser(_language(_paths(inputs), reading), begun)
-    job = parsing.parsing(_paths(inputs), locate(out), parser, format, text, reading)
-    if dry_run:
-        return asdict(estimate(job, _paths(inputs), writing, where))
+    chosen = registry.chosen(None if model is None else os.fspath(model), baseline)
+    job = parsing.parsing(locate(out), chosen, format, text, reading)
     with cluster(where) as executor:
-        return asdict(parsing.parse(job, _paths(inputs), writing, executor))
+        return asdict(
+            (estimate if dry_run else parsing.parse)(job, _paths(inputs), writing, executor)
+        )
 
 
 def read_recipe(name: str, overrides: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
@@ -122,25 +120,6 @@ def cluster(options: ClusterOptions) -> Iterator[Executor]:
             yield executor
         finally:
             _current.reset(token)
-
-
-def _language(inputs: Sequence[str], options: InputOptions) -> str | None:
-    corpora = (open_corpus(locate(where)) for where in inputs if where != STDIN)
-    return options.lang or next((c.provenance.get("lang") for c in corpora if c), None)
-
-
-def _default_parser(lang: str | None, begun: Mapping[str, Any] | None) -> TableParser:
-    """A job that began with the prior, as all did before there was `en`, continues with it."""
-    if begun and begun.get("settings", {}).get("model") == PRIOR:
-        return TableParser(PRIOR)
-    parser = TableParser.default(lang)
-    if parser.stored is None:
-        log.info(
-            "rayem has no model for --lang %s, so it uses the prior, which names no relations. "
-            "To train one: rayem train TEXTS --lang %s --gold TREES --out RUN",
-            *[lang] * 2,
-        )
-    return parser
 
 
 def _paths(inputs: Inputs) -> list[str]:

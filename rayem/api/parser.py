@@ -4,7 +4,6 @@ import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from itertools import islice
 from typing import Any, Literal, overload
 
@@ -12,19 +11,23 @@ import pyarrow as pa
 
 from rayem.api.documents import Given, check_columns, each, given, is_table
 from rayem.api.tree import Tree
-from rayem.core.document import Document, Record
+from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection, UsageError
 from rayem.core.settings import divide
-from rayem.core.table import to_table
 from rayem.core.text import printable
+from rayem.core.tree import kept_name
 from rayem.formats.tree_table import to_trees
 from rayem.inputs.edus import edu_record
-from rayem.jobs.parser import TableParser
+from rayem.inputs.markup import kind_of
+from rayem.models import registry
 from rayem.options import InputOptions
-from rayem.text.preparer import Preparer, check, from_object
+from rayem.pipeline.articles import article_of
+from rayem.pipeline.parsing import Pipeline, Trees
+from rayem.text.language import language_of
+from rayem.text.preparer import Article
 
 DOCUMENTS_AT_ONCE = 256
-TREE_COLUMNS = ("edus", "sentences", "paragraphs", "spans", "nuclearity", "relations")
+FOR_FILES = ("where", "dedupe", "sample", "edus")  # options that only a job can follow
 
 log = logging.getLogger(__name__)
 
@@ -36,23 +39,23 @@ def load(
     device: str = "cpu",
     **options: Any,
 ) -> "Parser":
-    """A parser from a run or a baseline. With neither it is `en` for English, else the prior.
+    """A parser from a run or a baseline. With neither, each document's language decides.
 
     The options are those of `parse`, such as `lang` and `annotator`.
     """
     [reading] = divide(options, InputOptions)
-    parser = TableParser.chosen(None if model is None else os.fspath(model), baseline, reading.lang)
-    return Parser(replace(parser, device=device), parser.defaults(reading))
+    for name in FOR_FILES:
+        if getattr(reading, name):
+            raise UsageError(f"{name} is for jobs on files. Give it to rayem.parse, not to load.")
+    chosen = registry.chosen(None if model is None else os.fspath(model), baseline)
+    return Parser(Pipeline(chosen, reading, device))
 
 
 class Parser:
-    """Made by `rayem.load`. It can be pickled, and loads its annotator on first use."""
+    """Made by `rayem.load`. It can be pickled, and loads its models on first use."""
 
-    def __init__(self, parser: TableParser, options: InputOptions) -> None:
-        self._parser, self._options = parser, options
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {"_parser": self._parser, "_options": self._options}
+    def __init__(self, pipeline: Pipeline) -> None:
+        self._pipeline, self._options = pipeline, pipeline.options
 
     def parse(self, document: Any, *, id: str = "document") -> Tree:
         """The tree of a text, a list of EDUs, a Stanza or spaCy document, or a row as a dict."""
@@ -102,51 +105,57 @@ class Parser:
         table = pa.table(batch if arrow else dict(batch))
         check_columns(table.column_names, self._options)
         read = {self._options.text_column, self._options.title_column} & set(table.column_names)
-        prepared = self._prepare(list(each(table.select(list(read)), self._options)))
-        documents = [item for item in prepared if isinstance(item, Document)]
-        trees = self._parser(to_table(documents))
-        numbers = iter(range(len(documents)))
-        rows = [None if isinstance(item, Rejection) else next(numbers) for item in prepared]
-        for name in (name for name in TREE_COLUMNS if name in trees.column_names):
-            table = table.append_column(name, trees[name].take(pa.array(rows, pa.int64())))
-        reasons = [item.reason if isinstance(item, Rejection) else None for item in prepared]
-        return table.append_column("rejected", pa.array(reasons, pa.string()))
-
-    @cached_property
-    def _preparer(self) -> Preparer:
-        check(self._options)
-        gpu = self._parser.device != "cpu"
-        return Preparer(self._options, gpu=gpu, segment=self._parser.segmenter)
+        trees = self._parse(list(each(table.select(list(read)), self._options)))
+        rows = dict(zip(trees.positions, range(len(table)), strict=False))
+        added = trees.table.drop_columns(["id", "source"])
+        added = added.take(pa.array(map(rows.get, range(len(table))), pa.int64()))
+        reasons = [
+            (k in trees.rejected and trees.rejected[k].reason) or None for k in range(len(table))
+        ]
+        added = added.append_column("rejected", pa.array(reasons, pa.string()))
+        names = [
+            kept_name(name, added.column_names, table.column_names) for name in table.column_names
+        ]
+        return pa.table([*table.columns, *added.columns], [*names, *added.column_names])
 
     def _trees(self, batch: Sequence[Given]) -> list[Tree | Rejection]:
-        prepared = self._prepare(batch)
-        trees = to_trees(self._parser(to_table([d for d in prepared if isinstance(d, Document)])))
+        trees = self._parse(batch)
+        rows = to_trees(trees.table)
         return [
-            item if isinstance(item, Rejection) else Tree._of(replace(next(trees), columns=columns))
-            for item, columns in zip(prepared, (one.columns for one in batch), strict=True)
+            trees.rejected.get(k) or Tree._of(replace(next(rows), columns=one.columns))
+            for k, one in enumerate(batch)
         ]
 
-    def _prepare(self, batch: Sequence[Given]) -> list[Document | Rejection]:
-        items = [self._record(one) for one in batch]
-        records = [item for item in items if isinstance(item, Record)]
-        prepared = iter(self._preparer(records) if records else ())
-        return [next(prepared) if isinstance(item, Record) else item for item in items]
+    def _parse(self, batch: Sequence[Given]) -> Trees:
+        items = list(map(self._article, batch))
+        good = [k for k, item in enumerate(items) if isinstance(item, Article)]
+        trees = self._pipeline.parse([item for item in items if isinstance(item, Article)])
+        for note in trees.notes:
+            log.warning("%s", printable(note))
+        rejected = {k: item for k, item in enumerate(items) if isinstance(item, Rejection)}
+        rejected |= {good[k]: item for k, item in trees.rejected.items()}
+        return Trees(trees.table, [good[k] for k in trees.positions], rejected)
 
-    def _record(self, one: Given) -> Record | Document | Rejection:
+    def _article(self, one: Given) -> Article | Rejection:
         content, options = one.content, self._options
-        if isinstance(content, str):
-            kind = "markdown" if options.input_format == "markdown" else "text"
-            return Record(one.id, "text", content, kind, title=one.title)
-        if isinstance(content, list | tuple):
-            return edu_record(one.id, "edus", content)
         if content is None:
             return Rejection(one.id, "text", f"its {options.text_column!r} is missing or empty.")
         if isinstance(content, int | float | bytes):
             return Rejection(one.id, "text", f"it is of type {type(content).__name__}, not text.")
-        try:
-            return replace(from_object(content, options, self._parser.segmenter), id=one.id)
-        except BadDocumentError as error:
-            return Rejection(one.id, "text", str(error))
+        if isinstance(content, str):
+            kind = kind_of(content) if one.in_row else "text"
+            kind = options.input_format if options.input_format in ("markdown", "html") else kind
+            record = Record(one.id, "text", content, kind, title=one.title)
+        elif isinstance(content, list | tuple):
+            record = edu_record(one.id, "edus", content)
+        else:
+            library = type(content).__module__.partition(".")[0]
+            record = Record(one.id, library, getattr(content, "text", None) or "")
+            return Article(record, language_of(record, options), content)
+        found = article_of(record, options)
+        if isinstance(found, Article | Rejection):
+            return found
+        return Rejection(one.id, "text", "it is a page without an article.")
 
 
 def _explained(rejection: Rejection) -> str:

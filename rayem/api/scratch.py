@@ -1,5 +1,7 @@
 """Commands with no --out: the job writes to a temporary folder, which is read back."""
 
+import json
+import logging
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,16 +13,21 @@ from rayem.core.settings import divide
 from rayem.core.tree import Tree
 from rayem.formats.trees import check_format, read_trees, write_trees
 from rayem.jobs.bulk.driver import RejectedError
-from rayem.jobs.parse import has_raw_text
-from rayem.jobs.parser import TableParser
-from rayem.options import InputOptions
+from rayem.jobs.bulk.listing import MOST_SHOWN
+from rayem.jobs.prepare import prepare, preparing
+from rayem.models import registry
+from rayem.options import ClusterOptions, InputOptions, OutputOptions
+from rayem.pipeline.annotation import options_for
 from rayem.storage.corpus import open_corpus
 from rayem.storage.location import Location, find, locate
+from rayem.storage.output import REJECTED
 
 if TYPE_CHECKING:
     from rayem.jobs.inspect import ScoredSpan
 
 DRAWING = "tree"
+
+log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -41,6 +48,7 @@ def print_trees(inputs: Sequence[str], sink: BinaryIO, format: str, **options: A
             jobs.parse(inputs, folder.uri, **options)
         except RejectedError as error:
             failure = RayemError(error.args[0])
+        _name_other_rejections(folder)
         for entry in find(folder):
             with locate(entry.uri).open() as stream:
                 if format == "jsonl":
@@ -58,14 +66,23 @@ def inspect(
 ) -> list["ScoredSpan"]:
     from rayem.jobs.inspect import top_spans
 
-    parser = TableParser.of(model, None)
+    chosen = registry.named(model)
     [reading] = divide(options, InputOptions)
-    reading = parser.defaults(reading, raw=has_raw_text(inputs, reading))
-    with _scratch() as folder:
-        jobs.prepare(inputs, folder.uri, **reading.model_dump())
+    with _scratch() as folder, jobs.cluster(ClusterOptions()) as executor:
+        job = preparing(folder, reading, options_for(chosen, reading))
+        prepare(job, inputs, OutputOptions(), executor)
         corpus = open_corpus(folder)
         assert corpus
-        return top_spans(parser.parser, corpus.shards, top, max_span)
+        return top_spans(chosen.parser(), corpus.shards, top, max_span)
+
+
+def _name_other_rejections(folder: Location) -> None:
+    """The job has named only the first few, and its list of them goes with the folder."""
+    lines = list(map(json.loads, (folder / REJECTED).read().splitlines()))
+    for line in [line for line in lines if "whole_file" not in line][MOST_SHOWN:]:
+        log.warning("Rejected %(source)s: %(reason)s", line)
+    for line in [line for line in lines if "whole_file" in line][MOST_SHOWN:]:
+        log.warning("Could not read all of %(source)s: %(reason)s", line)
 
 
 def _drawn(tree: Tree) -> bytes:

@@ -34,6 +34,7 @@ POLL = 0.25  # seconds
 HEAD = "node:__internal_head__"  # a resource that Ray gives the head node alone
 # Workers get these from the driver. Credentials never travel: each node has its own.
 PASSED_ON = (
+    "RAYEM_ENCODERS",
     "AWS_ENDPOINT_URL",
     "AWS_ENDPOINT_URL_S3",
     "AWS_REGION",

@@ -16,6 +16,8 @@ Flags = NDArray[np.bool_]
 
 # The largest unit that an EDU opens.
 EDU, SENTENCE, PARAGRAPH, DOCUMENT = 0, 1, 2, 3
+# Whether a token opens an EDU. A quotation counts as one sentence, and `QUOTED` marks its own.
+NEVER, MAYBE, ALWAYS, QUOTED = -1, 0, 1, 2
 
 
 def offsets(lengths: Ints) -> Ints:
@@ -75,6 +77,7 @@ class Batch:
     opens: Ints  # [EDUs] int8: EDU, SENTENCE, PARAGRAPH or DOCUMENT
     headings: Ints  # [EDUs] int8: the rank of the heading that the EDU is in; 0 in body text
     ids: Sequence[str] = ()  # of the documents, unless these were cut into parts
+    cuts: Ints | None = None  # [tokens] int8: NEVER to QUOTED; None if the EDUs are all settled
 
     @cached_property
     def document_edus(self) -> Ints:
@@ -85,6 +88,13 @@ class Batch:
     def sentence_tokens(self) -> Ints:
         """[sentences + 1] each sentence's first token, then the number of tokens."""
         return self.edu_tokens[np.append(self.opens >= SENTENCE, True)]
+
+    @property
+    def written_sentences(self) -> Ints:
+        """Like `sentence_tokens`, with the sentences of a quotation apart while EDUs are open."""
+        if self.cuts is None:
+            return self.sentence_tokens
+        return np.union1d(self.sentence_tokens, np.flatnonzero(self.cuts == QUOTED))
 
     def __len__(self) -> int:
         return len(self.document_edus) - 1
@@ -110,6 +120,7 @@ class Batch:
             self.opens[edus],
             self.headings[edus],
             [self.ids[d] for d in documents] if self.ids else (),
+            None if self.cuts is None else self.cuts[tokens],
         )
 
     def groups(self, tokens: int) -> Iterator[Batch]:
@@ -130,6 +141,12 @@ class Batch:
         edu_tokens = np.append(starts, self.edu_tokens[-1])
         return replace(self, edu_tokens=edu_tokens, opens=opens, headings=self.headings[old])
 
+    def cut(self, wanted: Flags) -> Batch:
+        """The batch with its EDUs settled. They start at the wanted tokens, as `cuts` allows."""
+        if self.cuts is None:
+            return self
+        return replace(self.with_edus(np.flatnonzero(self.cuts + wanted > 0)), cuts=None)
+
     def without_syntax(self, documents: Flags) -> Batch:
         """The batch with the marked documents as bare tokens."""
         tokens = np.repeat(documents, np.diff(self.edu_tokens[self.document_edus]))
@@ -148,7 +165,7 @@ class Batch:
 
     @staticmethod
     def join(parts: Sequence[Batch]) -> Batch:
-        """The documents of all these batches, in order."""
+        """The documents of all these batches, in order, with their EDUs as they are."""
         if len(parts) == 1:
             return parts[0]
         bases = offsets(np.array([len(part.heads) for part in parts]))

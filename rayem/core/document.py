@@ -49,4 +49,9 @@ class Document:
     paragraphs: list[int]  # those of `sentences` that open a paragraph, from 0
     headings: list[int]  # per paragraph: 0 for body text, else its rank, 1 being the highest
     columns: dict[str, Any] = field(default_factory=dict)
-    given_edus: bool = True  # the EDUs came with the input, so no teacher may cut it anew
+    given_edus: bool = True  # The EDUs came with the input, so no model may cut it anew.
+    # For a model that cuts it: the tokens that open no EDU, and those that open a sentence
+    # inside a quotation.
+    never_cut: list[int] = field(default_factory=list)
+    quoted: list[int] = field(default_factory=list)
+    language: str | None = None  # None if the text is too short to tell

@@ -50,6 +50,23 @@ def holds(forest: Forest, start: Ints, end: Ints) -> NDArray[np.bool_]:
     return found | (forest[end % max(len(forest), 1), 0] == width)
 
 
+def rows_of(forest: Forest, other: Forest) -> Ints:
+    """For each of `nodes(other)`, the row of the forest's node with the same span, or else -1."""
+    (start, split, end), (first, _, last) = nodes(forest), nodes(other)
+    rows = find_spans(start, end, first, last)
+    return np.where(rows < 0, -1, np.append(split, 0)[rows])
+
+
+def find_spans(start: Ints, end: Ints, wanted_start: Ints, wanted_end: Ints) -> Ints:
+    """The place of each wanted span among the spans from `start` to `end`, or else -1."""
+    keys, wanted = (
+        a.astype(np.int64) << 32 | b for a, b in ((start, end), (wanted_start, wanted_end))
+    )
+    order = np.append(np.argsort(keys), -1)
+    places = order[np.searchsorted(keys[order[:-1]], wanted)]
+    return np.where(np.append(keys, -1)[places] == wanted, places, -1)
+
+
 def to_spans(tree: Forest) -> list[Span]:
     """One document's spans, in pre-order."""
     start, _, end = preorder(tree)

@@ -4,19 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from rayem.core.batch import Ints, Strings
-from rayem.core.forest import NUCLEARITY, Forest
+from rayem.core.batch import Batch, Flags, Floats, Ints, Strings
+from rayem.core.forest import NUCLEARITY, Forest, rows_of
+
+FINE = ">"  # stands between a class and a fine relation
 
 
 @dataclass(frozen=True)
 class LabelledTrees:
-    """Each row of the forest has a label: "NS:elaboration", "NS" alone, or "" if it has none."""
+    """Each row of the forest has a label, which is "" if nothing is known of it.
+
+    A label is as full as "NS:causal>causal-cause", or stops after the class or the nuclearity.
+    """
 
     forest: Forest
     labels: Strings
+    confidence: Floats | None = None  # that each row's span, nuclearity and class are right
 
     @staticmethod
     def unlabelled(forest: Forest) -> LabelledTrees:
@@ -28,27 +35,83 @@ class LabelledTrees:
 
     def take(self, rows: Ints) -> LabelledTrees:
         """The rows must make up whole documents."""
-        return LabelledTrees(self.forest[rows], self.labels.take(rows))
+        confidence = None if self.confidence is None else self.confidence[rows]
+        return LabelledTrees(self.forest[rows], self.labels.take(rows), confidence)
 
     @staticmethod
     def join(parts: Sequence[LabelledTrees]) -> LabelledTrees:
-        forest = np.concatenate([part.forest for part in parts])
-        return LabelledTrees(forest, Strings.join([part.labels for part in parts]))
+        known = [part.confidence for part in parts if part.confidence is not None]
+        return LabelledTrees(
+            np.concatenate([part.forest for part in parts]),
+            Strings.join([part.labels for part in parts]),
+            np.concatenate(known) if len(known) == len(parts) else None,
+        )
+
+    def agree_with(self, other: LabelledTrees) -> Flags:
+        """For each inner node, whether `other` has its span, with a label that does not differ.
+
+        Labels are compared by nuclearity, and by class where both sides name one.
+        """
+        rows = rows_of(other.forest, self.forest)
+        inner = self.forest[:, 0] > 0
+        same = compatible(list(map(without_fine, self.labels.values)), other.labels.values)
+        return (rows >= 0) & same[self.labels.codes[inner], other.labels.codes[rows]]
 
 
-def label_of(nuclearity: str, relation: str | None) -> str:
-    return f"{nuclearity}:{relation}" if relation else nuclearity
+class Parsed(NamedTuple):
+    """Documents with their trees."""
+
+    batch: Batch
+    trees: LabelledTrees
+
+    def take(self, documents: Ints) -> Parsed:
+        return Parsed(self.batch.take(documents), self.trees.take(self.batch.edus_of(documents)))
+
+    @staticmethod
+    def join(parts: Sequence[Parsed]) -> Parsed:
+        batches, trees = zip(*parts, strict=True)
+        return Parsed(Batch.join(batches), LabelledTrees.join(trees))
+
+
+def label_of(nuclearity: str, relation_class: str, fine: str) -> str:
+    return f"{nuclearity}:{relation_class}" + f"{FINE}{fine}" * (fine != relation_class)
 
 
 def nuclearity_of(label: str) -> str:
     return label[:2]
 
 
-def relation_of(label: str) -> str:
-    return label[3:]
+def without_fine(label: str) -> str:
+    return label.partition(FINE)[0]
 
 
-def child_relations(label: str) -> list[str]:
-    """A name for each child: `span` for the nucleus beside a satellite, else the class."""
+def class_of(label: str) -> str:
+    return without_fine(label)[3:]
+
+
+def fine_of(label: str) -> str:
+    return label.partition(FINE)[2] or class_of(label)
+
+
+def for_children(label: str, relation: str) -> list[str]:
+    """A name for each child: `span` for the nucleus beside a satellite, else the relation."""
     roles = nuclearity_of(label)
-    return ["span" if role == "N" and "S" in roles else relation_of(label) for role in roles]
+    return ["span" if role == "N" and "S" in roles else relation for role in roles]
+
+
+def compatible(given: Sequence[str], known: Sequence[str]) -> Flags:
+    """[given, known] whether both say the same, as far as both say anything."""
+    depths = nuclearity_of, class_of, lambda label: label.partition(FINE)[2]
+    found = np.ones((len(given), len(known)), bool)
+    for part in depths:
+        ours, theirs = (np.array(list(map(part, side)), str) for side in (given, known))
+        found &= (ours[:, None] == theirs) | (ours[:, None] == "") | (theirs == "")
+    return found
+
+
+def nearest(given: Sequence[str], known: Sequence[str]) -> Flags:
+    """[given, known] the compatible labels, or failing those the same class, or nuclearity."""
+    found = compatible(given, known)
+    for shorter in (without_fine, nuclearity_of):
+        found |= ~found.any(1, keepdims=True) & compatible(list(map(shorter, given)), known)
+    return found

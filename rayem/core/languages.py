@@ -1,6 +1,9 @@
-"""Language codes."""
+"""Language codes, and telling a text's language."""
 
 import re
+
+import pycld2
+import regex
 
 from rayem.core.errors import UsageError
 
@@ -15,6 +18,23 @@ tt tw ty ug uk ur uz ve vi vo wa wo xh yi yo za zh zu
 ang bor bxr ckb cop egy frm fro got grc hbo hsb hyw kmr kpv lij lzh myv naq nds olo orv ota pcm pro
 qaf qpm qtd say sdh sme swl wuu xcl yrl zza
 """
+ENGLISH = "en"  # A text that is too short to tell is treated as this.
+SAMPLE = 2000  # characters that decide a text's language
+_SHORTEST, _LONG = 40, 200  # bytes of letters and spaces
+_NO_LETTERS = regex.compile(r"\p{C}+")  # CLD2 refuses controls and noncharacters
+# CLD2 has retired codes and joke languages, and takes some English for Scots.
+_RENAMED = {"iw": "he", "jw": "jv", "sco": ENGLISH, **dict.fromkeys(("un", "xx", "zzp", "tlh"))}
+
+
+def detect(text: str) -> str | None:
+    """The code of the main language in the text's middle, or None if it is too short to tell."""
+    start = max(len(text) - SAMPLE, 0) // 2
+    sample = text[start : start + SAMPLE].replace("\n", " ")
+    sample = sample if sample.isprintable() else _NO_LETTERS.sub(" ", sample)
+    reliable, size, [(_, code, *_), *_] = pycld2.detect(sample, isPlainText=True)
+    if size < _LONG and not (reliable and (size >= _SHORTEST or not sample.isascii())):
+        return None
+    return _RENAMED.get(code := base_language(code), code)
 
 
 def base_language(code: str) -> str:

@@ -1,8 +1,8 @@
 """Documents as an Arrow table, one a row: the form of a corpus shard."""
 
 import json
-from collections.abc import Iterator, Sequence, Sized
-from dataclasses import fields
+from collections.abc import Collection, Iterator, Sequence, Sized
+from dataclasses import fields, replace
 from itertools import chain
 from operator import attrgetter
 from typing import Any
@@ -10,7 +10,18 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from rayem.core.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch, Ints, Strings, offsets
+from rayem.core.batch import (
+    ALWAYS,
+    DOCUMENT,
+    NEVER,
+    PARAGRAPH,
+    QUOTED,
+    SENTENCE,
+    Batch,
+    Ints,
+    Strings,
+    offsets,
+)
 from rayem.core.document import Document, Edu
 
 EDU_TYPE = pa.struct(
@@ -24,13 +35,15 @@ SCHEMA = pa.schema(
     + [(name, pa.list_(pa.int32())) for name in _INDICES]
     + [("columns", pa.string())]  # kept columns, as one JSON object
     + [("given_edus", pa.bool_())]
+    + [(name, pa.list_(pa.int32())) for name in ("never_cut", "quoted")]
+    + [("language", pa.string())]
 )
 
 
 def to_table(documents: Sequence[Document]) -> pa.Table:
     names = (field.name for field in fields(Document))
     columns: dict[str, Any] = {name: [getattr(d, name) for d in documents] for name in names}
-    columns["edus"] = _edu_column(columns["edus"])
+    columns["edus"] = edu_column(columns["edus"])
     for name in LABELS:
         if documents and not any(map(any, columns[name])):
             columns[name] = _blank_column(columns[name])
@@ -75,7 +88,25 @@ def to_batch(table: pa.Table) -> Batch:
     )
 
 
-def _edu_column(edus: Sequence[Sequence[Edu]]) -> pa.ListArray:
+def to_uncut_batch(table: pa.Table) -> Batch:
+    """The same, with `cuts` that let a model find the EDUs unless they came with the input."""
+    batch, given = to_batch(table), table["given_edus"].to_numpy()
+    if given.all():
+        return batch
+    edges = batch.edu_tokens[batch.document_edus]
+    cuts = np.repeat(given * np.int8(NEVER), np.diff(edges))
+    cuts[batch.edu_tokens[batch.edus_of(np.flatnonzero(given))]] = ALWAYS
+    for name, value in (("never_cut", NEVER), ("quoted", QUOTED)):
+        tokens, counts = _flat(table, name)
+        cuts[tokens + np.repeat(edges[:-1], counts)] = value
+    return replace(batch, cuts=cuts)
+
+
+def without_rows(table: pa.Table, rows: Collection[int]) -> pa.Table:
+    return table.take(np.delete(np.arange(len(table)), list(rows))) if rows else table
+
+
+def edu_column(edus: Sequence[Sequence[Edu]]) -> pa.ListArray:
     """It is built field by field, since a tuple for each EDU would take much memory."""
     every = list(chain.from_iterable(edus))
     parts = [pa.array(map(attrgetter(f.name), every), f.type, size=len(every)) for f in EDU_TYPE]

@@ -13,28 +13,30 @@ from rayem.core.nodes import Node, Span, grow, walk
 
 __all__ = ["FIELDS", "FIRST_FIELDS", "LATER_FIELDS", "Node", "Span", "Tree", "kept_name"]
 
-_LATER: dict[str, Any] = {"default": None, "kw_only": True, "metadata": {"since format": 3}}
+_LATER = {"since format": 3}
 
 
 @dataclass
 class Tree:
     """The inner nodes of a tree, as half-open spans of EDUs in pre-order from the root.
 
-    The four fields after `spans` have an entry for each span.
+    The four fields after `spans` have an entry for each span. `fine_relations` has `causal-cause`
+    where `relations` has `causal`, and `confidence` is the probability that the span, its
+    nuclearity and its class are all right. `language` is None if the text is too short to tell.
     """
 
     id: str
     source: str
-    language: str | None = field(**_LATER)  # None if the text is too short to tell
-    model: str | None = field(**_LATER)  # what made the tree, as in en@1f0c93ab
+    language: str | None = field(default=None, kw_only=True, metadata=_LATER)
+    model: str | None = field(default=None, kw_only=True, metadata=_LATER)
     edus: list[Edu]
     sentences: list[int] = field(default_factory=list, kw_only=True)  # the EDUs that open one
     paragraphs: list[int] = field(default_factory=list, kw_only=True)
     spans: list[Span]
     nuclearity: list[str] | None = None  # a letter, N or S, for each child
     relations: list[list[str]] | None = None  # a name for each child; a model gives its class
-    fine_relations: list[list[str]] | None = field(**_LATER)  # `causal-cause` beside `causal`
-    confidence: list[float] | None = field(**_LATER)  # that span, roles and class are right
+    fine_relations: list[list[str]] | None = field(default=None, kw_only=True, metadata=_LATER)
+    confidence: list[float] | None = field(default=None, kw_only=True, metadata=_LATER)
     columns: dict[str, Any] = field(default_factory=dict)
     joined: bool = field(default=False, compare=False, repr=False)  # its file had several roots
 

@@ -41,6 +41,8 @@ def read(stream: BinaryIO, id: str, source: str) -> Iterator[Tree]:
     for element in reversed(order):
         children = [child for child in below[element] if child in spans]
         members = _members(element, children, multinuclear)
+        if element not in leaves and not members:  # Tools let a group be saved with no nucleus.
+            members = set(children)
         core: list[Branch] = []
         satellites: list[Branch] = []
         for child in children:

@@ -55,7 +55,7 @@ def from_trees(trees: Iterable[Tree]) -> pa.Table:
 
 
 def kept_column(values: list[Any]) -> pa.Array:
-    """The values under their own type, or as JSON text if Parquet has no one type for them."""
+    """The values under their own type, or as text if Parquet has no one type for them."""
     if (typed := cells.typed_column(values)) is not None:
         return typed
     values = list(map(cells.plain, values))
@@ -65,7 +65,15 @@ def kept_column(values: list[Any]) -> pa.Array:
             return column
     except (pa.ArrowException, OverflowError):
         pass
-    return pa.array([None if value is None else tree_json.dumps(value) for value in values])
+    return as_text(values)
+
+
+def as_text(values: list[Any]) -> pa.Array:
+    """A text stays as it is, and any other value is spelt as in JSON."""
+    plain = map(cells.json_safe, values)
+    return pa.array(
+        [v if isinstance(v, str | None) else tree_json.dumps(v) for v in plain], pa.string()
+    )
 
 
 def read(stream: BinaryIO, id: str, source: str) -> Iterator[Tree]:

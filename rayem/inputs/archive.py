@@ -54,7 +54,9 @@ def read_members(members: Iterable[Member], file: File) -> Iterator[Item]:
         name, source = f"{file.id}/{path}", f"{file.source}/{path}"
         try:
             with open_member() as stream:
-                member = File(stream, name, source, options, packed=True, depth=file.depth + 1)
+                member = File(
+                    stream, name, source, options, packed=True, depth=file.depth + 1, seen=file.seen
+                )
                 for item in records.read_file(member):
                     if isinstance(item, FailedFile):
                         failed.append(f"{path}: {item.reason}")

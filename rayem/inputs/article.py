@@ -3,28 +3,35 @@
 import logging
 import re
 import warnings
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 from itertools import islice
 from typing import Any
+from urllib.parse import urlsplit
 
 from rayem.core.document import Record
-from rayem.core.errors import Rejection, Skipped
+from rayem.core.errors import BadDocumentError, Rejection, Skipped
+from rayem.inputs import furniture, markup
 from rayem.options import InputOptions
 
 _SITE_NAME = re.compile(r" [|–—·»-] [^|]{1,40}$")
-_BLOCKS = ("p", "head", "list", "item", "quote", "table", "row", "div")
+_OWN_ADDRESS = 'string(//link[@rel="canonical"]/@href | //meta[@property="og:url"]/@content)'
+Facts = dict[str, str | None]  # what a page says of itself
 
 
-def extract(page: Record, options: InputOptions) -> Record | Rejection | Skipped:
-    """The record of a page's article. A record that is no page comes back as it is."""
-    if page.kind != "html":
-        return page
+def extract(page: Record, options: InputOptions) -> tuple[Record, Facts] | Rejection | Skipped:
+    """The record of a page's article. A record that is no HTML comes back as it is."""
+    if page.kind not in ("html", "fragment"):
+        return page, {}
     try:
-        title, blocks = _article(page.text)
+        if page.kind == "fragment":
+            text = "\n\n".join(markup.fragment_blocks(page.text))
+            return replace(page, kind="markdown", text=text), {}
+        blocks, facts = _article(page.text, page.columns.get("url"))
     except MemoryError:
         raise
+    except BadDocumentError as error:
+        return Rejection(page.id, page.source, str(error))
     except Exception as error:  # trafilatura's or lxml's, of any type
         cause = f"{type(error).__name__}: {error}".partition("\n")[0]
         return Rejection(page.id, page.source, f"its article cannot be extracted: {cause}")
@@ -32,32 +39,49 @@ def extract(page: Record, options: InputOptions) -> Record | Rejection | Skipped
         blocks.pop()
     if not blocks:
         return Skipped("page without an article")
-    extracted = {"title": title or None, "text": "\n\n".join(blocks)}
-    kept = {name: extracted[old] for name, old in options.kept.items() if old in extracted}
-    return replace(page, kind="markdown", columns=page.columns | kept, **extracted)  # type: ignore[arg-type]
+    facts["text"] = text = "\n\n".join(blocks)
+    columns = {
+        name: facts.get(options.kept.get(name, name)) if value is None else value
+        for name, value in page.columns.items()
+    }
+    title = page.title or facts["title"]
+    return replace(page, kind="markdown", text=text, title=title, columns=columns), facts
+
+
+def site_of(url: str | None) -> str | None:
+    try:
+        return (urlsplit(url or "").hostname or "").removeprefix("www.") or None
+    except ValueError:
+        return None
 
 
 @cache
 def _trafilatura() -> Any:
-    logging.getLogger("trafilatura").setLevel(logging.CRITICAL)  # it logs each empty page
+    for library in ("trafilatura", "htmldate"):
+        logging.getLogger(library).setLevel(logging.CRITICAL)  # they log each empty page
     with warnings.catch_warnings(action="ignore"):  # about packages for downloading, unused here
         import trafilatura
     return trafilatura
 
 
-def _article(html: str) -> tuple[str, list[str]]:
-    from lxml.html import HTMLParser, document_fromstring
+def _article(html: str, url: str | None) -> tuple[list[str], Facts]:
+    trafilatura = _trafilatura()
+    from htmldate import find_date
 
-    parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True)
-    if not re.search(r"<\w|^\s*[^<\s]", html):  # lxml refuses a page with no element
-        return "", []
-    tree = document_fromstring(html.encode(errors="replace"), parser)
+    if (tree := markup.parse(html)) is None:
+        return [], {}
     title = _title(tree)
-    found = _trafilatura().bare_extraction(tree, fast=True, include_comments=False)
-    blocks = list(_blocks(found.body)) if found else []
+    url = url or tree.xpath(_OWN_ADDRESS).strip() or None
+    published = find_date(tree, extensive_search=False, original_date=True, max_date="2200-01-01")
+    furniture.tidy(tree)
+    found = trafilatura.bare_extraction(tree, fast=True, include_comments=False)
+    blocks = (
+        [b for b in markup.blocks(found.body) if not furniture.is_furniture(b)] if found else []
+    )
     # The title may be the article's first heading too.
     repeats = [k for k, block in enumerate(blocks[:3]) if _words(block) == _words(title)]
-    return title, [block for k, block in enumerate(blocks) if k not in repeats]
+    facts = {"url": url, "published": published, "title": title or None, "site": site_of(url)}
+    return [block for k, block in enumerate(blocks) if k not in repeats], facts
 
 
 def _title(tree: Any) -> str:
@@ -70,35 +94,6 @@ def _title(tree: Any) -> str:
         if text and 3 * len(words.intersection(_words(text))) >= len(words):
             return text
     return declared
-
-
-def _blocks(body: Any) -> Iterator[str]:
-    """Paragraphs, headings, list items, table rows and code, in order."""
-    from lxml.etree import iterwalk
-
-    pieces: list[str] = []
-    mark = ""
-    walk = iterwalk(body, ("start", "end"))
-    for event, element in walk:
-        tag = element.tag
-        listing = tag == "code" and "\n" in "".join(element.itertext()).strip()
-        if tag in _BLOCKS or tag == "lb" or listing or element is body:
-            if text := " ".join("".join(pieces).split()).strip("| "):
-                yield mark + text
-                mark = ""
-            pieces = []
-        if event == "end":
-            mark = "" if tag in ("head", "item") else mark
-            pieces.append((" | " if tag == "cell" else "") + (element.tail or ""))
-        elif listing:
-            yield "```\n" + "".join(element.itertext()).strip("\n") + "\n```"
-            walk.skip_subtree()
-        else:
-            if tag == "head":
-                level = element.get("rend", "")[1:]
-                mark = "#" * (int(level) if level.isdigit() else 2) + " "
-            mark = "- " if tag == "item" else mark
-            pieces.append(element.text or "")
 
 
 def _words(text: str) -> list[str]:

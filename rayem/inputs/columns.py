@@ -1,15 +1,27 @@
 """A document's columns: finding them by name, keeping them, and testing them for --where."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 from rayem.core.cells import json_safe
 from rayem.core.errors import BadDocumentError
+from rayem.core.where import passes
 from rayem.inputs.file import File
+from rayem.options import InputOptions
 
 ABSENT: Any = object()
+LANGUAGE = "language"  # For --where, a document without such a column has its text's language.
+PAGE_COLUMNS = ("url", "date", "published", "title", "site")  # kept with no option
+EXTRACTED = (
+    "url",
+    "published",
+    "title",
+    "site",
+    "text",
+)  # known only once a page's article is found
+PENDING = "$pending"  # lists, among a record's columns, those that --where has yet to test
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -36,10 +48,28 @@ def cell(row: Mapping[str, Any], name: str, default: Any = None) -> Any:
 
 def wanted_cells(row: Mapping[str, Any], file: File) -> dict[str, Any]:
     """What --keep-columns and --where ask for. A row's own column comes before a folder's."""
-    return {
-        name: json_safe(cell(row, name, cell(file.folder_columns, name)))
-        for name in file.options.extra_columns
-    }
+    if file.seen is not None:
+        file.seen.update(paths(row), file.folder_columns)
+    names = file.options.extra_columns
+    cells = ((name, cell(row, name, cell(file.folder_columns, name, ABSENT))) for name in names)
+    return {name: json_safe(value) for name, value in cells if value is not ABSENT}
+
+
+def pending(columns: Mapping[str, Any], options: InputOptions, *, page: bool) -> list[str]:
+    """The columns of --where that only the text can fill."""
+    late = (LANGUAGE, *EXTRACTED) if page else (LANGUAGE,)
+    return [c.column for c in options.conditions if c.column in late and c.column not in columns]
+
+
+def may_pass(columns: Mapping[str, Any], options: InputOptions, *, page: bool = False) -> bool:
+    later = pending(columns, options, page=page)
+    return passes(columns, [each for each in options.conditions if each.column not in later])
+
+
+def paths(row: Mapping[str, Any]) -> Iterator[str]:
+    """The names of its columns, and of those one level down."""
+    for name, value in row.items():
+        yield from [f"{name}.{inner}" for inner in value] if isinstance(value, dict) else [name]
 
 
 def whole_characters(text: str) -> str:
@@ -55,6 +85,8 @@ def missing_column(name: str, flag: str, columns: Iterable[str]) -> BadDocumentE
 def check_header(columns: list[str], file: File, *, nested: bool = False) -> list[str]:
     """The file's names for the columns that the options ask for, which must all be there."""
     options = file.options
+    if file.seen is not None:
+        file.seen.update(columns, file.folder_columns)
     flags = [
         (options.text_column, "--text-column"),
         (options.id_column, "--id-column"),
@@ -70,7 +102,7 @@ def check_header(columns: list[str], file: File, *, nested: bool = False) -> lis
         if column is None and nested:
             column = find_column(name.partition(".")[0], columns)
         in_folder = name in options.extra_columns and find_column(name, file.folder_columns)
-        if column is None and not in_folder:
+        if column is None and not in_folder and (name, flag) != (LANGUAGE, "--where"):
             raise missing_column(name, flag, [*columns, *file.folder_columns])
         if columns.count(column or "") > 1 and column:
             raise BadDocumentError(f"two columns are named '{column}'. Rename one.")

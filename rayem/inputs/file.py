@@ -25,6 +25,7 @@ class File:
     packed: bool = False  # it comes out of a compressed file or an archive
     depth: int = 0  # how many archives it is inside
     reopen: Callable[[], Any] | None = None  # gives a new `stream` from the start, unless piped
+    seen: set[str] | None = None  # gathers the names of the columns that are met
 
     @property
     def id(self) -> str:

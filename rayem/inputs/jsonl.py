@@ -27,12 +27,23 @@ def rows_of(lines: Iterable[str], file: File) -> rows.Rows:
             try:
                 yield number, _object(checked(line, file.options, number))
             except BadDocumentError as error:
+                if line[-1] not in "\r\n" and _is_cut_off(line):
+                    raise BadDocumentError(f"it stops in the middle of line {number}.") from None
                 if line.count(key) < _MANY_ROWS or '"edus"' in line:
                     yield number, error
                 elif not crowded:
                     crowded, cause = number, error
     if crowded:
         raise BadDocumentError(f"line {crowded} holds many rows, and cannot be read: {cause}")
+
+
+def _is_cut_off(line: str) -> bool:
+    """Whether this can be the start of a row whose writer has not finished."""
+    try:
+        DECODER.decode(line.lstrip("\ufeff"))
+    except (ValueError, RecursionError):
+        return line.lstrip("\ufeff \t").startswith("{")
+    return False
 
 
 def _object(line: str) -> dict[str, Any]:

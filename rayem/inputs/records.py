@@ -8,13 +8,14 @@ from typing import Any, BinaryIO
 
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, FailedFile, RayemError, Rejection, Skipped
-from rayem.core.where import passes
-from rayem.inputs import conllu, streams
-from rayem.inputs.columns import wanted_cells
+from rayem.inputs import conllu, streams, text
+from rayem.inputs.columns import EXTRACTED, PAGE_COLUMNS, PENDING, may_pass, pending, wanted_cells
 from rayem.inputs.compression import unpack
 from rayem.inputs.file import File, Item
-from rayem.inputs.table import FORMATS, format_of, unpacked
+from rayem.inputs.table import ARCHIVES, FORMATS, format_of, unpacked
 from rayem.options import InputOptions
+
+_OF_PAGE = "$page"  # holds the columns that a page keeps with no option, until it is selected
 
 
 def read_records(
@@ -47,10 +48,13 @@ def read_file(file: File) -> Iterator[Item]:
 
     try:
         file = replace(file, stream=content(), packed=file.packed or bool(compression))
+        if format == "text" and file.options.input_format == "auto":
+            format = text.announced_format(file)
+            failure = FailedFile if FORMATS[format].many else Rejection
         file.reopen = reopen if watched.seekable() else None
         for item in import_module(f"rayem.inputs.{FORMATS[format].reader}").read(file):
             place, empty = place if isinstance(item, Skipped) else f" after {item.source}", False
-            yield _with_columns(item, file) if isinstance(item, Record) else item
+            yield _with_columns(item, file, format) if isinstance(item, Record) else item
         if empty and file.first == 1 and format != "parquet":
             failure, reason = Rejection, "the file holds no document."
     except UnicodeError as error:
@@ -67,10 +71,13 @@ def read_file(file: File) -> Iterator[Item]:
 
 
 def selected(record: Record, options: InputOptions) -> bool:
-    """Whether the record passes --where. Of its columns, only the kept ones are left."""
-    passed = passes(record.columns, options.conditions)
-    record.columns = {name: record.columns.get(column) for name, column in options.kept.items()}
-    return passed
+    """Whether the record may pass --where. Of its columns, only the kept ones are left."""
+    columns, page = record.columns, record.kind == "html"
+    record.columns = columns.pop(_OF_PAGE, {})
+    record.columns |= {name: columns.get(column) for name, column in options.kept.items()}
+    if later := pending(columns, options, page=page):
+        record.columns[PENDING] = later
+    return may_pass(columns, options, page=page)
 
 
 def read_edus(
@@ -99,11 +106,18 @@ def read_edus(
         yield record.id, record.edus
 
 
-def _with_columns(record: Record, file: File) -> Record | Rejection:
+def _with_columns(record: Record, file: File, format: str) -> Record | Rejection:
     """Keeps the columns that the options ask for, and checks that --where can compare them."""
-    record.columns = wanted_cells(record.columns, file)
+    if format in ARCHIVES:  # Its member's reader has done so.
+        return record
+    own, page = record.columns, record.kind == "html"
+    record.columns = wanted_cells(own, file)
+    if page and file.seen is not None:
+        file.seen.update(PAGE_COLUMNS, EXTRACTED)
+    if FORMATS[format].pages and file.options.page_columns:
+        record.columns[_OF_PAGE] = {name: own.get(name) for name in PAGE_COLUMNS}
     try:
-        passes(record.columns, file.options.conditions)
+        may_pass(record.columns, file.options, page=page)
     except BadDocumentError as error:
         return Rejection(record.id, record.source, str(error))
     return record

@@ -6,10 +6,18 @@ from typing import Any
 from rayem.core.cells import json_safe
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection
-from rayem.core.where import passes
-from rayem.inputs.columns import ABSENT, cell, missing_column, wanted_cells, whole_characters
+from rayem.inputs.columns import (
+    ABSENT,
+    cell,
+    may_pass,
+    missing_column,
+    paths,
+    wanted_cells,
+    whole_characters,
+)
 from rayem.inputs.edus import edu_record
 from rayem.inputs.file import File
+from rayem.inputs.markup import kind_of
 from rayem.inputs.streams import checked, too_large
 from rayem.options import InputOptions
 
@@ -31,7 +39,7 @@ def record(number: int, row: dict[str, Any] | BadDocumentError, file: File) -> R
         id = scalar(row, options.id_column or "id", options).strip() or source
         columns = wanted_cells(row, file)
         # A row that --where will drop is skipped, whatever is wrong with its text.
-        wanted = passes(columns, options.conditions)
+        wanted = may_pass(columns, options)
         found = _document(row, id, source, options) if wanted else Record(id, source, "")
         found.columns = columns
         return found
@@ -55,13 +63,14 @@ def _document(row: dict[str, Any], id: str, source: str, options: InputOptions) 
     if text is ABSENT:
         if isinstance(row.get("edus"), list):
             return _from_edus(row, id, source, options)
-        raise missing_column(name, "--text-column", _paths(row))
+        raise missing_column(name, "--text-column", paths(row))
     if options.id_column and cell(row, options.id_column, ABSENT) is ABSENT:
-        raise missing_column(options.id_column, "--id-column", _paths(row))
+        raise missing_column(options.id_column, "--id-column", paths(row))
     if isinstance(text, list):
         text = "\n\n".join(_text(part, name, options) for part in text if part is not None)
     title = scalar(row, options.title_column, options) if options.title_column else None
-    return Record(id, source, _text(text, name, options), title=title or None)
+    text = _text(text, name, options)
+    return Record(id, source, text, kind_of(text), title=title or None)
 
 
 def _from_edus(row: dict[str, Any], id: str, source: str, options: InputOptions) -> Record:
@@ -71,12 +80,6 @@ def _from_edus(row: dict[str, Any], id: str, source: str, options: InputOptions)
     if not isinstance(opening, list) or not all(isinstance(k, int) for k in opening):
         opening = []
     return edu_record(id, source, [_text(text, "edus", options) for text in texts], opening)
-
-
-def _paths(row: dict[str, Any]) -> Iterator[str]:
-    """The names of its columns, and of those one level down."""
-    for name, value in row.items():
-        yield from [f"{name}.{inner}" for inner in value] if isinstance(value, dict) else [name]
 
 
 def _text(value: Any, column: str, options: InputOptions) -> str:

@@ -1,4 +1,4 @@
-"""Newswire in SGML, as Gigaword and TREC have it: a <DOC> for each story.
+"""Newswire in SGML, as Gigaword, TREC, Reuters-21578 and WikiExtractor write it: a tag a story.
 
 These files are not well-formed XML, and their few tags do not nest, so patterns read them.
 """
@@ -13,7 +13,7 @@ from rayem.inputs.columns import cell
 from rayem.inputs.file import File, Item
 from rayem.inputs.streams import check_unpacked, checked
 
-_STORY_TAG = re.compile(r"(</?DOC(?:\s[^<>]*)?>)", re.IGNORECASE)
+_STORY_TAG = re.compile(r"(</?(?:DOC|REUTERS)(?:\s[^<>]*)?>)", re.IGNORECASE)
 _TAG = re.compile(r"</?[A-Za-z][\w.-]*(?:\s[^<>]*)?/?>|<[!?][^<>]*>")
 _PARAGRAPH_TAG = re.compile(r"</?P(?:\s[^<>]*)?>", re.IGNORECASE)
 _ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
@@ -25,9 +25,14 @@ _COLUMNS = {
     "title": "HEADLINE|HEAD|HL|TITLE|TI",
     "date": "DATE|DATE_TIME|DD",
     "dateline": "DATELINE",
-    "byline": "BYLINE",
+    "byline": "BYLINE|AUTHOR",
+    "topics": "TOPICS",
+    "places": "PLACES",
 }
 _BODY = "LP|LEADPARA|TEXT"
+_LOOSE_TEXT = 40  # characters of codes that a story of only a headline may have
+_REUTERS_FIELD = re.compile(r"<(TITLE|DATELINE|AUTHOR)>[^<]*</\1>|&#[23];|\*{5,}|Blah blah blah\.")
+_SIGN_OFF = re.compile(r"\n ?reuters?\s*(?=</BODY>)", re.IGNORECASE)
 
 
 def read(file: File) -> Iterator[Item]:
@@ -59,10 +64,22 @@ def _story(opening: str, content: str, source: str, line: int, file: File) -> Re
     except BadDocumentError as error:
         return Rejection(columns.get("id") or source, source, str(error))
     for name, tags in _COLUMNS.items():
-        if found := _words(next(_elements(tags, content), "")):
+        if found := _words(next(_elements(tags, content), "").replace("</D><D>", ", ")):
             columns[name] = found
-    text = "\n\n".join(part for body in _elements(_BODY, content) for part in _paragraphs(body))
+    bodies = list(_elements(_BODY, content)) or list(_elements("BODY", content))
+    if "newid" in columns:  # Reuters-21578 has its title inside <TEXT>, and signs each story off.
+        columns["id"] = columns["newid"]
+        bodies = [_SIGN_OFF.sub("", _REUTERS_FIELD.sub("", body)) for body in bodies]
+    elif (
+        not bodies and "url" in columns
+    ):  # WikiExtractor writes the title, then a paragraph a line.
+        columns["title"] = _words(columns.get("title", ""))
+        lines = list(filter(None, map(_words, content.splitlines())))
+        bodies = ["<P>".join(["", *lines[lines[:1] == [columns["title"]] :]])]
+    text = "\n\n".join(part for body in bodies for part in _paragraphs(body))
     id = cell(columns, file.options.id_column or "id") or source
+    if not bodies and len(_words(content)) > sum(map(len, columns.values())) + _LOOSE_TEXT:
+        return Rejection(id, source, "its text is in none of <TEXT>, <BODY> and <LEADPARA>.")
     if not text and "title" not in columns:
         return Rejection(id, source, "the story has no text between <TEXT> and </TEXT>.")
     if len(re.findall("<TEXT[ >]", content, re.I)) != len(re.findall("</TEXT>", content, re.I)):

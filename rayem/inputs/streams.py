@@ -87,7 +87,7 @@ def text_stream(stream: Any, options: InputOptions, newline: str | None = "") ->
 
 
 def read_lines(stream: BinaryIO, options: InputOptions, *, packed: bool) -> Iterator[str]:
-    """Each line with its end. Of an overlong line only enough is kept for `checked` to refuse it."""
+    """Each line with its end. Of an overlong one only enough is kept for `checked` to refuse."""
     reader = text_stream(stream, options)
     limit = options.max_document_bytes + 2
     while line := reader.readline(limit):

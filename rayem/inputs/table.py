@@ -12,18 +12,22 @@ class Format(NamedTuple):
     reader: str  # the module of `rayem.inputs` whose `read` yields the file's records
     suffixes: str
     many: bool = False  # a file can hold several documents
+    pages: bool = False  # its documents keep their address, dates, title and site
 
 
 FORMATS = {
     "text": Format("text", ".txt .text .out"),
     "markdown": Format("markdown", ".md .markdown"),
-    "html": Format("html", ".html .htm .xhtml"),
+    "html": Format("html", ".html .htm .xhtml", pages=True),
     "jsonl": Format("jsonl", ".jsonl .ndjson", many=True),
     "json": Format("json", ".json", many=True),
     "csv": Format("csv", ".csv .tsv", many=True),
     "parquet": Format("parquet", ".parquet", many=True),
-    "warc": Format("warc", ".warc .wet .wat", many=True),
+    "warc": Format("warc", ".warc .wet .wat", many=True, pages=True),
     "sgml": Format("sgml", ".sgml .sgm", many=True),
+    "nexis": Format("nexis", "", many=True, pages=True),
+    "feed": Format("feed", ".rss .atom .rdf", many=True, pages=True),
+    "wacz": Format("wacz", ".wacz", many=True),
     "tar": Format("tar", ".tar", many=True),
     "zip": Format("zip", ".zip", many=True),
     "conllu": Format("conllu", ".conllu .conll", many=True),
@@ -31,7 +35,7 @@ FORMATS = {
     "edus": Format("edus", ".edus"),
     "tree": Format("tree", ".dis .rs3 .rs4 .rsd"),
 }
-ARCHIVES = ("tar", "zip")
+ARCHIVES = ("tar", "zip", "wacz")
 COMPRESSIONS = names.COMPRESSIONS | {".bz2": "bzip2", ".xz": "xz"}
 _COMPRESSED_TAR = {".tgz": "gzip", ".tzst": "zstd", ".tbz": "bzip2", ".tbz2": "bzip2", ".txz": "xz"}
 _BY_SUFFIX = {suffix: name for name, kind in FORMATS.items() for suffix in kind.suffixes.split()}

@@ -12,6 +12,7 @@ from warcio.recordloader import ArcWarcRecordLoader
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection, Skipped
 from rayem.inputs import html, http
+from rayem.inputs.article import site_of
 from rayem.inputs.columns import whole_characters
 from rayem.inputs.file import File, Item
 from rayem.inputs.streams import check_unpacked, read_bytes
@@ -112,7 +113,7 @@ def _item(record: Any, source: str, file: File) -> Item:
             item = Record(id, source, text, columns={"text": text, "lang": _language(record)})
     except BadDocumentError as error:
         return Rejection(id, source, str(error))
-    item.columns |= columns
+    item.columns |= columns | {"site": site_of(columns["url"])}
     return item
 
 

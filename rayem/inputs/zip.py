@@ -14,10 +14,10 @@ _ENCRYPTED = 1  # a bit of a member's flags
 
 
 def read(file: File) -> Iterator[Item]:
-    return read_members(_members(file), file)
+    return read_members(members(file), file)
 
 
-def _members(file: File) -> Iterator[Member]:
+def members(file: File) -> Iterator[Member]:
     stream = seekable(file.stream, file.options)
     with zipfile.ZipFile(stream) as archive:
         latest = {unpacked_path(member.filename): member for member in archive.infolist()}

@@ -1,7 +1,6 @@
 """--dry-run: a bulk job's time and output, from working on a small sample here."""
 
 import math
-import os
 import random
 import tempfile
 import time
@@ -15,15 +14,17 @@ from rayem.core.errors import UsageError
 from rayem.core.text import counted, duration
 from rayem.jobs.bulk.driver import check_inputs
 from rayem.jobs.bulk.listing import STDIN, Input, list_inputs
+from rayem.jobs.bulk.rehearsal import check_columns
 from rayem.jobs.bulk.shard import text_bytes
 from rayem.jobs.bulk.stored import Done
 from rayem.jobs.bulk.worker import ShardJob
 from rayem.jobs.executor import Executor
-from rayem.options import ClusterOptions, OutputOptions, bounds
+from rayem.options import OutputOptions
 from rayem.storage.location import find, locate
 from rayem.text import preparer
 
 FILES, RECORDS = 100, 50  # of the sample, and of each file in it
+FEW_RECORDS = 4  # for a large model
 SECONDS = 10.0
 
 
@@ -50,14 +51,36 @@ class Estimate:
         )
 
 
+@dataclass
+class Sample:
+    results: list[pa.Table]
+    documents: int
+    edus: int
+    seconds: float
+    scale: float  # from the sample to the whole input
+    files: int  # in the whole input
+    text_bytes: float
+
+
 def estimate(
-    job: ShardJob, inputs: Sequence[str], writing: OutputOptions, where: ClusterOptions
+    job: ShardJob, inputs: Sequence[str], writing: OutputOptions, executor: Executor
 ) -> Estimate:
-    """Scales the sample by bytes. It does not foresee what --dedupe will save."""
+    sample = sampled(job, inputs)
+    scale, shards = sample.scale, math.ceil(sample.text_bytes / writing.shard_bytes)
+    hours = scale * sample.seconds / 3600
+    workers = max(min(executor.planned_workers(job.memory()), shards), 1)
+    output = round(scale * _stored_bytes(job, sample.results))
+    counts = sample.files, round(scale * sample.documents), round(scale * sample.edus)
+    return Estimate(*counts, hours, sample.documents, workers, hours / workers, output)
+
+
+def sampled(job: ShardJob, inputs: Sequence[str]) -> Sample:
+    """The sample is scaled by bytes. It does not foresee what --dedupe will save."""
     if STDIN in inputs:
         raise UsageError("--dry-run cannot sample standard input.")
     options = job.reader.options
     check_inputs(inputs, options, job.reader.out)
+    check_columns(job, inputs, None)
     rng, sample = random.Random(0), list[Input]()
     files = size = 0
     text = 0.0
@@ -70,17 +93,19 @@ def estimate(
             sample[slot] = given
     rng.shuffle(sample)
     if any(not g.file.corpus and preparer.needs_annotator(g.file.name, options) for g in sample):
-        preparer.check(options)
+        job.check_annotator()
+    job.fetch()
 
     here = Executor()
     shared = here.share(job)
     covered = seconds = 0.0
     documents = edus = 0
     results = []
+    records = FEW_RECORDS if job.memory() else RECORDS
     for number, given in enumerate(sample):
         for _ in range(1 if number else 2):  # the first pass loads models and compiled code
             started = time.process_time()
-            result, done, share = here.submit(shared, ShardJob.try_sample, (given, RECORDS))
+            result, done, share = here.submit(shared, ShardJob.try_sample, (given, records))
         seconds += time.process_time() - started
         covered += share * given.file.size
         documents, edus = documents + done.documents, edus + done.edus
@@ -90,19 +115,7 @@ def estimate(
     scale = size / max(covered, 1)
     if options.sample and documents:
         scale = min(scale, options.sample / documents)
-    hours = scale * seconds / 3600
-    workers = max(min(_workers(where), math.ceil(text / writing.shard_bytes)), 1)
-    output = round(scale * _stored_bytes(job, results))
-    counts = files, round(scale * documents), round(scale * edus)
-    return Estimate(*counts, hours, documents, workers, hours / workers, output)
-
-
-def _workers(where: ClusterOptions) -> int:
-    """The most that may work at once."""
-    on_gpus = bounds(where.gpu_workers)[1]
-    if where.workers is None:
-        return on_gpus or os.cpu_count() or 1
-    return on_gpus + bounds(where.workers)[1]
+    return Sample(results, documents, edus, seconds, scale, files, text)
 
 
 def _stored_bytes(job: ShardJob, results: list[pa.Table]) -> int:

@@ -1,58 +1,83 @@
 """parse: from files or a corpus to trees, in one pass over each shard."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
+from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from rayem.core.errors import BadDocumentError, UsageError
-from rayem.core.table import EDU_TYPE, to_batch
+from rayem.core.table import EDU_TYPE, without_rows
+from rayem.core.tree import FIRST_FIELDS
 from rayem.formats.tree_table import to_trees, write_table
 from rayem.formats.trees import PER_DOCUMENT, check_format, file_name, write_trees
-from rayem.jobs.bulk.checks import has_raw_text
 from rayem.jobs.bulk.driver import run_shards
 from rayem.jobs.bulk.log import Summary
 from rayem.jobs.bulk.reading import Reader
+from rayem.jobs.bulk.schemas import spelt
 from rayem.jobs.bulk.stored import Done
-from rayem.jobs.bulk.worker import ShardJob, rejection
+from rayem.jobs.bulk.worker import ShardJob, languages_of, rejection
 from rayem.jobs.executor import Executor
-from rayem.jobs.parser import TableParser
+from rayem.models.registry import Model
 from rayem.options import InputOptions, OutputOptions
+from rayem.pipeline.annotation import warn_if_foreign
+from rayem.pipeline.parsing import Pipeline, Trees
+from rayem.pipeline.table import stored_columns, with_kept
 from rayem.storage.location import Location
-from rayem.text.preparer import Segmenter
+from rayem.text.preparer import Article, Preparer
 
 
 @dataclass
 class Parsing(ShardJob):
     title = "Parsing"
-    parser: TableParser
+    model: Model | None
     format: str
     text: bool
 
     @cached_property
-    def _parser(self) -> TableParser:
-        return self.parser if self.device == "cpu" else replace(self.parser, device=self.device)
+    def _pipeline(self) -> Pipeline:
+        return Pipeline(self.model, self.reader.options, self.device)
 
-    def segmenter(self) -> Segmenter | None:
-        return self._parser.segmenter
+    def preparer(self) -> Preparer:
+        return self._pipeline.preparer()
 
-    def convert(self, documents: pa.Table, done: Done) -> pa.Table:
-        batch, most = to_batch(documents), self.reader.options.max_chart_units
-        wide = f"this model would need a chart of over {most:,} units. Raise --max-chart-units."
-        refused = dict.fromkeys(self._parser.too_wide(batch, most).tolist(), wide)
-        for row, id in enumerate(
-            documents["id"].to_pylist() if self.format in PER_DOCUMENT else ()
-        ):
+    def check_annotator(self) -> None:
+        Pipeline(self.model, self.reader.options).check_annotator()
+
+    def fetch(self) -> None:
+        if self.model:
+            self.model.fetch()
+
+    def memory(self) -> int:
+        return self.model.memory if self.model else 0
+
+    def from_articles(self, articles: Sequence[Article], done: Done) -> pa.Table:
+        kept = [article.record.columns for article in articles]
+        return self._rows(self._pipeline.parse(articles), kept, done)
+
+    def from_corpus(self, documents: pa.Table, done: Done) -> pa.Table:
+        return self._rows(self._pipeline.parse_prepared(documents), stored_columns(documents), done)
+
+    def _rows(self, trees: Trees, kept: list[dict[str, Any]], done: Done) -> pa.Table:
+        done.rejected += [asdict(trees.rejected[k]) for k in sorted(trees.rejected)]
+        done.notes, done.provenance = trees.notes, trees.provenance
+        table, nameless = trees.table, set()
+        for row, id in enumerate(table["id"].to_pylist() if self.format in PER_DOCUMENT else ()):
             try:
                 file_name(id, self.format)
             except BadDocumentError as error:
-                refused[row] = str(error)
-        if not refused:
-            return self._parser(documents, batch)
-        done.rejected += [rejection(documents, row, reason) for row, reason in refused.items()]
-        return self._parser(documents.take(np.delete(np.arange(len(documents)), list(refused))))
+                done.rejected.append(rejection(table, row, str(error)))
+                nameless.add(row)
+        table = without_rows(table, nameless)
+        done.languages = languages_of(table)
+        if self.stored_format < 3:  # An output keeps the fields that it began with.
+            table = table.select(
+                [f for f in FIRST_FIELDS if table[f].null_count < len(table) or f != "relations"]
+            )
+        return with_kept(
+            table, [kept[k] for row, k in enumerate(trees.positions) if row not in nameless]
+        )
 
     def save(self, name: str, result: pa.Table, done: Done) -> None:
         out = self.reader.out
@@ -66,6 +91,7 @@ class Parsing(ShardJob):
         else:
             data = write_table(result if self.text else _without_text(result), self.format)
             self.write(self.results(name, done)[0], data, done)
+            done.schema = spelt(result.schema) if self.format == "parquet" else None
 
     def results(self, name: str, done: Done) -> list[str]:
         if self.format in PER_DOCUMENT:
@@ -73,35 +99,25 @@ class Parsing(ShardJob):
         return [f"trees-{name}.{self.format}"]
 
     def reads(self) -> list[str]:
-        return [self.parser.name] if self.parser.stored else []
+        return [self.model.folder] if self.model and self.model.folder else []
 
 
 def parsing(
-    inputs: Sequence[str],
-    out: Location,
-    parser: TableParser,
-    format: str,
-    text: bool,
-    options: InputOptions,
+    out: Location, model: Model | None, format: str, text: bool, options: InputOptions
 ) -> Parsing:
     check_format(format)
     if not text and format != "parquet":
         raise UsageError("--no-text is for --format parquet.")
-    raw = parser.stored is not None and has_raw_text(inputs, options, out)
-    reader = Reader.of(parser.defaults(options, raw=raw), out)
-    settings = reader.options.model_dump() | {
-        "model": parser.identity,
-        "format": format,
-        "text": text,
-    }
-    return Parsing(reader, settings, parser, format, text)
+    reader = Reader.of(options, out)
+    own = {"model": model and model.identity, "format": format, "text": text}
+    return Parsing(reader, reader.options.model_dump() | own, model, format, text)
 
 
 def parse(
     job: Parsing, inputs: Sequence[str], writing: OutputOptions, executor: Executor
 ) -> Summary:
     summary, provenance = run_shards(job, "trees", inputs, writing, executor)
-    job.parser.warn_if_foreign(provenance)
+    warn_if_foreign(job.model, provenance)
     return summary
 
 

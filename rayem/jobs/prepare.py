@@ -1,24 +1,49 @@
 """prepare: from files to a corpus."""
 
 from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
 
 import pyarrow as pa
 
+from rayem.core.table import to_table
 from rayem.jobs.bulk.driver import run_shards
 from rayem.jobs.bulk.log import Summary
-from rayem.jobs.bulk.reading import Reader
+from rayem.jobs.bulk.reading import Reader, absolute
 from rayem.jobs.bulk.stored import Done
-from rayem.jobs.bulk.worker import ShardJob
+from rayem.jobs.bulk.worker import ShardJob, languages_of
 from rayem.jobs.executor import Executor
 from rayem.options import InputOptions, OutputOptions
 from rayem.storage.corpus import shard_bytes
 from rayem.storage.location import Location
+from rayem.text.preparer import Article, Preparer, check
 
 
+@dataclass
 class Preparing(ShardJob):
     title = "Preparing"
+    annotating: InputOptions  # the user's options, or those that a model makes of them
 
-    def convert(self, documents: pa.Table, done: Done) -> pa.Table:
+    @cached_property
+    def _preparer(self) -> Preparer:
+        named = self.reader.options.annotator
+        return Preparer(self.annotating, gpu=self.device == "cuda", keep_syntax=not named)
+
+    def preparer(self) -> Preparer:
+        return self._preparer
+
+    def check_annotator(self) -> None:
+        check(self.annotating)
+
+    def from_articles(self, articles: Sequence[Article], done: Done) -> pa.Table:
+        prepared = self._preparer.prepare(articles)
+        done.rejected += [asdict(prepared.rejected[k]) for k in sorted(prepared.rejected)]
+        done.notes = self._preparer.take_notes()
+        done.provenance = prepared.provenance if prepared.documents else {}
+        return self.from_corpus(to_table(list(prepared.documents.values())), done)
+
+    def from_corpus(self, documents: pa.Table, done: Done) -> pa.Table:
+        done.languages = languages_of(documents)
         return documents
 
     def save(self, name: str, result: pa.Table, done: Done) -> None:
@@ -29,16 +54,14 @@ class Preparing(ShardJob):
         return [f"shard-{name}.parquet"]
 
 
-def preparing(out: Location, options: InputOptions) -> Preparing:
-    reader = Reader.of(options, out)
-    return Preparing(reader, reader.options.model_dump())
+def preparing(
+    out: Location, options: InputOptions, annotating: InputOptions | None = None
+) -> Preparing:
+    annotating = absolute(annotating or options)
+    return Preparing(Reader.of(options, out), annotating.model_dump(), annotating)
 
 
 def prepare(
-    inputs: Sequence[str],
-    out: Location,
-    options: InputOptions,
-    writing: OutputOptions,
-    executor: Executor,
+    job: Preparing, inputs: Sequence[str], writing: OutputOptions, executor: Executor
 ) -> Summary:
-    return run_shards(preparing(out, options), "corpus", inputs, writing, executor)[0]
+    return run_shards(job, "corpus", inputs, writing, executor)[0]

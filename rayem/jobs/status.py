@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from rayem.core.errors import RayemError
-from rayem.core.text import duration, printable
+from rayem.core.text import counted, duration, printable
 from rayem.storage.claim import is_held
 from rayem.storage.location import Location, find, locate
 from rayem.storage.output import REJECTED, SUCCESS, read_manifest
@@ -58,6 +58,9 @@ def describe(found: dict[str, Any]) -> str:
             continue
         if name in _TIMES:
             value = duration(value)
+        if name == "agreement":
+            on = counted(value["documents"], "held-out document")
+            value = f"from {value['start']:.1f} to {value['end']:.1f}, with the teacher on {on}"
         shown = f"{value:,.0f}" if isinstance(value, int | float) else value
         label = _TIMES.get(name, name.replace("_", " ").replace("edus", "EDUs"))
         lines.append(f"{label:<16}{shown}")
@@ -88,6 +91,7 @@ def _training(folder: Location, manifest: dict[str, Any]) -> dict[str, Any]:
         "epochs_done": len(history),
         "epochs": manifest.get("epochs"),
         "best_epoch": manifest.get("best_epoch"),
+        "agreement": manifest.get("agreement"),
         "checkpoint": checkpoints[-1].uri if checkpoints else None,
         "history": history,
     }

@@ -1,48 +1,37 @@
 """Several parsers as one: their probabilities are added, and CKY takes the best tree."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from rayem.core.batch import Batch, Floats, Strings
-from rayem.core.labelled import LabelledTrees, relation_of
+from rayem.core.batch import Batch, Strings
+from rayem.core.labelled import LabelledTrees, Parsed, nearest, without_fine
 from rayem.decode.charts import charts
 from rayem.decode.cky import best_trees
-from rayem.models.parser import Parser
+from rayem.models.parser import Parser, best_labels
 
 
-def committee_labels(members: Sequence[Parser]) -> list[str]:
-    """Those with relations, if any member names relations."""
-    labels = sorted({label for member in members for label in member.labels})
-    return [label for label in labels if relation_of(label)] or labels
+def finest(labels: Iterable[str]) -> list[str]:
+    """The labels, less those that say only a part of what another one says."""
+    known = sorted(set(labels))
+    named = [label for label in known if len(label) > 2] or known
+    refined = {without_fine(label) for label in named if label != without_fine(label)}
+    return [label for label in named if label not in refined]
 
 
-def committee_trees(
-    members: Sequence[Parser], batch: Batch, recut: NDArray[np.bool_]
-) -> tuple[Batch, LabelledTrees]:
-    """The trees, and the batch with the committee's own EDUs in the documents marked `recut`."""
+def committee_parse(members: Sequence[Parser], batch: Batch) -> Parsed:
+    if len(members) == 1:
+        return members[0].cut_and_parse(batch)
     analyses = [member.analyse(batch) for member in members]
-    if recut.any():
-        opens_edu = np.mean([analysis.edu_chances() for analysis in analyses], 0) > 0.5
-        opens_edu &= np.repeat(recut, np.diff(batch.edu_tokens[batch.document_edus]))
-        opens_edu[batch.edu_tokens[batch.edus_of(np.flatnonzero(~recut))]] = True
-        batch = batch.with_edus(np.flatnonzero(opens_edu))
+    if batch.cuts is not None:
+        batch = batch.cut(np.mean([each.edu_probabilities() for each in analyses], 0) > 0.5)
     allowed = charts(batch.opens, paragraphs=False)
-    chances = np.sum([analysis.span_chances(batch, allowed) for analysis in analyses], 0)
-    forest = best_trees(chances, allowed, batch.opens)
-    labels = committee_labels(members)
-    votes = sum(
-        analysis.label_chances(batch, forest) @ compatible(member.labels, labels)
-        for member, analysis in zip(members, analyses, strict=True)
-    )
-    return batch, LabelledTrees(forest, Strings(np.argmax(votes, 1), labels))
-
-
-def compatible(given: Sequence[str], known: Sequence[str]) -> Floats:
-    """[given, known] 1 where the labels agree. An unknown one agrees by its nuclearity alone."""
-    rows = [
-        [label == other if label in known else other.startswith(label[:2]) for other in known]
-        for label in given
-    ]
-    return np.array(rows, np.float32)
+    spans = np.sum([each.span_probabilities(batch, allowed) for each in analyses], 0)
+    forest = best_trees(spans, allowed, batch.opens)
+    labels = finest(label for member in members for label in member.labels)
+    votes = np.zeros((len(forest), len(labels)), np.float32)
+    for member, analysis in zip(members, analyses, strict=True):
+        shares = nearest(member.labels, labels).astype(np.float32)
+        shares /= shares.sum(1, keepdims=True).clip(1)
+        votes += analysis.label_probabilities(batch, forest) @ shares
+    return Parsed(batch, LabelledTrees(forest, Strings(best_labels(votes, labels)[0], labels)))

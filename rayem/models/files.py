@@ -11,6 +11,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 from rayem.core.errors import RayemError
+from rayem.core.languages import base_language
 from rayem.core.settings import part_of
 from rayem.models.prior.weights import CueWeights, cue_weights
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from rayem.models.parser import Parser
     from rayem.models.trainable import Trainable
 
-FORMAT = 2
+FORMAT = 3
 FAMILIES = {
     "paper": "rayem.models.paper.network:PaperParser",
     "guided": "rayem.models.guided.network:GuidedParser",
@@ -60,6 +61,14 @@ class StoredModel:
         """It covers the weights too, since model.json holds their checksum."""
         return sha256(self.files["model.json"]).hexdigest()[:16]
 
+    @property
+    def languages(self) -> list[str] | None:
+        """None for any. Before format 3, a model named only its annotator's language."""
+        if "languages" in self.description:
+            return self.description["languages"]
+        lang = self.description["provenance"].get("lang")
+        return [base_language(lang)] if lang else None
+
     def for_parsing(self, device: str) -> Parser:
         name, description = WITHOUT_TORCH.get(self.description["family"]), self.description
         if name and device == "cpu":
@@ -86,7 +95,7 @@ class StoredModel:
         return model.eval()
 
     def _set_provenance_and_cues(self, parser: Parser) -> None:
-        parser.provenance = self.description["provenance"]
+        parser.provenance, parser.languages = self.description["provenance"], self.languages
         parser.cue_weights = CueWeights(**self.description["cue_weights"])
 
 
@@ -100,6 +109,7 @@ def to_files(model: Trainable) -> Files:
         "sha256": sha256(weights).hexdigest(),
         "settings": model.settings.model_dump(),
         "provenance": dict(model.provenance),
+        "languages": model.languages,
         **model.describe(),
         "cue_weights": asdict(model.cue_weights),
     }

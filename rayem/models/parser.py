@@ -3,20 +3,16 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from rayem.core.batch import Batch, Floats, Ints
+from rayem.core.batch import Batch, Flags, Floats, Ints
 from rayem.core.forest import NUCLEARITY, Forest, holds
-from rayem.core.labelled import LabelledTrees
+from rayem.core.labelled import LabelledTrees, Parsed, without_fine
 from rayem.decode.charts import Charts, bounded_charts, cell_offsets, cells
 from rayem.models.prior.nuclearity import nuclearity
 from rayem.models.prior.weights import CueWeights, cue_weights
-
-# Given many sentences' words, the positions in each that open an EDU.
-Segment = Callable[[Sequence[Sequence[str]]], list[list[int]]]
 
 # A parser that gives only its best answer is taken to be this sure of it. About so many of the
 # prior's spans are right.
@@ -28,7 +24,9 @@ INSPECTED_WORDS = 20_000  # at a time
 class Parser(ABC):
     labels: Sequence[str] = NUCLEARITY  # what it can call a node; see `LabelledTrees`
     provenance: Mapping[str, str | None] = {}  # the annotator and language of its training corpus
+    languages: Sequence[str] | None = None  # those that it was trained on; None for any
     cue_weights: CueWeights = cue_weights()
+    cuts_edus = False  # It has learned to find EDUs from bare words.
 
     @abstractmethod
     def spans(self, batch: Batch) -> Forest:
@@ -39,10 +37,17 @@ class Parser(ABC):
         forest = self.spans(batch)
         return LabelledTrees.with_nuclearity(forest, nuclearity(batch, forest, self.cue_weights))
 
-    @property
-    def segment(self) -> Segment | None:
-        """Its way of cutting EDUs from bare words, if it has learned one."""
-        return None
+    def cut_and_parse(self, batch: Batch) -> Parsed:
+        """From tokens to trees. EDUs are cut on the way, where `batch.cuts` leaves them open."""
+        if batch.cuts is not None:
+            batch = batch.cut(self.edu_starts(batch))
+        return Parsed(batch, self.parse(batch))
+
+    def edu_starts(self, batch: Batch) -> Flags:
+        """[tokens] which open an EDU. A parser that cannot tell keeps the batch's own."""
+        starts = np.zeros(batch.edu_tokens[-1], bool)
+        starts[batch.edu_tokens[:-1]] = True
+        return starts
 
     def analyse(self, batch: Batch) -> Analysis:
         """Its probabilities, which a committee adds to those of other parsers."""
@@ -62,10 +67,10 @@ class Parser(ABC):
         for group in batch.groups(INSPECTED_WORDS):
             allowed, _ = bounded_charts(group.opens, self.spans(group), MAX_UNITS)
             start, end, width, _ = cells(allowed)
-            chances = self.analyse(group).span_chances(group, allowed)
+            probabilities = self.analyse(group).span_probabilities(group, allowed)
             units = np.repeat(allowed.units, np.diff(cell_offsets(allowed)))
             kept = (width > 1) & (width < units) & (end - start <= max_edus)
-            yield first + start[kept], first + end[kept], chances[kept]
+            yield first + start[kept], first + end[kept], probabilities[kept]
             first += len(group.opens)
 
 
@@ -75,24 +80,26 @@ class Analysis:
     def __init__(self, parser: Parser, batch: Batch) -> None:
         self.parser, self.batch = parser, batch
 
-    def edu_chances(self) -> Floats:
+    def edu_probabilities(self) -> Floats:
         """[tokens] that each token opens an EDU."""
-        starts, segment = self.batch.edu_tokens[:-1], self.parser.segment
-        if segment:
-            edges, words = self.batch.sentence_tokens, self.batch.words
-            text = [words.values[code] for code in words.codes.tolist()]
-            cuts = segment([text[a:b] for a, b in pairwise(edges)])
-            starts = np.concatenate([np.add(at, cut) for at, cut in zip(edges, cuts, strict=False)])
-        chances = np.full(self.batch.edu_tokens[-1], 1 - CONFIDENCE, np.float32)
-        chances[starts] = CONFIDENCE
-        return chances
+        starts = self.parser.edu_starts(self.batch)
+        return np.where(starts, CONFIDENCE, 1 - CONFIDENCE).astype(np.float32)
 
-    def span_chances(self, batch: Batch, allowed: Charts) -> Floats:
+    def span_probabilities(self, batch: Batch, allowed: Charts) -> Floats:
         """That each of `cells(allowed)` is a node."""
         spans = cells(allowed)
         return holds(self.parser.spans(batch), spans.start, spans.end) * np.float32(CONFIDENCE)
 
-    def label_chances(self, batch: Batch, forest: Forest) -> Floats:
+    def label_probabilities(self, batch: Batch, forest: Forest) -> Floats:
         """[EDUs, the parser's labels] for each row of any forest over the batch."""
         votes = nuclearity(batch, forest, self.parser.cue_weights)
         return np.eye(len(NUCLEARITY), dtype=np.float32)[votes] * np.float32(CONFIDENCE)
+
+
+def best_labels(probabilities: Floats, labels: Sequence[str]) -> tuple[Ints, Floats]:
+    """Each row's likeliest label within its likeliest class, and the probability of that class."""
+    classes = np.array(list(map(without_fine, labels)))
+    together = (classes[:, None] == classes).astype(np.float32)
+    of_class = probabilities @ together
+    best = (probabilities * together[of_class.argmax(1)]).argmax(1)
+    return best, of_class.max(1)

@@ -16,7 +16,7 @@ from torch import Tensor, nn
 
 from rayem.core.batch import Batch, Floats
 from rayem.core.forest import NUCLEARITY
-from rayem.core.labelled import LabelledTrees
+from rayem.core.labelled import LabelledTrees, Parsed
 from rayem.models.parser import Parser
 
 
@@ -31,7 +31,8 @@ class TrainingFacts:
     tags: Sequence[str] = ()
     dependencies: Sequence[str] = ()
     words: Mapping[str, int] = field(default_factory=dict)  # counts, if `needs_words`
-    labels: Sequence[str] = NUCLEARITY  # of the target trees' nodes
+    labels: Sequence[str] = NUCLEARITY  # that the model is to know
+    taught: Sequence[str] = ()  # those of the target trees, if they are fewer
     open: Callable[[str], BinaryIO] = _open  # for files that settings name
 
 
@@ -57,6 +58,10 @@ class Trainable(nn.Module, Parser):
     @abstractmethod
     def loss(self, batch: Batch, targets: LabelledTrees, rng: np.random.Generator) -> Tensor:
         """The loss against the target trees, summed over the batch's documents."""
+
+    def calibrate(self, examples: Parsed) -> LabelledTrees:
+        """Fit its confidence to these trees, if it has one, and return its own over their EDUs."""
+        return self.parse(examples.batch)
 
     @classmethod
     def check(cls, settings: Any, exists: Callable[[str], bool]) -> None:

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Literal, Self, get_args
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from rayem.core.errors import UsageError
 from rayem.core.languages import check_language
@@ -12,8 +12,8 @@ from rayem.options.base import Options
 
 LARGEST = 10**15  # for any count or size, so that sums of them fit a 64-bit integer
 InputFormat = Literal[
-    "auto", "text", "markdown", "html", "jsonl", "json", "csv", "parquet", "warc", "sgml", "tar",
-    "zip", "conllu", "tok", "edus",
+    "auto", "text", "markdown", "html", "jsonl", "json", "csv", "parquet", "warc", "sgml", "nexis",
+    "feed", "wacz", "tar", "zip", "conllu", "tok", "edus",
 ]  # fmt: skip
 
 
@@ -32,7 +32,8 @@ class InputOptions(Options):
     lang: str | None = Field(
         None,
         title="CODE",
-        description="The language of the text, such as de. Default: the parsing model's, else en.",
+        description="The language of the text, such as de. Default: auto, which finds each "
+        "document's own.",
     )
     edus: str | None = Field(
         None,
@@ -82,6 +83,10 @@ class InputOptions(Options):
         "", title="A,B", description="Columns to copy to the trees: A,B or A,B:NEW_NAME."
     )
 
+    page_columns: bool = Field(
+        True, description="Leave out the url, date, published, title and site of pages and feeds."
+    )
+
     max_document_bytes: int = Field(
         32_000_000,
         ge=1,
@@ -127,6 +132,11 @@ class InputOptions(Options):
         if not self.where and not self.keep_columns:
             return []
         return [*self.kept.values(), *(condition.column for condition in self.conditions)]
+
+    @field_validator("lang")
+    @classmethod
+    def _auto(cls, lang: str | None) -> str | None:
+        return None if lang == "auto" else lang
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -13,7 +13,7 @@ class ParseOptions(Options):
     model: str | None = Field(
         None,
         title="RUN",
-        description="A run of train, or a model in the package such as en. "
+        description="A run of train, or a model in the package: en or large. "
         "Default: the model for each document's language, or else the prior.",
     )
     baseline: str | None = Field(
@@ -83,11 +83,24 @@ class TrainOptions(Options):
     teacher: tuple[str, ...] = Field(
         (),
         title="RUN",
-        description="Who parses the other documents: a run, en, prior or self. Several form a "
-        "committee. Default: what parse uses with no --model.",
+        description="Who parses the other documents: large, a run, en, prior or self. Several "
+        "form a committee. Default: large.",
     )
     start: str | None = Field(
-        None, title="RUN", description="A run, or en, whose model is trained further."
+        None,
+        title="RUN",
+        description="A run, en or large, whose model is trained further. Default: the packaged "
+        "small model for the archive's language, if there is one.",
+    )
+    max_words: int | None = Field(
+        None, ge=1, description="Let the teachers label a random sample of only so many words."
+    )
+    max_hours: float | None = Field(
+        None,
+        gt=0,
+        allow_inf_nan=False,
+        title="HOURS",
+        description="The same, with as many words as should take so long to label and learn.",
     )
     trainer_device: Literal["cpu", "cuda"] = Field("cpu", description="Where the trainer runs.")
     gradients: Literal["auto", "trainer", "workers"] = Field(

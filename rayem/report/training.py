@@ -27,6 +27,7 @@ def page(run: dict[str, Any], samples: list[Tree]) -> str:
         "Changed, %": series("changed", 100),
         "Dev F1": series("dev_f1"),
         "Dev full F1": series("dev_full_f1"),
+        "Agreement": series("agreement"),
         "Seconds": series("seconds"),
         "EDUs a second": [e["edus"] / e["seconds"] if e["seconds"] else None for e in epochs],
         "Depth": series("depth"),
@@ -37,6 +38,7 @@ def page(run: dict[str, Any], samples: list[Tree]) -> str:
     kept = dev.get(best if best in dev else max(dev, default=None))
     rival, level = rivals[0] if rivals else (None, None)
     plots = [
+        ("Agreement", "full F1 against the teacher, held out", {"": columns["Agreement"]}, None),
         ("Loss", "margin loss", {"": columns["Loss"]}, None),
         ("Changed spans", "% that differ from the epoch before", {"": columns["Changed, %"]}, None),
         ("Dev F1", "spans, against gold trees", {"": columns["Dev F1"]}, level),
@@ -72,10 +74,17 @@ def verdict(run: Mapping[str, Any], f1: float | None) -> str:
     """One sentence on whether the model, whose dev span F1 this is, beats the alternatives."""
     if not run["epochs"]:
         return "No epoch has ended yet, so it is too early to say whether training helps."
+    if f1 is None and (agreement := run.get("agreement")):
+        kept = " No epoch did better, so the first model is kept." * (run.get("best_epoch") == 0)
+        return (
+            f"Agreement with the teacher went from {agreement['start']:.1f} to "
+            f"{agreement['end']:.1f}: full F1 on {counted(agreement['documents'], 'document')} "
+            f"that the run did not train on.{kept}"
+        )
     if f1 is None:
         return (
-            "Whether training helped is not known, since this run has no gold trees to be scored "
-            "on; give it some with --dev and --dev-gold."
+            "Whether training helped is not known, since this run held no document out to be "
+            "scored on. To find out, give it gold trees with --dev and --dev-gold."
         )
     rivals = _rivals(run)
     if not rivals:
@@ -93,7 +102,7 @@ def verdict(run: Mapping[str, Any], f1: float | None) -> str:
 
 def _rivals(run: Mapping[str, Any]) -> list[tuple[str, float]]:
     """What one could use without this training, with its dev span F1. The best comes first."""
-    default = "parsing with no model" + (f" ({n})" if (n := run.get("default_name")) else "")
+    default = "the default parser" + (f" ({n})" if (n := run.get("default_name")) else "")
     start = f"the model it started from ({run['start']})" if run.get("start") else "its start"
     scores = [(default, run.get("default_dev_f1")), (start, run.get("initial_dev_f1"))]
     return sorted(((name, f1) for name, f1 in scores if f1 is not None), key=lambda r: -r[1])
@@ -109,6 +118,8 @@ def _facts(run: Mapping[str, Any]) -> dict[str, str]:
         "Started from": run.get("start"),
         "Teachers": ", ".join(run.get("teachers") or []),
         "Gold trees": gold and f"for {counted(gold, 'document')}",
+        "Agreement with the teacher": run.get("agreement")
+        and "{start:.1f} to {end:.1f}".format_map(run["agreement"]),
         "Total time": duration(run.get("total_seconds") or in_epochs),
     }
     return {name: value for name, value in facts.items() if value}

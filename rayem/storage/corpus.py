@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from rayem.core.errors import RayemError
+from rayem.core.languages import detect
 from rayem.core.table import SCHEMA
 from rayem.storage.location import Location, locate
 from rayem.storage.output import read_manifest
@@ -32,15 +34,25 @@ class CorpusShard:
             raise RayemError(f"{self.uri} is damaged: its checksum differs. {cure}.")
         columns = [name for name in SCHEMA.names if text or name != "edus"]
         table = pq.ParquetFile(pa.BufferReader(data)).read(columns, use_threads=False)
-        if "given_edus" not in table.column_names:  # format 1 did not say, so its EDUs are kept
-            table = table.append_column("given_edus", pa.repeat(True, len(table)))
-        return table
+        return table if "language" in table.column_names else _upgraded(table)
 
 
 @dataclass(frozen=True)
 class Corpus:
     shards: list[CorpusShard]
     provenance: Provenance
+
+
+def _upgraded(table: pa.Table) -> pa.Table:
+    """A shard of format 1 or 2. Format 1 did not say whose EDUs these are, so they are kept."""
+    openings = pc.list_slice(table["words"].cast(pa.list_(pa.string())), 0, 300)
+    languages = list(map(detect, pc.binary_join(openings, " ").to_pylist()))
+    added = {"given_edus": True, "never_cut": [], "quoted": []}
+    columns = {name: [value] * len(table) for name, value in added.items()}
+    for name, values in (columns | {"language": languages}).items():
+        if name not in table.column_names:
+            table = table.append_column(name, pa.array(values, SCHEMA.field(name).type))
+    return table
 
 
 def shard_bytes(table: pa.Table) -> bytes:

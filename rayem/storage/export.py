@@ -5,8 +5,13 @@ from collections.abc import Iterable, Mapping
 from itertools import chain, islice
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from rayem.core.errors import RayemError, UsageError
 from rayem.core.text import name_some, printable
+from rayem.formats.schemas import Widening
+from rayem.formats.tree_table import parquet
 from rayem.formats.trees import PER_DOCUMENT, file_name, format_of
 from rayem.storage.location import Location, find
 from rayem.storage.output import FORMAT, MANIFEST, SUCCESS, read_manifest
@@ -29,12 +34,28 @@ def export(
     for name in [SUCCESS, *earlier]:
         (folder / name).delete()
     (folder / MANIFEST).write_json({"format": FORMAT, **manifest})
-    names = []
+    names, schemas = [], {}
     for name, data in chain(first, files):
         (folder / name).write(data)
         names.append(name)
+        if name.endswith(".parquet"):
+            schemas[name] = pq.read_schema(pa.BufferReader(data))
+    _unify(folder, schemas)
     (folder / MANIFEST).write_json({"format": FORMAT, **manifest, "files": names})
     (folder / SUCCESS).write(b"")
+
+
+def _unify(folder: Location, schemas: dict[str, pa.Schema]) -> None:
+    widening = Widening(schemas.values())
+
+    def rewrite() -> None:
+        for name in (name for name in schemas if schemas[name] != widening.schema):
+            table = widening.cast(pq.ParquetFile(pa.BufferReader((folder / name).read())).read())
+            (folder / name).write(parquet(table))
+            schemas[name] = table.schema
+
+    if any(schema != next(iter(schemas.values())) for schema in schemas.values()):
+        widening.apply(rewrite)
 
 
 def _earlier_files(trees: str, folder: Location, kind: str, overwrite: bool) -> list[str]:

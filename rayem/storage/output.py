@@ -11,9 +11,10 @@ from typing import Any
 from rayem.core.errors import RayemError
 from rayem.storage import claim
 from rayem.storage.location import Location
+from rayem.storage.migration import settings_of
 from rayem.storage.overwrite import WRITTEN, refuse_if_inside, written_files
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST, SUCCESS, REJECTED = "_manifest.json", "_SUCCESS", "_rejected.jsonl"
 REPORT_EVERY = 10.0  # seconds between updates of the progress that `rayem status` shows
 CLEARED = "cleared"  # the kind of an output while --overwrite removes its files
@@ -145,9 +146,13 @@ def _check_same(
         raise RayemError(f"{folder} holds another job's output ({manifest['kind']}). {START_OVER}")
     # A setting that a later release added is not in an earlier manifest, and is no change.
     changed = [
-        f"{name} was {old}, and is now {settings.get(name)}"
-        for name, old in manifest["settings"].items()
+        f"{name} was {_told(old)}, and is now {_told(settings.get(name))}"
+        for name, old in settings_of(manifest, settings).items()
         if settings.get(name) != old
     ]
     if changed:
         raise RayemError(f"{folder} was begun otherwise: {'; '.join(changed[:3])}. {START_OVER}")
+
+
+def _told(value: Any) -> str:
+    return "not given" if value is None else str(value)

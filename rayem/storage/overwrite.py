@@ -19,6 +19,7 @@ _CORPUS = rf"{_RECORDS}|shard-{_SHARD}\.parquet"
 _RUN = (
     r"(model|_start)/(model\.json|(model|interim-\w+)\.safetensors)"
     r"|report\.html|_shards\.json|_excluded\.json|_rejected\.jsonl"
+    r"|_held_out/(\d+\.parquet|_shards\.json)"
     r"|checkpoints/epoch-\d+-step-\d+\.safetensors|trees/epoch-\d+/\d+-\d+\.safetensors"
     r"|targets/(teachers|given)/[^/]+\.(safetensors|json)"
     rf"|(_corpus|_dev)/({_CORPUS}|_manifest\.json|_SUCCESS|_claim\.json|\.lock)"
@@ -32,7 +33,7 @@ def written_files(folder: Location, manifest: Mapping[str, Any]) -> list[str]:
     """The files of the job that this manifest describes, with those that name others last."""
     kinds = [WRITTEN[manifest["kind"]]] if manifest["kind"] in WRITTEN else WRITTEN.values()
     pattern = re.compile("|".join([*kinds, _DRAFT]))
-    trees, names = set(_tree_files(folder, manifest)), []
+    trees, names = set(document_files(folder, manifest)), []
     for entry in folder.walk():
         if entry.name in trees or pattern.fullmatch(entry.name):
             # Leaving such a file would let the new job take it for one of its own.
@@ -86,7 +87,7 @@ def _linked_folder(folder: Location, entry: Entry) -> Location | None:
     return None
 
 
-def _tree_files(folder: Location, manifest: Mapping[str, Any]) -> Iterator[str]:
+def document_files(folder: Location, manifest: Mapping[str, Any]) -> Iterator[str]:
     """With a file for each document, the records of the shards say which files are the job's."""
     format = manifest.get("settings", {}).get("format")
     if manifest["kind"] != "trees" or format not in PER_DOCUMENT:

@@ -4,10 +4,8 @@ import logging
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
-from pathlib import Path
 from typing import Any
 
-from rayem.core.errors import RayemError
 from rayem.storage.arrays import Arrays, DamagedError, load_arrays, save_arrays
 from rayem.storage.location import Location, locate
 from rayem.storage.output import read_manifest
@@ -15,7 +13,6 @@ from rayem.storage.output import read_manifest
 KEPT_CHECKPOINTS = 3
 WEIGHTS, DESCRIPTION, _INTERIM = "model.safetensors", "model.json", "interim-"
 READ_ATTEMPTS = 3
-PRETRAINED = Path(__file__).parent.parent / "pretrained"
 
 log = logging.getLogger(__name__)
 
@@ -59,6 +56,10 @@ class Run:
         return self.folder / "targets/teachers"
 
     @property
+    def held_out(self) -> Location:
+        return self.folder / "_held_out"
+
+    @property
     def given_trees(self) -> Location:
         return self.folder / "targets/given"
 
@@ -81,7 +82,7 @@ def write_model(folder: Location, files: dict[str, bytes]) -> None:
 
 
 def read_model(where: object) -> dict[str, bytes]:
-    """The files of a run's model, of a model folder by itself, or of a model in the package."""
+    """The files of a run's model, or of a model folder by itself. Any other place has none."""
     folder = locate(where)
     manifest = read_manifest(folder)
     for candidate in (folder / "model", folder):
@@ -89,16 +90,7 @@ def read_model(where: object) -> dict[str, bytes]:
             if manifest and not manifest.get("finished"):
                 log.warning("%s is still training. This is its model so far.", folder)
             return _read_pair(candidate)
-    if files := packaged_model(str(where)):
-        return files
-    raise RayemError(f"{where} holds no model. Name a folder that `rayem train` wrote, or en.")
-
-
-def packaged_model(name: str) -> dict[str, bytes] | None:
-    for folder in PRETRAINED.glob("*/"):
-        if folder.name == name:
-            return {file: (folder / file).read_bytes() for file in (WEIGHTS, DESCRIPTION)}
-    return None
+    return {}
 
 
 def _read_pair(folder: Location) -> dict[str, bytes]:

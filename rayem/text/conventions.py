@@ -1,7 +1,6 @@
 """What news and other published text does besides prose: datelines, credits, tickers and the like.
 
-`settle_sentences` runs before tagging. `settle_edus` runs after the text has been cut, whether by
-rules or by a model, and overrules those cuts.
+`settle_sentences` runs before tagging. `never_cut` overrules whoever cuts the EDUs.
 """
 
 from bisect import bisect_left
@@ -90,19 +89,20 @@ def settle_sentences(tokens: Tokens, paragraphs: list[Paragraph]) -> list[Span]:
     return whole
 
 
-def settle_edus(tokens: Tokens, whole: list[Span]) -> None:
-    """Undo the cuts in labels and code, and those around a ticker, party or footnote mark."""
-    edus, sentences = set(tokens.edus), set(tokens.sentences)
+def never_cut(tokens: Tokens, whole: list[Span]) -> set[int]:
+    """The tokens inside labels and code, and those around a ticker, party or footnote mark."""
+    found: set[int] = set()
     for match in _INLINE.finditer(tokens.text):
         first, last = _tokens_in(tokens, *match.span())
         while last < len(tokens.words) and tokens.words[last] in cues.COMMAS:
             last += 1
         stays = "".join(tokens.words[last : last + 1]).lower() in _OPENS_CLAUSE
-        edus -= {*range(first, last + (not stays))} - sentences
+        found.update(range(first, last + (not stays)))
+    found.difference_update(tokens.sentences, [len(tokens.words)])
     for span in whole:
         first, last = _tokens_in(tokens, *span)
-        edus -= {*range(first + 1, last)}
-    tokens.edus = sorted(edus)
+        found.update(range(first + 1, last))
+    return found
 
 
 def _labels(text: str, paragraphs: list[Paragraph]) -> Iterator[tuple[Span, bool]]:

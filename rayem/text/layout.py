@@ -81,14 +81,17 @@ def _is_fence(line: str) -> bool:
 
 
 def _lines(text: str, start: int) -> Iterator[_Line]:
-    blank = True
+    blank, broken_off = True, None  # the latter is an unfinished line before a page break
     for match in _LINE.finditer(text, start):
         line = match[1]
         if content := line.strip():
             lead = len(line) - len(line.lstrip())
             first, indent = match.start() + lead, len(line[:lead].expandtabs(4))
+            if broken_off and (content[0].islower() or len(broken_off) > _HEADING_WIDTH // 2):
+                blank = False
             yield _Line(first, first + len(content), composed(content), indent, blank)
         blank = not content or bool(match[3]) or match[2] in ("\f", "\u2029")
+        broken_off = content if "\f" in match[0] and not _is_prose(content) else None
 
 
 def _openings(lines: list[_Line], mode: str) -> list[bool]:

@@ -6,8 +6,9 @@ from typing import Any
 from rayem.core.errors import BadDocumentError, UsageError
 from rayem.core.tokens import Tokens
 from rayem.options import InputOptions
-from rayem.text import layout, rules, spacy, stanza
+from rayem.text import layout, spacy, stanza
 from rayem.text.annotator import Words
+from rayem.text.sentences import sentences
 
 
 def tokens_of(doc: Any, options: InputOptions) -> Tokens:
@@ -52,5 +53,5 @@ def _from_spacy(doc: Any) -> Tokens:
         opening = {bisect_left(tokens.starts, sentence.start_char) for sentence in doc.sents}
         tokens.sentences = sorted(opening - {len(words)})
     else:
-        tokens.sentences = rules.sentences(doc.text, tokens.starts, doc.lang_)
+        tokens.sentences = sentences(doc.text, tokens.starts, doc.lang_)
     return tokens

@@ -1,15 +1,15 @@
 """From records to documents: layout, annotation and EDUs, many documents at a time."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import islice
 from typing import Any
 
 from rayem.core.bisection import culprits
 from rayem.core.document import Document, Edu, Record
 from rayem.core.errors import BadDocumentError, Rejection
-from rayem.core.languages import base_language
+from rayem.core.languages import ENGLISH, base_language
+from rayem.core.schemes import scheme_of
 from rayem.core.tokens import Tokens
 from rayem.inputs import conllu
 from rayem.inputs.table import format_of
@@ -18,12 +18,35 @@ from rayem.text import align, assemble, conventions, quotations, rules, spacy, s
 from rayem.text.annotator import Annotator, Words, is_machine_fault
 from rayem.text.assemble import RawText
 from rayem.text.clean import CleanText, plain
+from rayem.text.draft import Draft
+from rayem.text.language import language_of
 from rayem.text.objects import tokens_of
-from rayem.text.segment import segment as segment_by_rule
+from rayem.text.segment import segment
+from rayem.text.sentences import sentence_starts, sentences
 
-# Given many sentences' words, the positions in each that open an EDU.
-Segmenter = Callable[[Sequence[Sequence[str]]], list[list[int]]]
-SEGMENTED_AT_ONCE = 20_000  # sentences
+
+@dataclass(frozen=True, slots=True)
+class Article:
+    """A record that is ready to be prepared."""
+
+    record: Record
+    language: str | None
+    annotated: Any = None  # the user's own Stanza or spaCy document of the text
+
+
+@dataclass
+class Prepared:
+    """The outcome for some articles, each under its position among them."""
+
+    documents: dict[int, Document] = field(default_factory=dict)
+    drafts: dict[int, Draft] = field(default_factory=dict)
+    rejected: dict[int, Rejection] = field(default_factory=dict)
+    provenance: dict[str, str | None] = field(default_factory=dict)  # of the documents' syntax
+
+    def reject(self, position: int, record: Record | Document, reason: object) -> None:
+        self.rejected[position] = Rejection(record.id, record.source, str(reason))
+        self.documents.pop(position, None)
+        self.drafts.pop(position, None)
 
 
 def needs_annotator(name: str, options: InputOptions) -> bool:
@@ -40,88 +63,98 @@ def check(options: InputOptions) -> None:
         spacy.check(model or "")
 
 
-def from_object(doc: Any, options: InputOptions, segment: Segmenter | None = None) -> Document:
-    """A document from the tokens, sentences and syntax of the user's own Stanza or spaCy one."""
-    tokens = tokens_of(doc, options)
-    record = Record("document", type(doc).__module__.partition(".")[0], tokens.text)
-    draft = _Draft(record, tokens, RawText(tokens.text, 0, CleanText.verbatim(tokens.text)))
-    preparer = Preparer(options, segment=segment)
-    preparer._segment([draft])
-    return preparer._finish(draft)
-
-
-@dataclass(slots=True)
-class _Draft:
-    record: Record
-    tokens: Tokens
-    raw: RawText | None = None
-    given: list[align.Span] | None = None  # the user's own EDUs, in `tokens.text`
-    segmented_here: bool = False  # its EDUs are by rule or by a model, and not from the input
-    whole: list[align.Span] | None = None  # see `conventions`. None where they do not apply
-
-
 class Preparer:
     """Loads its annotator once, and only when a record needs it."""
 
     def __init__(
-        self, options: InputOptions, *, gpu: bool = False, segment: Segmenter | None = None
+        self,
+        options: InputOptions,
+        *,
+        gpu: bool = False,
+        keep_syntax: bool = False,
+        cut: bool = True,
     ) -> None:
-        self._options, self._gpu, self._segmenter = options, gpu, segment
+        """With `keep_syntax`, CoNLL-U is not annotated anew even if the options name an annotator.
+
+        Without `cut`, the EDUs are left to a model, and each sentence is one until then.
+        """
+        self._options, self._gpu, self._cut = options, gpu, cut
+        self._keeps_syntax = keep_syntax or options.annotator is None
+        self._name, self._model, self._lang = _choice(options)
         self._notes: list[str] = []
 
     def __call__(self, records: Sequence[Record]) -> list[Document | Rejection]:
         """One result for each record, in their order."""
-        results: dict[int, Document | Rejection] = {}
-        drafts = {}
-        for k, record in enumerate(records):
+        found = self.prepare([Article(each, language_of(each, self._options)) for each in records])
+        return [found.documents.get(k) or found.rejected[k] for k in range(len(records))]
+
+    def prepare(self, articles: Sequence[Article]) -> Prepared:
+        found = Prepared()
+        groups: dict[str | None, list[int]] = {}
+        for k, article in enumerate(articles):
             try:
-                drafts[k] = self._read(record)
+                found.drafts[k] = self._read(article)
             except BadDocumentError as error:
-                results[k] = Rejection(record.id, record.source, str(error))
-        for k, reason in self._annotate_each(drafts).items():
-            results[k] = Rejection(records[k].id, records[k].source, reason)
-            del drafts[k]
-        self._segment(list(drafts.values()))
-        for k, draft in drafts.items():
+                found.reject(k, article.record, error)
+                continue
+            has_syntax = self._keeps_syntax and article.record.kind == "conllu"
+            if article.annotated is None and not has_syntax:
+                groups.setdefault(self._rules_for(article.language), []).append(k)
+        for language, positions in groups.items():
+            self._annotate_each(
+                rules.Rules(language) if language else self._annotator, positions, found
+            )
+        for k, draft in list(found.drafts.items()):
             try:
-                results[k] = self._finish(draft)
+                found.documents[k] = self._finish(draft)
             except BadDocumentError as error:
-                results[k] = Rejection(records[k].id, records[k].source, str(error))
-        return [results[k] for k in range(len(records))]
+                found.reject(k, draft.record, error)
+        name = self._name if None in groups else "rules" if groups else "conllu"
+        found.provenance = {
+            "annotator": name,
+            "annotator_model": self._model if None in groups else None,
+            "lang": self._lang if None in groups else self._options.lang,
+            "scheme": scheme_of(set().union(*(d.relations for d in found.documents.values()))),
+        }
+        return found
 
     def take_notes(self) -> list[str]:
         """The warnings since the last call."""
-        notes, self._notes = self._notes, []
+        notes, self._notes = list(dict.fromkeys(self._notes)), []
         return notes
 
-    @property
-    def provenance(self) -> dict[str, str | None]:
-        """What the documents so far got their syntax from."""
-        if self._options.annotator is None and "_annotator" not in vars(self):
-            return {"annotator": "conllu", "annotator_model": None, "lang": self._options.lang}
-        name, model, lang = _choice(self._options)
-        return {"annotator": name, "annotator_model": model, "lang": lang}
+    def _rules_for(self, language: str | None) -> str | None:
+        """The language whose rules annotate such a document, or None if Stanza or spaCy does."""
+        if self._name == "rules":
+            return language or self._lang
+        if self._options.annotator_model or language in (None, base_language(self._lang)):
+            return None
+        self._notes.append(
+            f"Documents in {language} get no syntax, since {self._name} is loaded for "
+            f"{self._lang}. To give them some, run them apart with --lang {language}."
+        )
+        return language
 
     @cached_property
     def _annotator(self) -> Annotator:
-        name, model, lang = _choice(self._options)
-        if name == "stanza":
-            return stanza.Stanza(model, lang, self._gpu)
-        if name == "rules":
-            return rules.Rules(lang)
-        annotator = spacy.Spacy(model or "", self._gpu)
+        if self._name == "stanza":
+            return stanza.Stanza(self._model, self._lang, self._gpu)
+        annotator = spacy.Spacy(self._model or "", self._gpu)
         if self._gpu and not annotator.on_gpu:
             self._notes.append(spacy.NO_CUPY)
         return annotator
 
-    def _read(self, record: Record) -> _Draft:
+    def _read(self, article: Article) -> Draft:
         """All that needs no annotator, so that a document past a limit is refused at once."""
-        options, raw = self._options, None
-        lang = _choice(options)[2]
-        if record.kind in ("conllu", "tok"):
+        options, record, raw = self._options, article.record, None
+        lang = article.language or self._lang
+        if article.annotated is not None:
+            tokens = tokens_of(article.annotated, options)
+            raw = RawText(tokens.text, 0, CleanText.verbatim(tokens.text))
+        elif record.kind in ("conllu", "tok"):
             tokens = conllu.parse(record)
             if record.kind == "tok":
-                found = rules.sentences(tokens.text, tokens.starts, lang)
+                found = sentences(tokens.text, tokens.starts, lang)
                 tokens.sentences = sorted({*tokens.sentences, *found})
             if options.resegment:
                 tokens.edus = []
@@ -133,25 +166,21 @@ class Preparer:
                 raise BadDocumentError("the document is empty.")
             assemble.check_size(0, len(raw.clean.paragraphs), options)
             if len(tokens.text) > 10 * options.max_edus and not record.edus:
-                assemble.check_size(len(rules.sentence_starts(tokens.text, lang)), 0, options)
-        if not record.edus or options.resegment:
-            return _Draft(record, tokens, raw)
-        assemble.check_size(len(record.edus), 0, options)
-        edus = list(map(plain, record.edus)) if raw else record.edus
-        return _Draft(record, tokens, raw, align.locate(edus, tokens.text))
+                assemble.check_size(len(sentence_starts(tokens.text, lang)), 0, options)
+        draft = Draft(record, article.language, tokens, raw)
+        if record.edus and not options.resegment:
+            assemble.check_size(len(record.edus), 0, options)
+            edus = list(map(plain, record.edus)) if raw else record.edus
+            draft.given = align.locate(edus, tokens.text)
+        return draft
 
-    def _annotate_each(self, drafts: dict[int, _Draft]) -> dict[int, str]:
-        """Annotates the drafts that need it, and says why any of them failed."""
-        chosen = self._options.annotator
-        keys = [k for k, draft in drafts.items() if chosen or draft.record.kind != "conllu"]
-        if not keys:
-            return {}
-        annotator = self._annotator
+    def _annotate_each(self, annotator: Annotator, positions: list[int], found: Prepared) -> None:
+        """A document that the annotator fails on is rejected, and costs the others nothing."""
         causes = {}
 
         def fails(group: Sequence[int]) -> bool:
             try:
-                self._annotate(annotator, [drafts[k] for k in group])
+                self._annotate(annotator, [found.drafts[k] for k in group])
             except Exception as error:  # another library's, and of any type
                 if len(group) == 1 and is_machine_fault(error):
                     raise
@@ -160,9 +189,10 @@ class Preparer:
                 return True
             return False
 
-        return {k: causes[k] for k in culprits([keys], lambda groups: filter(fails, groups))}
+        for k in culprits([positions], lambda groups: filter(fails, groups)):
+            found.reject(k, found.drafts[k].record, causes[k])
 
-    def _annotate(self, annotator: Annotator, drafts: list[_Draft]) -> None:
+    def _annotate(self, annotator: Annotator, drafts: list[Draft]) -> None:
         texts = [(draft, draft.raw.clean) for draft in drafts if draft.raw]
         lines = [clean.text[p.start : p.end] for _, clean in texts for p in clean.paragraphs]
         found = iter(annotator.tokenize(lines))
@@ -177,51 +207,39 @@ class Preparer:
             draft.tokens.clear_syntax()
         annotator.tag([draft.tokens for draft in drafts])
 
-    def _segment(self, drafts: list[_Draft]) -> None:
-        for draft in drafts:
-            draft.segmented_here = draft.given is None and not draft.tokens.edus
-        uncut = [draft.tokens for draft in drafts if draft.segmented_here]
-        every = ((tokens, *span) for tokens in uncut for span in tokens.sentence_spans())
-        while self._segmenter and (spans := list(islice(every, SEGMENTED_AT_ONCE))):
-            found = self._segmenter([tokens.words[start:end] for tokens, start, end in spans])
-            for (tokens, start, _), cuts in zip(spans, found, strict=True):
-                tokens.edus += [start + cut for cut in cuts]
-        language = base_language(_choice(self._options)[2])
-        for draft in (draft for draft in drafts if draft.segmented_here):
-            tokens = draft.tokens
-            cuts, starts = tokens.edus or segment_by_rule(tokens, language), tokens.starts
-            tokens.edus = [k for k in cuts if k == 0 or starts[k] > starts[k - 1]]
-            if draft.whole is not None:
-                conventions.settle_edus(tokens, draft.whole)
-                quotations.group(tokens)
-
-    def _finish(self, draft: _Draft) -> Document:
-        record, tokens, raw = draft.record, draft.tokens, draft.raw
-
+    def _finish(self, draft: Draft) -> Document:
         def note(message: str) -> None:
-            self._notes.append(f"{record.source}: {message}")
+            self._notes.append(f"{draft.record.source}: {message}")
 
         if draft.given is not None:
-            if gaps := align.left_out(draft.given, tokens.text):
+            if gaps := align.left_out(draft.given, draft.tokens.text):
                 size, places = sum(map(len, gaps)), f" in {len(gaps)} places" * (len(gaps) > 1)
                 note(f"the given EDUs leave out {size:,} characters{places}: {gaps[0][:60]!r}")
-            tokens = align.impose(tokens, draft.given)
+            draft.tokens = align.impose(draft.tokens, draft.given)
+        tokens = draft.tokens
+        given = bool(tokens.edus)
+        never_cut, quoted = ([], []) if given else self._segment(draft)
         assemble.check_size(len(tokens.edus), 0, self._options)
-        if raw and record.kind != "edus":
-            starts = [tokens.starts[k] for k in tokens.edus]
-            edus = raw.tiled(starts) if draft.given is None else raw.at(draft.given)
-        elif draft.given is not None:
-            edus = [Edu(text.strip()) for text in record.edus or []]
-        else:
-            edus = list(map(Edu, conllu.edu_texts(tokens)))
-        document = assemble.document(record, tokens, edus, self._options, note)
-        document.given_edus = not draft.segmented_here
+        edus = draft.edus(tokens.edus) if self._cut else [Edu("")] * len(tokens.edus)
+        document = assemble.document(draft.record, tokens, edus, self._options, note)
+        document.given_edus, document.language = given, draft.language
+        document.never_cut, document.quoted = never_cut, quoted
         return document
+
+    def _segment(self, draft: Draft) -> tuple[list[int], list[int]]:
+        """Sets the EDUs. Returns the tokens that may open none, and the quoted sentences."""
+        tokens, never_cut = draft.tokens, draft.never_cut()
+        language, written = draft.language or base_language(self._lang), tokens.sentences
+        cuts = segment(tokens, language) if self._cut else written
+        tokens.edus = [k for k in cuts if k not in never_cut]
+        if draft.whole is not None:
+            quotations.group(tokens)
+        return sorted(never_cut), sorted({*written} - {*tokens.sentences} - never_cut)
 
 
 def _choice(options: InputOptions) -> tuple[str, str | None, str]:
     """The annotator, its model and the language, with the defaults filled in."""
-    name, lang = options.annotator or "stanza", options.lang or "en"
+    name, lang = options.annotator or "stanza", options.lang or ENGLISH
     if name == "spacy":
         return name, options.annotator_model or spacy.default_model(lang), lang
     return name, options.annotator_model if name == "stanza" else None, lang

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from rayem.core.tokens import Tokens
-from rayem.text import clauses, connectives, cues, languages
+from rayem.text import clause_styles, clauses, connectives, cues
 
 _MARKS = frozenset(cues.BRACKETS) | cues.STOPS | cues.DASHES
 _LONGEST_ASIDE = 60  # tokens in brackets
@@ -11,7 +11,7 @@ _LONGEST_ASIDE = 60  # tokens in brackets
 
 def segment(tokens: Tokens, language: str = "en") -> list[int]:
     """The tokens that open an EDU: by syntax where there is some, else by connectives."""
-    edus, style = [], languages.style_of(language)
+    edus, style = [], clause_styles.style_of(language)
     for start, end in tokens.sentence_spans():
         words = list(map(str.lower, tokens.words[start:end]))
         sentence = None
@@ -25,9 +25,9 @@ def segment(tokens: Tokens, language: str = "en") -> list[int]:
             if not _MARKS.isdisjoint(words):
                 found += _at_marks(words)
         else:
-            found = list(languages.by_words(words, style))
+            found = list(clause_styles.by_words(words, style))
             if sentence and style.syntax:
-                found += languages.by_syntax(sentence)
+                found += clause_styles.by_syntax(sentence)
         edus.append(start)
         if found:
             edus += [start + cut for cut in _settled(found, words, tokens, start)]

@@ -8,7 +8,7 @@ from typing import Any
 from rayem.core.errors import RayemError
 from rayem.core.tokens import Tokens
 from rayem.text.annotator import OTHERS, Words, capped
-from rayem.text.rules import sentences
+from rayem.text.sentences import sentences
 
 NO_CUPY = "spaCy runs on the CPU of a GPU worker. To use the GPU, install CuPy on its machine."
 _UNUSED = ["ner", "lemmatizer", "trainable_lemmatizer", "senter", "entity_ruler", "textcat"]

@@ -1,17 +1,15 @@
 """The training corpus, shard by shard, and examples: documents with their target trees."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from rayem.core.batch import DOCUMENT, Batch, Ints, Strings
+from rayem.core.batch import DOCUMENT, MAYBE, Batch, Ints, Strings
 from rayem.core.forest import unsplit
-from rayem.core.labelled import LabelledTrees
-from rayem.core.table import to_batch
+from rayem.core.labelled import LabelledTrees, Parsed
+from rayem.core.table import to_batch, to_uncut_batch, without_rows
 from rayem.storage.arrays import Arrays
 from rayem.storage.corpus import CorpusShard
 from rayem.training.long_documents import cut_long, restrict
@@ -24,28 +22,16 @@ _PLACEHOLDER = Batch(
 )  # fmt: skip
 
 
-class Examples(NamedTuple):
-    batch: Batch
-    trees: LabelledTrees
+def parse_arrays(parsed: Parsed) -> Arrays:
+    """What is stored: the trees and their EDUs. The text stays in the corpus."""
+    return tree_arrays(parsed.trees) | {"edu_tokens": parsed.batch.edu_tokens.astype(np.int32)}
 
-    def take(self, documents: Ints) -> "Examples":
-        return Examples(self.batch.take(documents), self.trees.take(self.batch.edus_of(documents)))
 
-    @staticmethod
-    def join(parts: Sequence["Examples"]) -> "Examples":
-        batches, trees = zip(*parts, strict=True)
-        return Examples(Batch.join(batches), LabelledTrees.join(trees))
-
-    def arrays(self) -> Arrays:
-        """What is stored: the trees and their EDUs. The text stays in the corpus."""
-        return tree_arrays(self.trees) | {"edu_tokens": self.batch.edu_tokens.astype(np.int32)}
-
-    @staticmethod
-    def of(batch: Batch, arrays: Arrays) -> "Examples":
-        """Format 1 stored no EDUs, since they were always the corpus's."""
-        edges = arrays.get("edu_tokens", batch.edu_tokens)
-        same = np.array_equal(edges, batch.edu_tokens)
-        return Examples(batch if same else batch.with_edus(edges[:-1]), stored_trees(arrays))
+def stored_parse(batch: Batch, arrays: Arrays) -> Parsed:
+    """Format 1 stored no EDUs, since they were always the corpus's."""
+    edges = arrays.get("edu_tokens", batch.edu_tokens)
+    same = np.array_equal(edges, batch.edu_tokens)
+    return Parsed(batch if same else batch.with_edus(edges[:-1]), stored_trees(arrays))
 
 
 def tree_arrays(trees: LabelledTrees) -> Arrays:
@@ -66,7 +52,7 @@ class TrainingShard:
 
     number: int
     stored: CorpusShard
-    held: list[int]  # rows of the stored shard that belong to the dev set
+    held: list[int]  # rows of the stored shard that are held out, or beyond the budget
     documents: int  # in the batch
     edus: int
     max_edus: int
@@ -76,9 +62,13 @@ class TrainingShard:
     def table(self, *, text: bool = False) -> pa.Table:
         return without_rows(self.stored.read(text=text), self.held)
 
-    def batch(self) -> Batch:
-        batch = cut_long(to_batch(self.table()), self.max_edus)
-        return Batch.join([batch, _PLACEHOLDER]).take(self._order()) if self.excluded else batch
+    def batch(self, *, uncut: bool = False) -> Batch:
+        """With `uncut`, a teacher may find the EDUs anew, unless they came with the input."""
+        batch = cut_long((to_uncut_batch if uncut else to_batch)(self.table()), self.max_edus)
+        if not self.excluded:
+            return batch
+        cuts = None if batch.cuts is None else np.append(batch.cuts, np.int8(MAYBE))
+        return replace(Batch.join([batch, _PLACEHOLDER]), cuts=cuts).take(self._order())
 
     def origins(self, table: pa.Table) -> Ints:
         """The table's row for each document of the batch."""
@@ -86,20 +76,16 @@ class TrainingShard:
         starts = cut_long(whole, self.max_edus).document_edus[:-1]
         return np.searchsorted(whole.document_edus, starts, "right") - 1
 
-    def examples(self, whole: Batch, trees: LabelledTrees) -> Examples:
+    def examples(self, whole: Batch, trees: LabelledTrees) -> Parsed:
         """The batch with its trees, from the table's documents and theirs."""
         batch = cut_long(whole, self.max_edus)
-        found = Examples(batch, replace(trees, forest=restrict(trees.forest, batch.opens)))
+        found = Parsed(batch, replace(trees, forest=restrict(trees.forest, batch.opens)))
         if not self.excluded:
             return found
-        empty = Examples(_PLACEHOLDER, LabelledTrees.unlabelled(unsplit(_PLACEHOLDER.opens)))
-        return Examples.join([found, empty]).take(self._order())
+        empty = Parsed(_PLACEHOLDER, LabelledTrees.unlabelled(unsplit(_PLACEHOLDER.opens)))
+        return Parsed.join([found, empty]).take(self._order())
 
     def _order(self) -> Ints:
         order = np.arange(self.documents)
         order[list(self.excluded)] = self.documents
         return order
-
-
-def without_rows(table: pa.Table, rows: Sequence[int]) -> pa.Table:
-    return table.take(np.delete(np.arange(len(table)), rows)) if rows else table

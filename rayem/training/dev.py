@@ -10,15 +10,16 @@ import pyarrow as pa
 from rayem.core.batch import offsets
 from rayem.core.errors import RayemError
 from rayem.core.forest import Forest, to_spans
-from rayem.core.labelled import LabelledTrees
+from rayem.core.labelled import LabelledTrees, Parsed
 from rayem.core.metric import Counts, all_counts
 from rayem.core.table import to_batch
 from rayem.core.text import name_some
 from rayem.core.tree import Tree
 from rayem.formats.tree_table import to_trees
-from rayem.jobs.parser import tree_table
+from rayem.pipeline.table import tree_table
 from rayem.storage.corpus import CorpusShard
 from rayem.storage.trees import index_trees, load_trees
+from rayem.training.given_trees import labelled
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,9 @@ class DevSet:
             for name in ("span", "full")
         )
         return span.f1, full.f1 if full.gold else None
+
+    def examples(self) -> Parsed:
+        return Parsed(to_batch(self.documents), LabelledTrees.join(list(map(labelled, self.gold))))
 
     def span_f1(self, forest: Forest) -> float:
         trees = np.split(forest, np.flatnonzero(forest[:, 0] == 0)[1:])

@@ -13,6 +13,7 @@ import numpy as np
 from rayem.core.batch import Floats
 from rayem.core.forest import Forest, holds, nodes
 from rayem.storage.arrays import DamagedError, load_arrays, save_arrays
+from rayem.training.corpus import parse_arrays
 from rayem.training.job import TrainingJob
 from rayem.training.schedule import Slice
 
@@ -31,7 +32,7 @@ def e_step(job: TrainingJob, epoch: int, part: Slice, weights: Floats | None) ->
     forest = examples.trees.forest
     counts = _shape(forest) + _changes(job, epoch, part, forest)
     counts["excluded"] = len(shard.excluded)
-    save_arrays(file, examples.arrays(), counts)
+    save_arrays(file, parse_arrays(examples), counts)
     return counts
 
 

@@ -5,9 +5,11 @@ that no process holds them all.
 """
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+import logging
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from hashlib import sha256
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -16,31 +18,37 @@ import pyarrow.compute as pc
 from rayem.core.batch import Flags, Strings
 from rayem.core.errors import RayemError
 from rayem.core.forest import NUCLEARITY, from_spans, preorder
-from rayem.core.labelled import LabelledTrees, label_of
+from rayem.core.labelled import LabelledTrees, Parsed, label_of, without_fine
 from rayem.core.metric import binarize
-from rayem.core.relations import SPAN, node_class
+from rayem.core.relations import SPAN, node_relation, relation_class
 from rayem.core.table import to_batch
+from rayem.core.text import counted, name_some, printable
 from rayem.core.tree import Tree
 from rayem.jobs.executor import Executor, Job, results
 from rayem.storage.arrays import load_arrays, save_arrays
 from rayem.storage.index import Index
 from rayem.storage.location import Location
 from rayem.storage.trees import load_trees, repeated_id
-from rayem.training.corpus import Examples, TrainingShard, stored_trees, tree_arrays
+from rayem.training.corpus import TrainingShard, stored_trees, tree_arrays
 
 Sizes = list[tuple[str, int]]  # documents' ids, and their numbers of EDUs
+
+log = logging.getLogger(__name__)
 
 
 def labelled(tree: Tree) -> LabelledTrees:
     """The tree's rows, with wider nodes branching to the right."""
     forest, labels = from_spans(tree.spans, len(tree.edus)), [""] * len(tree.edus)
     if tree.nuclearity:
+        tree = replace(tree, relations=tree.fine_relations or tree.relations, fine_relations=None)
         binary = binarize(tree) if len(tree.spans) < len(tree.edus) - 1 else tree
         for node, split in enumerate(preorder(forest)[1].tolist()):
             roles = binary.nuclearity[node] if binary.nuclearity else ""
-            name = node_class(binary.relations[node]) if binary.relations else SPAN
+            name = node_relation(binary.relations[node]) if binary.relations else SPAN
             if roles in NUCLEARITY:
-                labels[split] = label_of(roles, None if name == SPAN else name)
+                labels[split] = (
+                    roles if name == SPAN else label_of(roles, relation_class(name), name)
+                )
     return LabelledTrees(forest, Strings.of(labels))
 
 
@@ -54,12 +62,19 @@ class TreeIndex:
             if not self._trees.add(tree.id, (tree.source, rows.forest.tobytes().hex(), names)):
                 raise repeated_id(tree, self._trees[tree.id][0])
 
+    def __contains__(self, id: str) -> bool:
+        return id in self._trees
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._trees)
+
     def identity(self, *, labels: bool) -> str:
         """A run refuses to go on with other trees."""
         digest = sha256()
         for id in self._trees.sorted():
             _, forest, names = self._trees[id]
-            digest.update(id.encode() + bytes.fromhex(forest) + names.encode() * labels)
+            classes = json.dumps(list(map(without_fine, json.loads(names))))
+            digest.update(id.encode() + bytes.fromhex(forest) + classes.encode() * labels)
         return digest.hexdigest()[:16]
 
     def find(self, documents: Sizes) -> tuple[LabelledTrees, Flags]:
@@ -87,7 +102,11 @@ class GivenTrees:
     missing: int  # documents that have none
     labels: list[str]
 
-    def __call__(self, shard: TrainingShard) -> tuple[Examples, Flags]:
+    @classmethod
+    def stored(cls, folder: Location) -> "GivenTrees":
+        return cls(folder, **(folder / "summary.json").read_json())
+
+    def __call__(self, shard: TrainingShard) -> tuple[Parsed, Flags]:
         """The shard's batch with the given trees, and which of its documents have one."""
         arrays, _ = load_arrays(self.folder / f"{shard.number:06}.safetensors")
         table = shard.table()
@@ -107,15 +126,18 @@ def distribute(
     executor: Executor,
     *,
     required: bool,
+    dev_ids: Collection[str],
 ) -> GivenTrees:
     """Store each shard's trees, unless that is done. With `required`, each document needs one."""
     summary = folder / "summary.json"
     if not summary.exists():
         given = missing = 0
         labels: set[str] = set()
+        matched = Index((id, None) for id in dev_ids)
         calls = ((shard,) for shard in shards if shard.documents)
         for (shard,), documents in results(executor.map(executor.share(Job()), _sizes, calls)):
             trees, has = index.find(documents)
+            matched.update((id, None) for id, _ in compress(documents, has))
             if required and not has.all():
                 raise RayemError(f"{index.where} has no tree for {documents[has.argmin()][0]!r}.")
             file = folder / f"{shard.number:06}.safetensors"
@@ -124,8 +146,15 @@ def distribute(
             labels.update(filter(None, trees.labels.values))
         if not given:
             raise RayemError(f"No tree in {index.where} has the id of a training document.")
+        if unused := [id for id in index if id not in matched]:
+            log.warning(
+                "%s in %s will not be used, since no document has the same id: %s.",
+                counted(len(unused), "tree"),
+                index.where,
+                printable(name_some(unused)),
+            )
         summary.write_json({"documents": given, "missing": missing, "labels": sorted(labels)})
-    return GivenTrees(folder, **summary.read_json())
+    return GivenTrees.stored(folder)
 
 
 def _sizes(job: Job, shard: TrainingShard) -> Sizes:

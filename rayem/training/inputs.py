@@ -7,8 +7,8 @@ from dataclasses import asdict
 from rayem.core.errors import RayemError
 from rayem.jobs.bulk.listing import STDIN
 from rayem.jobs.executor import Executor
-from rayem.jobs.prepare import prepare
-from rayem.options import InputOptions, OutputOptions, TrainOptions
+from rayem.jobs.prepare import Preparing, prepare
+from rayem.options import OutputOptions, TrainOptions
 from rayem.storage.corpus import Corpus, CorpusShard, open_corpus
 from rayem.storage.location import Location, locate
 from rayem.storage.output import START_OVER, Output, fingerprint
@@ -22,16 +22,15 @@ log = logging.getLogger(__name__)
 
 def gather_corpus(
     inputs: Sequence[str],
-    scratch: Location,
-    options: InputOptions,
+    job: Preparing,
     writing: OutputOptions,
     executor: Executor,
 ) -> Corpus:
     """The corpora among the inputs, and one more prepared from the rest."""
     opened = {where: where != STDIN and open_corpus(locate(where)) for where in inputs}
     if files := [where for where, corpus in opened.items() if not corpus]:
-        prepare(files, scratch, options, writing, executor)
-        opened[scratch.uri] = open_corpus(scratch)
+        prepare(job, files, writing, executor)
+        opened[job.reader.out.uri] = open_corpus(job.reader.out)
     corpora = [corpus for corpus in opened.values() if corpus and corpus.shards]
     if not corpora:
         raise RayemError(f"{', '.join(inputs)}: there is no document in it.")
@@ -53,7 +52,7 @@ def same_shards(run: Location, shards: list[CorpusShard]) -> list[CorpusShard]:
         if shard not in present:
             raise RayemError(f"{shard.uri} has changed, or left the input. {START_OVER}")
     if len(shards) > len(begun):
-        log.info("The run keeps its %d shards, and leaves out those added since.", len(begun))
+        log.info("The run keeps its %d shards, and leaves the others out.", len(begun))
     return begun
 
 
@@ -62,10 +61,10 @@ def save_shards(run: Location, shards: Sequence[TrainingShard]) -> None:
     (run / SHARDS).write_json([{key: asdict(shard)[key] for key in stored} for shard in shards])
 
 
-def load_shards(run: Location, max_edus: int) -> list[TrainingShard]:
+def load_shards(run: Location, max_edus: int, first: int = 0) -> list[TrainingShard]:
     return [
         TrainingShard(number, **row | {"stored": CorpusShard(**row["stored"])}, max_edus=max_edus)
-        for number, row in enumerate((run / SHARDS).read_json())
+        for number, row in enumerate((run / SHARDS).read_json(), first)
     ]
 
 
@@ -73,14 +72,13 @@ def dev_set(
     output: Output,
     shards: Sequence[CorpusShard],
     training: TrainOptions,
-    options: InputOptions,
+    job: Preparing,
     writing: OutputOptions,
     executor: Executor,
 ) -> dev.DevSet | None:
     found = None
     if training.dev and training.dev_trees:
-        whole = options.model_copy(update={"sample": None, "dedupe": False, "where": ()})
-        held = gather_corpus([training.dev], output.folder / "_dev", whole, writing, executor)
+        held = gather_corpus([training.dev], job, writing, executor)
         found = dev.whole(held.shards, training.dev_trees)
     elif training.dev_split and training.dev_trees:
         found = dev.split(shards, training.dev_split, training.dev_trees)

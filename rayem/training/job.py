@@ -7,13 +7,14 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from rayem.core.batch import Ints
+from rayem.core.labelled import Parsed
 from rayem.jobs.executor import Job
 from rayem.models.files import StoredModel, family
 from rayem.models.trainable import Trainable
 from rayem.storage.arrays import load_arrays
 from rayem.storage.run import Run
 from rayem.training import schedule
-from rayem.training.corpus import Examples, TrainingShard
+from rayem.training.corpus import TrainingShard, stored_parse
 from rayem.training.recipes import Recipe
 from rayem.training.schedule import Slice
 from rayem.training.targets import Targets
@@ -52,11 +53,11 @@ class TrainingJob(Job):
         return np.diff(arrays["edu_tokens"][edges] if in_words else edges)
 
     @cached_property
-    def examples(self) -> Callable[[int, Slice], Examples]:
+    def examples(self) -> Callable[[int, Slice], Parsed]:
         """The result of a slice's E-step. The slices that are shuffled together stay in memory."""
         return lru_cache(self.recipe.loop.shuffle_shards)(self._examples)
 
-    def _examples(self, epoch: int, part: Slice) -> Examples:
+    def _examples(self, epoch: int, part: Slice) -> Parsed:
         batch, rows = self.shards[part.shard].batch(), self.rows(part)
         arrays, _ = load_arrays(self.run.trees(epoch) / part.name)
-        return Examples.of(batch if len(rows) == len(batch) else batch.take(rows), arrays)
+        return stored_parse(batch if len(rows) == len(batch) else batch.take(rows), arrays)

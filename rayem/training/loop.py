@@ -46,7 +46,7 @@ class Loop:
             self._m_steps(state, parts, counts["edus"])
             state = self.ask(Trainer.finish_epoch, counts)
             log.info("%s", state.describe_last(self.settings))
-            self.output.save(history=state.epochs, best_epoch=state.best_epoch, progress={})
+            self.output.save(progress={}, **state.summary)
         return state
 
     def _e_step(self, epoch: int, parts: Sequence[Slice]) -> Counter[str]:

@@ -13,10 +13,10 @@ from typing import TypeVar
 import numpy as np
 import torch
 
+from rayem.core.labelled import Parsed
 from rayem.jobs.executor import Lazy
 from rayem.models.trainable import Trainable, seeded
 from rayem.training import shared_weights
-from rayem.training.corpus import Examples
 from rayem.training.job import TrainingJob
 from rayem.training.optimiser import Gradient
 from rayem.training.schedule import GRADIENT, Piece
@@ -25,7 +25,7 @@ FAN_IN = 8  # No process receives more gradients than this for one update.
 Part = TypeVar("Part")
 
 
-def gradient(model: Trainable, examples: Examples, key: Sequence[int]) -> Gradient:
+def gradient(model: Trainable, examples: Parsed, key: Sequence[int]) -> Gradient:
     """The gradient of the documents' summed loss. All randomness comes from `key`."""
     rng, learned = np.random.default_rng(key), model.train().learned()
     try:
@@ -45,7 +45,7 @@ def piece_gradient(
     job: TrainingJob, epoch: int, step: int, number: int, piece: Piece, weights: Lazy | None = None
 ) -> Gradient:
     """The documents are gathered first, since the trainer may still be computing `weights`."""
-    examples = Examples.join([job.examples(epoch, part).take(np.array(r)) for part, r in piece])
+    examples = Parsed.join([job.examples(epoch, part).take(np.array(r)) for part, r in piece])
     if weights:
         job.model.set_weights(shared_weights.read(*weights()))
     return gradient(job.model, examples, [job.recipe.loop.seed, GRADIENT, epoch, step, number])

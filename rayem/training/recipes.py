@@ -43,6 +43,7 @@ class Recipe:
     values: dict[str, Any]  # every setting, under its `--set` key
 
 
+OF_ENCODER = ("encoder_revision", "frozen_layers")  # With adapters, these decide the shape too.
 _SMALL = {
     "epochs": 6,
     "batch_size": None,
@@ -62,9 +63,20 @@ _TRANSFORMER = _SMALL | {
     "learning_rate": 0.0015,
     "encoder_rate": 0.05,
 }
-DEFAULT, TRANSFORMER = "default", "transformer"
+_ADAPTERS = _TRANSFORMER | {
+    "encoder": "hf:FacebookAI/xlm-roberta-large",
+    "adapter_rank": 16,
+    "encoder_layers": 20,
+    "frozen_layers": 8,
+    "encoder_rate": 0.4,
+    "head_width": 192,
+    "root_weight": 2.0,
+    "syntax_dropout": 1.0,
+}
+DEFAULT, ADAPTERS, TRANSFORMER = "default", "adapters", "transformer"
 RECIPES = {
     DEFAULT: Template(NeuralSettings, "neural", _SMALL, shape=SHAPE),
+    ADAPTERS: Template(NeuralSettings, "neural", _ADAPTERS, shape=(*SHAPE, *OF_ENCODER)),
     TRANSFORMER: Template(NeuralSettings, "neural", _TRANSFORMER, shape=SHAPE),
     "paper": Template(PaperSettings, "paper", {}, has_teachers=False),
 }
@@ -91,7 +103,7 @@ def resolve(name: str, overrides: Mapping[str, Any]) -> Recipe:
     for key in sorted(overrides.keys() & RETIRED_KEYS):
         raise retired(f"{key} is no setting of the recipe {name}.")
     if name == DEFAULT and overrides.get("encoder", SMALL) != SMALL:
-        name = TRANSFORMER
+        name = ADAPTERS if overrides.get("adapter_rank") else TRANSFORMER
     template = RECIPES[name]
     for key in sorted(overrides.keys() - template.keys, key=str):
         if others := [other for other, each in RECIPES.items() if key in each.keys]:

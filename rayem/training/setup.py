@@ -2,51 +2,49 @@
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from rayem.core.errors import RayemError
+import numpy as np
+import pyarrow as pa
+
+from rayem.core.errors import RayemError, UsageError
 from rayem.core.settings import part_of
 from rayem.core.table import to_batch
-from rayem.jobs.bulk.checks import check_can_start, check_inputs, locations_read
+from rayem.jobs.bulk import rehearsal
+from rayem.jobs.bulk.checks import check_inputs, locations_read
+from rayem.jobs.bulk.driver import check_can_start
+from rayem.jobs.bulk.listing import STDIN
+from rayem.jobs.estimate import sampled
 from rayem.jobs.executor import Executor
-from rayem.jobs.parser import TableParser
-from rayem.models.files import StoredModel, family, to_files
-from rayem.models.trainable import TrainingFacts, seeded
+from rayem.jobs.prepare import Preparing, preparing
+from rayem.models import registry
+from rayem.models.files import StoredModel, family
 from rayem.options import InputOptions, OutputOptions, TrainOptions
-from rayem.storage.corpus import Provenance
 from rayem.storage.location import Location, locate
-from rayem.storage.output import MANIFEST, START_OVER, open_output
-from rayem.storage.run import Run, read_model, write_model
+from rayem.storage.output import MANIFEST, START_OVER, Output, open_output
+from rayem.storage.run import Run, read_model
 from rayem.storage.trees import load_trees
+from rayem.training import held_out
+from rayem.training.beginning import Beginning, foresee
 from rayem.training.corpus import TrainingShard
-from rayem.training.corpus_statistics import (
-    CorpusStatistics,
-    Counting,
-    corpus_statistics,
-    text_keys,
-)
 from rayem.training.dev import DevSet
-from rayem.training.given_trees import GivenTrees, TreeIndex, distribute, sizes
-from rayem.training.inputs import (
-    SHARDS,
-    dev_set,
-    gather_corpus,
-    load_shards,
-    same_shards,
-    save_shards,
-)
+from rayem.training.forecast import Forecast
+from rayem.training.given_trees import GivenTrees, TreeIndex, sizes
+from rayem.training.inputs import SHARDS, dev_set, gather_corpus, load_shards, same_shards
 from rayem.training.job import TrainingJob
 from rayem.training.loop import Loop
 from rayem.training.recovery import run_to_the_end, with_exclusions
+from rayem.training.sampling import word_counts
 from rayem.training.state import State
 from rayem.training.teaching import GOLD, Teaching
 from rayem.training.trainer import Trainer
 
 SAMPLES = 3  # trees in the report
+SLOW_SHARD_MB = 0.1  # A large teacher labels this much text in about a minute.
 
 log = logging.getLogger(__name__)
 
@@ -60,92 +58,131 @@ def train(
     writing: OutputOptions,
     executor: Executor,
 ) -> State:
-    recipe, run = teaching.recipe, Run(out)
-    kind = family(recipe.family)
-    model_settings = part_of(kind.Settings, recipe.values)
+    recipe, kind = teaching.recipe, family(teaching.recipe.family)
     check_inputs(inputs, options, out)
-    dev_options = teaching.input_options([training.dev] if training.dev else [], options, out)
-    options = teaching.input_options(inputs, options, out)
-    if not teaching.start and (writing.overwrite or not (out / SHARDS).exists()):
-        kind.check(model_settings, lambda name: locate(name).exists())
-    with ExitStack() as stack:
-        index = TreeIndex(teaching.given) if teaching.given else None
-        settings = _settings(teaching, training, index)
-        everything = [*inputs, *filter(None, [training.dev])]
-        opening = open_output(
-            out,
-            "run",
-            settings,
-            overwrite=writing.overwrite,
-            reads=[*locations_read(everything, options), training.dev_trees, *teaching.locations],
-            check=partial(_check_can_start, inputs, training, options, dev_options, executor),
-        )
-        output = stack.enter_context(opening)
-        if recipe.loop.epochs < len(output.manifest.get("history", ())):
-            raise RayemError(
-                f"epochs may grow, but {out} is past {recipe.loop.epochs}. {START_OVER}"
-            )
+    whole = options.model_copy(
+        update={"sample": None, "dedupe": False, "where": (), "keep_columns": ""}
+    )
+    of_corpus = preparing(out / "_corpus", options, teaching.annotating(options))
+    of_dev = preparing(out / "_dev", whole, teaching.annotating(whole))
+    is_new = writing.overwrite or not (out / SHARDS).exists()
+    if is_new and STDIN not in inputs:
+        rehearsal.check_columns(of_corpus, inputs, None)
+    if is_new and not teaching.start:
+        kind.check(part_of(kind.Settings, recipe.values), lambda name: locate(name).exists())
+    index = TreeIndex(teaching.given) if teaching.given else None
+    for model in filter(
+        None, [teaching.start, *(() if index or not is_new else teaching.teachers)]
+    ):
+        model.fetch()
+    everything = [*inputs, *filter(None, [training.dev])]
+    with open_output(
+        out,
+        "run",
+        _settings(teaching, training, index),
+        overwrite=writing.overwrite,
+        reads=[*locations_read(everything, options), training.dev_trees, *teaching.locations],
+        check=partial(_check_can_start, inputs, training, of_corpus, of_dev, executor),
+    ) as output:
         writing = writing.model_copy(update={"overwrite": False})
-        corpus = gather_corpus(inputs, out / "_corpus", options, writing, executor)
+        if teaching.memory and "shard_mb" not in writing.model_fields_set:
+            writing = writing.model_copy(update={"shard_mb": SLOW_SHARD_MB})
+        corpus = gather_corpus(inputs, of_corpus, writing, executor)
         stored = same_shards(out, corpus.shards)
-        dev = dev_set(output, stored, training, dev_options, writing, executor)
-        executor.expect(small=False, paths=[(out / MANIFEST).uri, stored[0].uri])
-        executor.place_trainer(training.trainer_device)
-
-        statistics, longest = None, recipe.loop.max_training_edus
+        dev = dev_set(
+            output,
+            corpus.shards if training.max_words or training.max_hours else stored,
+            training,
+            of_dev,
+            writing,
+            executor,
+        )
+        paths = [(out / MANIFEST).uri, stored[0].uri]
+        executor.expect(small=False, paths=paths, memory=teaching.memory)
+        executor.place_trainer(training.trainer_device, teaching.trainer_memory)
         if not (out / SHARDS).exists():
-            texts = set(text_keys(dev.documents)) if dev else set()
-            counting = Counting(longest, texts, kind.needs_words(model_settings))
-            statistics = corpus_statistics(
-                counting, stored, executor, split=bool(training.dev_split)
-            )
-            run.given_trees.clear()
-        shards = statistics.shards if statistics else load_shards(out, longest)
-        required = recipe.initial is not None
-        given = None
-        if index:
-            given = distribute(index, shards, run.given_trees, executor, required=required)
-        if statistics:
-            _first_model(run, teaching, statistics, given, corpus.provenance)
-            save_shards(out, shards)
+            Beginning(output, teaching, training, index, dev, executor).decide(corpus)
+        teaching = teaching.fitted(output.manifest.get("fitting"))
+        facts = {"inputs": list(inputs)} | _comparisons(dev, teaching, index)
+        state = _run(output, teaching, training, dev, facts, executor)
+    log.info("%s", state.describe_end(str(out / "model")))
+    return state
 
-        first = StoredModel.read(read_model(run.first_model), str(run.first_model))
-        job = TrainingJob(run, recipe, first, shards, *teaching.targets(run, given))
-        samples = (dev.documents if dev else stored[0].read()).slice(0, SAMPLES).combine_chunks()
-        facts = _facts(inputs, out, teaching, shards, given)
-        facts |= _comparisons(dev, teaching, index, corpus.provenance.get("lang"))
-        alone = executor.most_workers < 2 or training.trainer_device == "cuda"
-        gradients = "trainer" if training.gradients == "auto" and alone else training.gradients
 
-        def new_loop() -> Loop:
-            current = replace(job, shards=with_exclusions(shards, out))
-            timed = facts | {"started": time.time() - output.seconds}
-            trainer = Trainer(current, dev, samples, timed, training.checkpoint_seconds)
-            return Loop(trainer, output, executor, gradients)
+def dry_run(
+    inputs: Sequence[str],
+    out: Location,
+    teaching: Teaching,
+    training: TrainOptions,
+    options: InputOptions,
+    executor: Executor,
+) -> Forecast:
+    if not teaching.teachers:
+        raise UsageError("--dry-run times a run's teachers, and this run has none.")
+    sample = sampled(preparing(out, options, teaching.annotating(options)), inputs)
+    documents = pa.concat_tables(sample.results)
+    if not len(documents):
+        raise RayemError(f"{', '.join(inputs)}: there is no document in it.")
+    documents = documents.take(np.random.default_rng(0).permutation(len(documents)))
+    counts = sample.scale * len(documents), sample.scale * sum(word_counts(documents))
+    return foresee(teaching, training, documents, *counts, executor)
 
-        output.manifest["epochs"] = recipe.loop.epochs
-        output.reopen()
-        state = run_to_the_end(new_loop)
-        output.save(finished=True, history=state.epochs, best_epoch=state.best_epoch, progress={})
-        output.succeed()
-    chosen = f"the best epoch on dev ({state.best_epoch})" if state.best_epoch else "the last epoch"
-    log.info("The model of %s is in %s.", chosen, out / "model")
+
+def _run(
+    output: Output,
+    teaching: Teaching,
+    training: TrainOptions,
+    dev: DevSet | None,
+    facts: dict[str, Any],
+    executor: Executor,
+) -> State:
+    out, run, recipe = output.folder, Run(output.folder), teaching.recipe
+    if recipe.loop.epochs < len(output.manifest.get("history", ())):
+        raise RayemError(f"epochs may grow, but {out} is past {recipe.loop.epochs}. {START_OVER}")
+    shards = load_shards(out, recipe.loop.max_training_edus)
+    given = GivenTrees.stored(run.given_trees) if teaching.given else None
+    first = StoredModel.read(read_model(run.first_model), str(run.first_model))
+    job = TrainingJob(run, recipe, first, shards, *teaching.targets(run, given))
+    samples = (dev.documents if dev else shards[0].stored.read()).slice(0, SAMPLES).combine_chunks()
+    facts = facts | _facts(out, teaching, shards, given)
+    alone = executor.most_workers < 2 or training.trainer_device == "cuda"
+    gradients = "trainer" if training.gradients == "auto" and alone else training.gradients
+    unseen = held_out.labelled(run, teaching.teachers, recipe.loop.max_training_edus, executor)
+    # Gold trees and the model's own are there to take it away from its teachers.
+    follows = bool(unseen) and not (dev or given or teaching.teaches_itself)
+    start = teaching.start.stored if teaching.start else None
+
+    def new_loop() -> Loop:
+        current = replace(job, shards=with_exclusions(shards, out))
+        timed = facts | {"started": time.time() - output.seconds}
+        trainer = Trainer(
+            current, dev, unseen, follows, start, samples, timed, training.checkpoint_seconds
+        )
+        return Loop(trainer, output, executor, gradients)
+
+    output.manifest["epochs"] = recipe.loop.epochs
+    output.reopen()
+    state = run_to_the_end(new_loop)
+    output.save(finished=True, progress={}, **state.summary)
+    output.succeed()
     return state
 
 
 def _check_can_start(
     inputs: Sequence[str],
     training: TrainOptions,
-    options: InputOptions,
-    dev_options: InputOptions,
+    of_corpus: Preparing,
+    of_dev: Preparing,
     executor: Executor,
 ) -> None:
     """What would otherwise fail only after --overwrite has removed the earlier run."""
     if training.dev_trees:
         next(load_trees(training.dev_trees))
     if training.dev:
-        check_can_start([training.dev], dev_options, executor)
-    check_can_start(inputs, options, executor)
+        check_can_start(of_dev, [training.dev], executor)
+    if STDIN in inputs:
+        raise UsageError("train --overwrite cannot try standard input first. Use another --out.")
+    check_can_start(of_corpus, inputs, executor)
 
 
 def _settings(
@@ -157,33 +194,12 @@ def _settings(
         "initial trees": index and index.identity(labels=teaching.recipe.initial is None),
         "dev": training.dev and locate(training.dev).uri,
         "dev_split": training.dev_split,
+        "max_words": training.max_words,
+        "max_hours": training.max_hours,
     }  # fmt: skip
 
 
-def _first_model(
-    run: Run,
-    teaching: Teaching,
-    statistics: CorpusStatistics,
-    given: GivenTrees | None,
-    provenance: Provenance,
-) -> None:
-    recipe, start = teaching.recipe, teaching.start
-    facts = TrainingFacts(
-        sorted(statistics.tags),
-        sorted(statistics.dependencies),
-        statistics.words,
-        teaching.labels(given),
-        lambda name: locate(name).open(),
-    )
-    kind, earlier = family(recipe.family), start.stored.load() if start and start.stored else None
-    with seeded(recipe.loop.seed):
-        model = kind.create(part_of(kind.Settings, recipe.values), facts, earlier)
-    model.provenance = provenance
-    write_model(run.first_model, to_files(model))
-
-
 def _facts(
-    inputs: Sequence[str],
     out: Location,
     teaching: Teaching,
     shards: Sequence[TrainingShard],
@@ -193,7 +209,6 @@ def _facts(
     is_gold = initial is None or initial.init == GOLD
     return {
         "name": out.uri.rpartition("/")[2],
-        "inputs": list(inputs),
         "recipe": teaching.recipe.name,
         "settings": teaching.recipe.values,
         "teachers": teaching.names if not given or given.missing else [],
@@ -204,13 +219,12 @@ def _facts(
     }
 
 
-def _comparisons(
-    dev: DevSet | None, teaching: Teaching, index: TreeIndex | None, lang: str | None
-) -> dict[str, Any]:
+def _comparisons(dev: DevSet | None, teaching: Teaching, index: TreeIndex | None) -> dict[str, Any]:
     """The dev scores that training has to beat: the initial trees', and the default parser's."""
     if dev is None:
         return {"initial_dev_f1": None}
-    default, initial, f1 = TableParser.default(lang), teaching.recipe.initial, None
+    [(language, _)] = Counter(dev.documents["language"].to_pylist()).most_common(1)
+    default, initial, f1 = registry.for_language(language), teaching.recipe.initial, None
     if teaching.initialiser:
         f1 = dev.span_f1(teaching.initialiser.forest(dev.documents))
     elif index and initial and initial.init != GOLD:
@@ -219,5 +233,5 @@ def _comparisons(
     return {
         "initial_dev_f1": f1,
         "default_name": default.name,
-        "default_dev_f1": dev.span_f1(default.parser.spans(to_batch(dev.documents))),
+        "default_dev_f1": dev.span_f1(default.parser().spans(to_batch(dev.documents))),
     }

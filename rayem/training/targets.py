@@ -14,12 +14,12 @@ from rayem.core.batch import Ints
 from rayem.core.document import Document
 from rayem.core.errors import RayemError, UsageError
 from rayem.core.forest import Forest, from_spans
-from rayem.core.labelled import LabelledTrees
+from rayem.core.labelled import LabelledTrees, Parsed
 from rayem.core.table import to_batch, to_documents
 from rayem.core.tree import Span
 from rayem.models.baseline import Baseline
 from rayem.models.parser import Parser
-from rayem.training.corpus import Examples, TrainingShard
+from rayem.training.corpus import TrainingShard
 from rayem.training.given_trees import GivenTrees
 
 
@@ -27,7 +27,7 @@ class Targets(ABC):
     uses_model = False  # If not, the workers need no weights for the E-step.
 
     @abstractmethod
-    def __call__(self, shard: TrainingShard, rows: Ints, model: Parser, device: str) -> Examples:
+    def __call__(self, shard: TrainingShard, rows: Ints, model: Parser, device: str) -> Parsed:
         """These documents of the shard's batch, with their target trees."""
 
 
@@ -36,17 +36,17 @@ class OwnTrees(Targets):
 
     uses_model = True
 
-    def __call__(self, shard: TrainingShard, rows: Ints, model: Parser, device: str) -> Examples:
+    def __call__(self, shard: TrainingShard, rows: Ints, model: Parser, device: str) -> Parsed:
         batch = shard.batch()
         batch = batch if len(rows) == len(batch) else batch.take(rows)
-        return Examples(batch, LabelledTrees.unlabelled(model.spans(batch)))
+        return Parsed(batch, LabelledTrees.unlabelled(model.spans(batch)))
 
 
 @dataclass
 class StoredTrees(Targets):
     given: GivenTrees
 
-    def __call__(self, shard: TrainingShard, rows: Ints, model: Parser, device: str) -> Examples:
+    def __call__(self, shard: TrainingShard, rows: Ints, model: Parser, device: str) -> Parsed:
         return self.given(shard)[0].take(rows)
 
 
@@ -61,7 +61,7 @@ class Initialiser(Targets):
     def __post_init__(self) -> None:
         self._function() if ":" in self.name else Baseline(self.name)
 
-    def __call__(self, shard: TrainingShard, rows: Ints, model: Parser, device: str) -> Examples:
+    def __call__(self, shard: TrainingShard, rows: Ints, model: Parser, device: str) -> Parsed:
         table = shard.table(text=":" in self.name)
         trees = LabelledTrees.unlabelled(self.forest(table))
         return shard.examples(to_batch(table), trees).take(rows)

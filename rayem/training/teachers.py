@@ -6,15 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rayem.core.batch import Batch, Flags, Floats, Ints
+from rayem.core.batch import Batch, Floats, Ints
 from rayem.core.forest import Forest
-from rayem.core.labelled import LabelledTrees
-from rayem.jobs.parser import TableParser
-from rayem.models.committee import committee_trees
+from rayem.core.labelled import LabelledTrees, Parsed
+from rayem.models import registry
+from rayem.models.committee import committee_parse
 from rayem.models.parser import CONFIDENCE, Analysis, Parser
+from rayem.models.registry import Model
 from rayem.storage.arrays import DamagedError, load_arrays, save_arrays
 from rayem.storage.location import Location
-from rayem.training.corpus import Examples, TrainingShard
+from rayem.training.corpus import TrainingShard, parse_arrays, stored_parse
 from rayem.training.given_trees import GivenTrees
 from rayem.training.targets import Targets
 
@@ -23,65 +24,85 @@ GROUP_WORDS = {"cpu": 16_000, "cuda": 200_000}  # A committee holds the vectors 
 
 @dataclass
 class Teachers(Targets):
-    fixed: Sequence[TableParser]  # They parse each document once, and `folder` keeps their trees.
+    fixed: Sequence[Model]  # They parse each document once, and `folder` keeps their trees.
     gold: GivenTrees | None
     folder: Location
     uses_model: bool = False  # The model in training is in the committee too.
 
-    def __call__(self, shard: TrainingShard, rows: Ints, model: Parser, device: str) -> Examples:
+    def __call__(self, shard: TrainingShard, rows: Ints, model: Parser, device: str) -> Parsed:
         if self.gold:
             examples, has_gold = self.gold(shard)
         else:
             examples, has_gold = _undecided(shard.batch()), np.zeros(shard.documents, bool)
-        table = shard.table()
-        recut = ~table["given_edus"].to_numpy()[shard.origins(table)]
         if self.fixed and not has_gold.all():
-            examples = self._fixed_trees(shard, examples, ~has_gold, recut, device)
-            recut[:] = False
-        examples = examples.take(rows)
-        if self.uses_model:
-            others = examples.trees if self.fixed else None
-            return _taught([model], examples, ~has_gold[rows], recut[rows], device, others)
-        return examples
+            examples = self._fixed_trees(shard, examples, np.flatnonzero(~has_gold), device)
+        examples, wanted = examples.take(rows), np.flatnonzero(~has_gold[rows])
+        if not self.uses_model or not len(wanted):
+            return examples
+        others = examples.take(wanted)
+        if self.fixed:
+            found = _parse([model], others.batch, device, others.trees)
+        else:
+            found = _parse([model], shard.batch(uncut=True).take(rows[wanted]), device)
+        return _replaced(examples, wanted, found)
 
     def _fixed_trees(
-        self, shard: TrainingShard, examples: Examples, wanted: Flags, recut: Flags, device: str
-    ) -> Examples:
+        self, shard: TrainingShard, examples: Parsed, wanted: Ints, device: str
+    ) -> Parsed:
         file = self.folder / f"{shard.number:06}.safetensors"
         with suppress(FileNotFoundError, DamagedError):
             arrays, excluded = load_arrays(file)
             if tuple(excluded) == shard.excluded:
-                return Examples.of(examples.batch, arrays)
-        for teacher in self.fixed:
-            teacher.device = device
-        examples = _taught([each.parser for each in self.fixed], examples, wanted, recut, device)
+                return stored_parse(examples.batch, arrays)
+        table = shard.table()
+        languages = table["language"].take(shard.origins(table)[wanted]).to_pylist()
+        found = teach(self.fixed, shard.batch(uncut=True).take(wanted), languages, device)
+        examples = _replaced(examples, wanted, found)
         if not shard.trial:
-            save_arrays(file, examples.arrays(), shard.excluded)
+            save_arrays(file, parse_arrays(examples), shard.excluded)
         return examples
 
 
-def _undecided(batch: Batch) -> Examples:
-    return Examples(batch, LabelledTrees.unlabelled(np.zeros((len(batch.opens), 2), np.int32)))
+def committee_for(teachers: Sequence[Model], language: str | None) -> tuple[Model, ...]:
+    """The teachers that know the language. If none does, the model that it gets by default."""
+    return tuple(each for each in teachers if each.knows(language)) or (
+        registry.for_language(language),
+    )
 
 
-def _taught(
-    members: Sequence[Parser],
-    examples: Examples,
-    wanted: Flags,
-    recut: Flags,
-    device: str,
-    others: LabelledTrees | None = None,
-) -> Examples:
-    """The wanted documents get the committee's trees. `others` vote in it as one more member."""
-    documents, parts, done = np.flatnonzero(wanted), [examples], 0
-    for batch in examples.batch.take(documents).groups(GROUP_WORDS[device]) if wanted.any() else ():
-        group = documents[done : done + len(batch)]
-        done += len(batch)
-        voters = [] if others is None else [_Recorded(others.take(examples.batch.edus_of(group)))]
-        parts.append(Examples(*committee_trees([*members, *voters], batch, recut[group])))
-    order = np.arange(len(wanted))
-    order[documents] = len(wanted) + np.arange(len(documents))
-    return Examples.join(parts).take(order)
+def teach(
+    teachers: Sequence[Model], batch: Batch, languages: Sequence[str | None], device: str
+) -> Parsed:
+    groups: dict[tuple[Model, ...], list[int]] = {}
+    for document, language in enumerate(languages):
+        groups.setdefault(committee_for(teachers, language), []).append(document)
+    parts = [
+        _parse([each.parser(device) for each in members], batch.take(np.array(documents)), device)
+        for members, documents in groups.items()
+    ]
+    return Parsed.join(parts).take(np.argsort(np.concatenate(list(groups.values()))))
+
+
+def _undecided(batch: Batch) -> Parsed:
+    return Parsed(batch, LabelledTrees.unlabelled(np.zeros((len(batch.opens), 2), np.int32)))
+
+
+def _parse(
+    members: Sequence[Parser], batch: Batch, device: str, others: LabelledTrees | None = None
+) -> Parsed:
+    """`others` vote in the committee as one more member."""
+    parts, first = [], 0
+    for group in batch.groups(GROUP_WORDS[device]):
+        edus = np.arange(first, first := first + len(group.opens))
+        voters = [] if others is None else [_Recorded(others.take(edus))]
+        parts.append(committee_parse([*members, *voters], group))
+    return Parsed.join(parts)
+
+
+def _replaced(examples: Parsed, documents: Ints, new: Parsed) -> Parsed:
+    order = np.arange(len(examples.batch))
+    order[documents] = len(order) + np.arange(len(documents))
+    return Parsed.join([examples, new]).take(order)
 
 
 class _Recorded(Parser):
@@ -100,7 +121,7 @@ class _Recorded(Parser):
 class _RecordedAnalysis(Analysis):
     parser: _Recorded
 
-    def label_chances(self, batch: Batch, forest: Forest) -> Floats:
+    def label_probabilities(self, batch: Batch, forest: Forest) -> Floats:
         """A node gets the vote of the stored node that splits at the same gap."""
         labels = self.parser.trees.labels
         return np.eye(len(labels.values), dtype=np.float32)[labels.codes] * CONFIDENCE

@@ -18,11 +18,12 @@ from rayem.core.batch import Floats
 from rayem.core.table import to_batch
 from rayem.formats.tree_table import to_trees
 from rayem.jobs.executor import Job, Lazy, LostError
-from rayem.jobs.parser import tree_table
-from rayem.models.files import to_files
+from rayem.models.files import StoredModel, to_files
+from rayem.pipeline.table import tree_table
 from rayem.report.training import page
 from rayem.storage.run import write_model
 from rayem.training.dev import DevSet
+from rayem.training.held_out import HeldOut
 from rayem.training.job import TrainingJob
 from rayem.training.m_step import fold, piece_gradient
 from rayem.training.optimiser import Gradient, Optimiser
@@ -35,6 +36,9 @@ from rayem.training.state import State
 class Trainer(Job):
     job: TrainingJob
     dev: DevSet | None
+    held_out: HeldOut | None
+    follows_teachers: bool  # Their trees for the held-out documents choose the best model.
+    start: StoredModel | None
     samples: pa.Table  # documents whose trees the report shows
     facts: dict[str, Any]  # about the run, for the report
     checkpoint_seconds: float
@@ -96,8 +100,11 @@ class Trainer(Job):
         state, model, dev = self._state, self.job.model, self.dev
         model.set_weights(self._optimiser.weights)
         scores = dev.scores(model.parse(to_batch(dev.documents))) if dev else (None, None)
+        agreement = self._agreement()
         self._tick()
-        self.state = state.after_epoch(counts, *scores)
+        self.state = state.after_epoch(
+            counts, scores, agreement, follows_teachers=self.follows_teachers
+        )
         self._kept["epoch_weights"] = self.weights().copy()
         if self.state.best_epoch in (None, state.epoch):
             self._kept["best_weights"] = self._kept["epoch_weights"]
@@ -109,10 +116,16 @@ class Trainer(Job):
         """Write the best model so far, and the report."""
         job, state = self.job, self._state
         job.model.set_weights(self._kept["best_weights"])
-        write_model(job.run.folder / "model", to_files(job.model))
+        if self.dev:
+            job.model.calibrate(self.dev.examples())
+        elif self.held_out:
+            job.model.calibrate(self.held_out.examples)
+        unchanged = self.start if state.best_epoch == 0 else None
+        write_model(job.run.folder / "model", unchanged.files if unchanged else to_files(job.model))
         batch = to_batch(self.samples)
         trees = list(to_trees(tree_table(self.samples, batch, job.model.parse(batch))))
         run = asdict(state) | self.facts | {"finished": state.finished(job.recipe.loop)}
+        run["agreement"] = state.agreement
         run["total_seconds"] = time.time() - run["started"]
         (job.run.folder / "report.html").write(page(run, trees).encode())
 
@@ -138,10 +151,22 @@ class Trainer(Job):
             f1 = self.facts["initial_dev_f1"]
             if self.dev and not job.recipe.initial:
                 f1 = self.dev.span_f1(job.model.spans(to_batch(self.dev.documents)))
-            self.state = State(initial_dev_f1=f1)
+            self.state = State(
+                initial_dev_f1=f1,
+                initial_agreement=self._agreement(),
+                held_out=self.held_out.documents if self.held_out else 0,
+            )
         self.facts = self.facts | {"initial_dev_f1": self.state.initial_dev_f1}
         self._ticked = self._saved = time.monotonic()
         return warnings
+
+    def _agreement(self) -> float | None:
+        """Over the same EDUs both trees have as many nodes, so F1 is the share that agree."""
+        if self.held_out is None:
+            return None
+        batch, trees = self.held_out.examples
+        same = self.job.model.parse(batch).agree_with(trees)
+        return round(100 * float(same.mean()), 2) if len(same) else 100.0
 
     def _expect(self, step: int | None = None) -> None:
         """Calls are sent ahead, so one may reach a new trainer, or follow an update that failed."""

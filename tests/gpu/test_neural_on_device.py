@@ -5,17 +5,16 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 import torch
+from rayem.models import registry
 
 from rayem.core.settings import part_of
 from rayem.decode import cky, gpu, marginals
 from rayem.decode.charts import cell_offsets, cells, charts
-from rayem.jobs.parser import TableParser
 from rayem.models.neural import network
 from rayem.models.neural.parser import NeuralParser
 from rayem.models.neural.settings import NeuralSettings
 from rayem.models.neural.tensors import Tensors
 from rayem.models.trainable import TrainingFacts, seeded
-from rayem.training.corpus import Examples
 from rayem.training.m_step import gradient
 from tests import synthetic, tiny_transformer
 
@@ -58,7 +57,7 @@ def test_the_same_trees_as_the_compiled_ones(on_device, allowed, device):
 
 @pytest.mark.parametrize("triton", [True, False])
 def test_en_parses_alike_by_the_gpus_code(on_device, device, monkeypatch, triton):
-    model = TableParser.of("en", None).stored.load()
+    model = registry.named("en").stored.load()
     batch = synthetic.batch([9, 1, 22, 2, 5] if triton and device == "cpu" else SIZES * 3)
     expected = model.parse(batch)
     monkeypatch.setattr(Tensors, "on_gpu", True)
@@ -93,7 +92,7 @@ def test_a_gpu_gives_the_gradient_of_a_cpu(cuda, encoder, tmp_path):
         if isinstance(layer, torch.nn.Dropout):
             layer.p = 0.0
     batch = synthetic.batch(SIZES)
-    examples = Examples(batch, model.parse(batch))
+    examples = Parsed(batch, model.parse(batch))
     expected, found = (gradient(m, examples, [0]) for m in (model, deepcopy(model).to(cuda)))
     pairs = [(expected.dense[:-1], found.dense[:-1])]
     pairs += [(expected.table(k)[1], found.table(k)[1]) for k in range(len(expected.sparse))]

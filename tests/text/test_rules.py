@@ -2,7 +2,8 @@ from itertools import pairwise
 
 import pytest
 
-from rayem.text.rules import Rules, sentence_starts
+from rayem.text.rules import Rules
+from rayem.text.sentences import sentence_starts
 
 
 @pytest.mark.parametrize(

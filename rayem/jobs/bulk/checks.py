@@ -4,17 +4,14 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from rayem.core.document import Record
 from rayem.core.errors import RayemError, UsageError
 from rayem.jobs.bulk.listing import STDIN, InputFile, checksum, files_of
 from rayem.jobs.bulk.plan import changed
-from rayem.jobs.executor import Executor
 from rayem.options import InputOptions
 from rayem.storage.corpus import Provenance, open_corpus
 from rayem.storage.location import Location, locate
 from rayem.storage.output import START_OVER, Output
 from rayem.storage.overwrite import refuse_if_inside
-from rayem.text.preparer import Preparer, needs_annotator
 
 
 def check_inputs(inputs: Sequence[str], options: InputOptions, out: Location) -> list[Provenance]:
@@ -35,20 +32,6 @@ def check_inputs(inputs: Sequence[str], options: InputOptions, out: Location) ->
 
 def locations_read(inputs: Sequence[str], options: InputOptions) -> list[str | None]:
     return [*(where for where in inputs if where != STDIN), options.edus, options.annotator_model]
-
-
-def has_raw_text(inputs: Sequence[str], options: InputOptions, out: Location | None = None) -> bool:
-    """Whether any input goes through an annotator. CoNLL-U and corpora keep their own syntax."""
-    files = (file for where in inputs if where != STDIN for file in files_of(where, out))
-    piped = STDIN in inputs and needs_annotator(STDIN, options)
-    return piped or any(not file.corpus and needs_annotator(file.name, options) for file in files)
-
-
-def check_can_start(inputs: Sequence[str], options: InputOptions, executor: Executor) -> None:
-    """Load the annotator and reach the cluster, which is too slow to do except for --overwrite."""
-    if has_raw_text(inputs, options):
-        Preparer(options)([Record("trial", "trial", "Trial.")])
-    executor.expect(small=True)
 
 
 def check_new_options(output: Output, settings: Mapping[str, Any]) -> None:

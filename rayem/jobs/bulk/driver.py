@@ -2,13 +2,13 @@
 
 import logging
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 
 from rayem.core.text import counted
-from rayem.jobs.bulk import checks
+from rayem.jobs.bulk import checks, rehearsal, schemas
 from rayem.jobs.bulk.checks import check_inputs
 from rayem.jobs.bulk.large import LargeFiles
 from rayem.jobs.bulk.listing import STDIN, files_of, list_inputs
@@ -23,10 +23,10 @@ from rayem.jobs.bulk.worker import ShardJob
 from rayem.jobs.executor import Executor
 from rayem.options import OutputOptions
 from rayem.storage.corpus import Provenance
-from rayem.storage.output import MANIFEST, open_output
+from rayem.storage.output import MANIFEST, Output, open_output, read_manifest
 from rayem.text import preparer
 
-__all__ = ["RejectedError", "check_inputs", "run_shards"]
+__all__ = ["RejectedError", "check_can_start", "check_inputs", "run_shards"]
 
 log = logging.getLogger(__name__)
 
@@ -37,34 +37,57 @@ def run_shards(
     """Bring the output up to date with the inputs. Input left out is an error only at the end."""
     out, options = job.reader.out, job.reader.options
     corpora = check_inputs(inputs, options, out)
+    begun = None if writing.overwrite else read_manifest(out)
+    size = (begun or {}).get("part_bytes", writing.shard_bytes)
+    stdin = StandardInput(options, size) if STDIN in inputs else None
+    if not (begun and "inputs" in begun):
+        rehearsal.check_columns(job, inputs, stdin)
     opening = open_output(
         out,
         kind,
         job.settings,
         overwrite=writing.overwrite,
         reads=[*checks.locations_read(inputs, options), *job.reads()],
-        check=partial(checks.check_can_start, inputs, options, executor),
+        check=partial(check_can_start, job, inputs, executor, stdin),
     )
-    with opening as output, ExitStack() as stack:
+    with opening as output:
         checks.check_new_options(output, job.settings)
-        # Fingerprints use the stored settings, so that options of a later release change none.
-        job = replace(job, settings=output.manifest["settings"])
+        job = _as_begun(job, output)
         roots = checks.check_roots(output, inputs)
         checks.check_edu_files(out, job.reader.edu_files.values())
-        size = output.manifest.get("part_bytes", writing.shard_bytes)
-        stdin = StandardInput(output, options, size) if STDIN in inputs else None
-        stored = stack.enter_context(closing(Stored(out, job.results)))
-        plan = stack.enter_context(closing(Plan(output, stored, options, writing)))
-        added = plan.update(list_inputs(inputs, out, stdin.file if stdin else None))
-        output.save(inputs=roots, part_bytes=size)
-        shard_log = stack.enter_context(closing(ShardLog(out)))
-        recover(job, plan, stored, shard_log)
-        large = LargeFiles(stored, shard_log, options, size, stdin)
-        copied = add_large_files(large, plan, stored, shard_log)
-        _do(Work(job, output, plan, stored, shard_log, large, executor, copied), inputs, added)
+        if stdin:
+            stdin.attach(output)
+        stored, shard_log = Stored(out, job.results), ShardLog(out)
+        with closing(Plan(output, stored, options, writing)) as plan:
+            added = plan.update(list_inputs(inputs, out, stdin.file if stdin else None))
+            output.save(inputs=roots, part_bytes=size, last_change=plan.last_change)
+            recover(job, plan, stored, shard_log)
+            large = LargeFiles(stored, shard_log, job.reader.options, size, stdin)
+            copied = add_large_files(large, plan, stored, shard_log)
+            _do(Work(job, output, plan, stored, shard_log, large, executor, copied), inputs, added)
         large.record_ended()
         stored.delete_copies()
+        if job.settings.get("format") == "parquet":
+            schemas.unify(shard_log, output, job.write)
         return shard_log.summary, conclude(shard_log, output, writing, corpora)
+
+
+def check_can_start(
+    job: ShardJob, inputs: Sequence[str], executor: Executor, stdin: StandardInput | None = None
+) -> None:
+    """Make a document and reach the cluster, which is too slow to do except for --overwrite."""
+    rehearsal.check_result(replace(job), inputs, stdin)
+    executor.expect(small=True, memory=job.memory())
+
+
+def _as_begun(job: ShardJob, output: Output) -> ShardJob:
+    """Fingerprints use the stored settings, so that options of a later release change none."""
+    settings = output.manifest["settings"]
+    options = job.reader.options.model_copy(
+        update={"page_columns": settings.get("page_columns", False)}
+    )
+    reader = replace(job.reader, options=options)
+    return replace(job, reader=reader, settings=settings, stored_format=output.manifest["format"])
 
 
 def _do(work: Work, inputs: Sequence[str], added: int) -> None:
@@ -80,7 +103,8 @@ def _do(work: Work, inputs: Sequence[str], added: int) -> None:
         log.info("Continuing %s: %s, %s.", out, finished, counted(added, "new file"))
     files = (given.file for shard in chain(work.waiting(), work.large) for given in shard.inputs)
     if any(not file.corpus and preparer.needs_annotator(file.name, options) for file in files):
-        preparer.check(options)
+        work.job.check_annotator()
+    work.job.fetch()
     # Every node looks for one file of each input and of the output.
     named = [where for where in (*inputs[:100], options.edus) if where and where != STDIN]
     paths = [file.uri for where in named for file in islice(files_of(where), 1)]

@@ -1,7 +1,5 @@
 """The user's own EDUs for a record: from --edus, or from a file beside the record's."""
 
-import json
-import sqlite3
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -11,6 +9,7 @@ from rayem.inputs.records import read_edus
 from rayem.inputs.table import document_id, format_of, holds_many
 from rayem.jobs.bulk.listing import ChangedError, InputFile, files_of
 from rayem.options import InputOptions
+from rayem.storage.index import Index
 from rayem.storage.location import locate
 
 _RANKS = {"tree": 2, "edus": 1, "text": -1, "markdown": -1}  # a tree's leaves are preferred
@@ -36,8 +35,7 @@ class GivenEdus:
     def __init__(self, files: dict[str, InputFile], options: InputOptions) -> None:
         self._files, self._options = files, options
         self._loaded: set[InputFile] = set()
-        self._table = sqlite3.connect("", check_same_thread=False)
-        self._table.execute("create table edus (key primary key, edus)")
+        self._edus = Index()
 
     def attach(self, record: Record, beside: InputFile | None) -> Record | Rejection:
         options = self._options
@@ -55,13 +53,12 @@ class GivenEdus:
         if not holds_many(file.name, _BY_SUFFIX):
             return _only_document(file, self._options)
         if file not in self._loaded:
-            found = _read(file, self._options)
-            rows = ((ascii((file.uri, id)), json.dumps(edus)) for id, edus in found)
-            self._table.executemany("replace into edus values (?, ?)", rows)
+            self._edus.update(
+                (ascii((file.uri, id)), edus) for id, edus in _read(file, self._options)
+            )
             self._loaded.add(file)
-        query = "select edus from edus where key = ?"
-        for (edus,) in self._table.execute(query, [ascii((file.uri, id))]):
-            return list(json.loads(edus))
+        if edus := self._edus.get(ascii((file.uri, id))):
+            return list(edus)
         raise ChangedError.of(file)
 
 

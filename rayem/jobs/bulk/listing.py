@@ -5,10 +5,11 @@ import logging
 import os
 import re
 import sqlite3
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from functools import lru_cache
-from hashlib import file_digest
+from hashlib import sha256
 from itertools import groupby
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ MOST_SHOWN = 5  # warnings of one kind on standard error
 _BOOKKEEPING = re.compile(
     r"(^|/)(_SUCCESS|_manifest\.json|_claim\.json|_rejected\.jsonl|_edus\.json|_shards\.json|_stdin"
     r"|_(common_)?metadata|_(started|committed)_\d+|\._[^/]*)$"
-    r"|(^|/)(_plan|_done|_split|_parts|_keys|_start|_corpus|_dev|_temporary|_delta_log"
+    r"|(^|/)(_plan|_done|_split|_parts|_keys|_start|_corpus|_dev|_held_out|_temporary|_delta_log"
     r"|_spark_metadata|__MACOSX|\.[^/]*)/"
 )
 
@@ -127,12 +128,22 @@ def _index_row(file: InputFile) -> tuple[bytes, bytes, str, bytes, bool]:
     return uri, document, json.dumps(file), os.fsencode(identity), real != file.uri
 
 
-def checksum(file: InputFile) -> str | None:
-    """A copy or a `touch` changes the stamp of a file on a disk. An ETag needs no checksum."""
+def checksum(file: InputFile, size: int | None = None) -> str | None:
+    """Of a file on a disk, or of its first bytes, since a copy or a `touch` changes its stamp."""
     if not os.path.isabs(file.uri) or file.corpus or not file.stamp:
         return None
+    digest, left = sha256(), sys.maxsize if size is None else size
     with locate(file.uri).open() as stream:
-        return file_digest(stream, "sha256").hexdigest()  # type: ignore[call-overload]
+        while data := stream.read(min(left, 1 << 20)):
+            digest.update(data)
+            left -= len(data)
+    return digest.hexdigest()
+
+
+def change_time(file: InputFile) -> int:
+    """When a file on a disk was last changed. No program can set this back. Others give 0."""
+    local = os.path.isabs(file.uri) and file.stamp and not file.corpus and file.name != STDIN
+    return os.stat(file.uri).st_ctime_ns if local else 0
 
 
 def confirm(file: InputFile, earlier: Callable[[], Mapping[str, str | None]]) -> str | None:

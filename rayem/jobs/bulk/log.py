@@ -2,7 +2,6 @@
 
 import json
 import logging
-import sqlite3
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from rayem.core.errors import RayemError
 from rayem.jobs.bulk.listing import MOST_SHOWN
 from rayem.jobs.bulk.shard import Part
 from rayem.jobs.bulk.stored import Done
+from rayem.storage.index import Index
 from rayem.storage.location import Location
 
 log = logging.getLogger(__name__)
@@ -28,6 +28,7 @@ class Summary:
     skipped: int = 0  # on request, or as records that are no article
     skipped_kinds: dict[str, int] = field(default_factory=dict)  # those of the second sort
     failed_files: int = 0
+    languages: dict[str, int] = field(default_factory=dict)  # "" if a text is too short to tell
 
 
 class ShardLog:
@@ -37,9 +38,7 @@ class ShardLog:
         self.provenances: Counter[str] = Counter()  # documents, by their provenance as JSON
         self._out = out
         self._notes = 0
-        self._index = sqlite3.connect("")  # on disk, since these grow with the corpus
-        self._index.execute("create table done (shard primary key, failed, record)")
-        self._index.execute("create table ids (id primary key, source)")
+        self._records, self._sources = Index(), Index()  # by shard, and by id
         self.start_clock()
 
     def start_clock(self) -> None:
@@ -49,8 +48,7 @@ class ShardLog:
     def add(self, shard: str, done: Done) -> None:
         self.finished.add(shard)
         self._count(done, 1)
-        record = json.dumps(vars(replace(done, notes=[], checksums={})))
-        self._index.execute("insert into done values (?, ?, ?)", (shard, len(done.failed), record))
+        self._records[shard] = vars(replace(done, notes=[], checksums={}))
         for id, source in done.sources:
             self._claim_id(id, source)
         for note in done.notes:
@@ -64,17 +62,19 @@ class ShardLog:
         if done := self.record(shard):
             self.finished.remove(shard)
             self._count(done, -1)
-            self._index.execute("delete from done where shard = ?", [shard])
-            self._index.executemany("delete from ids where id = ?", [s[:1] for s in done.sources])
+            del self._records[shard]
+            for id, _ in done.sources:
+                del self._sources[id]
 
     def record(self, shard: str) -> Done | None:
-        rows = self._index.execute("select record from done where shard = ?", [shard])
-        return next((Done(**json.loads(row[0])) for row in rows), None)
+        return Done(**self._records[shard]) if shard in self.finished else None
+
+    def items(self) -> Iterator[tuple[str, Done]]:
+        """In the order of the input."""
+        return ((shard, Done(**self._records[shard])) for shard in sorted(self.finished))
 
     def records(self) -> Iterator[Done]:
-        """In the order of the input."""
-        rows = self._index.execute("select record from done order by shard")
-        return (Done(**json.loads(row[0])) for row in rows)
+        return (done for _, done in self.items())
 
     def part(self, shard: str) -> Part | None:
         done = self.record(shard)
@@ -82,22 +82,17 @@ class ShardLog:
 
     def parts_of(self, large: str) -> list[str]:
         """The names of a large file's finished parts."""
-        query = "select shard from done where shard between ? and ? order by shard"
-        return [row[0] for row in self._index.execute(query, (f"{large}-0", f"{large}-:"))]
+        return list(self._records.sorted(f"{large}-"))
 
     def failed_parts(self, large: str) -> list[str]:
-        query = "select shard from done where failed and shard between ? and ?"
-        return [row[0] for row in self._index.execute(query, (f"{large}-0", f"{large}-:"))]
+        return [shard for shard in self.parts_of(large) if self._records[shard]["failed"]]
 
     def progress(self, total: int) -> dict[str, Any]:
         rate = (self.summary.edus - self._edus_before) / (time.monotonic() - self._started)
         counts = {"shards": total, "shards_done": len(self.finished), "edus_per_second": rate}
         numbers = asdict(self.summary)
-        del numbers["skipped_kinds"]
+        del numbers["skipped_kinds"], numbers["languages"]
         return numbers | counts
-
-    def close(self) -> None:
-        self._index.close()
 
     def _count(self, done: Done, sign: int) -> None:
         summary = self.summary
@@ -108,13 +103,14 @@ class ShardLog:
         summary.failed_files += sign * len(done.failed)
         for kind, count in done.skipped_kinds.items():
             summary.skipped_kinds[kind] = summary.skipped_kinds.get(kind, 0) + sign * count
+        for language, count in done.languages.items():
+            summary.languages[language] = summary.languages.get(language, 0) + sign * count
         if done.provenance:
             self.provenances[json.dumps(done.provenance)] += sign * done.documents
 
     def _claim_id(self, id: str, source: str) -> None:
-        if first := self._index.execute("select source from ids where id = ?", [id]).fetchone():
+        if not self._sources.add(id, source):
             raise RayemError(
-                f"Two documents have the id {id!r}: {first[0]} and {source}. This format has a "
-                "file for each id, so rename one or use --format jsonl."
+                f"Two documents have the id {id!r}: {self._sources[id]} and {source}. This "
+                "format has a file for each id, so rename one or use --format jsonl."
             )
-        self._index.execute("insert into ids values (?, ?)", (id, source))

@@ -14,6 +14,8 @@ from rayem.options import OutputOptions
 from rayem.storage.corpus import Provenance
 from rayem.storage.output import REJECTED, SUCCESS, Output
 
+MOST_NAMED = 50  # languages, or kinds of skipped record
+
 log = logging.getLogger(__name__)
 
 
@@ -76,14 +78,20 @@ def _rejections(shard_log: ShardLog) -> Iterator[dict[str, Any]]:
 
 
 def _describe(summary: Summary) -> str:
-    kinds = sorted(summary.skipped_kinds.items(), key=lambda pair: (-pair[1], pair[0]))
-    others = sum(count for _, count in kinds)
+    others = sum(summary.skipped_kinds.values())
     line = (
         f"{counted(summary.documents, 'document')} ({counted(summary.edus, 'EDU')}) written, "
         f"{summary.rejected:,} rejected, {summary.skipped - others:,} skipped on request"
     )
-    named = ", ".join(f"{kind} {count:,}" for kind, count in kinds[:20])
-    return f"{line}, {others:,} skipped as no article ({named})." if others else f"{line}."
+    if others:
+        line += f", {others:,} skipped as no article ({_commonest(summary.skipped_kinds)})"
+    languages = {code or "too short to tell": n for code, n in summary.languages.items() if n}
+    return f"{line}. Languages: {_commonest(languages)}." if languages else f"{line}."
+
+
+def _commonest(counts: dict[str, int]) -> str:
+    ranked = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
+    return ", ".join(f"{name} {count:,}" for name, count in ranked[:MOST_NAMED])
 
 
 def _commonest_provenance(shard_log: ShardLog, corpora: list[Provenance]) -> Provenance:

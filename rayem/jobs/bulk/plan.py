@@ -13,7 +13,8 @@ from typing import Any
 
 from rayem.core.errors import RayemError
 from rayem.core.text import counted
-from rayem.jobs.bulk.listing import STDIN, Input, InputFile, checksum
+from rayem.inputs.table import holds_many
+from rayem.jobs.bulk.listing import STDIN, Input, InputFile, change_time, checksum
 from rayem.jobs.bulk.shard import Shard, group, is_large
 from rayem.jobs.bulk.stored import Done, Stored
 from rayem.options import InputOptions, OutputOptions
@@ -38,6 +39,7 @@ class Plan:
     ) -> None:
         self.gone: set[str] = set()  # the shards of large files that have left the input
         self._output, self._stored, self._options, self._writing = output, stored, options, writing
+        self.last_change = output.manifest.get("last_change", 0)  # the latest of any input file
         self._pages = output.folder / "_plan"
         self._index = sqlite3.connect("")
         self._index.executescript(_TABLES)
@@ -52,16 +54,21 @@ class Plan:
     def update(self, inputs: Iterable[Input]) -> int:
         """Bring the plan in line with the files as they are now, and count the new ones.
 
-        A file may change until work on it is finished, and may be repaired if it failed. Any other
-        change is refused before the output is touched.
+        A file may change until work on it is finished, may be repaired if it failed, and may gain
+        documents at its end. Any other change is refused before the output is touched.
         """
         index = self._index
+        checked = self.last_change
         for item in inputs:
+            latest = max(change_time(file) for file in item if file)
+            self.last_change = max(self.last_change, latest)
             uri = os.fsencode(item.file.uri)
             query = "update planned set seen = 1 where uri = ? returning shard, input"
             if not (rows := index.execute(query, [uri]).fetchall()):
                 index.execute("insert into new values (?)", [json.dumps(item)])
-            elif self._needs_reading_again(rows[0][0], _input(*json.loads(rows[0][1])), item):
+            elif self._needs_reading_again(
+                rows[0][0], _input(*json.loads(rows[0][1])), item, touched=latest > checked
+            ):
                 row = rows[0][0], uri, json.dumps(item)
                 index.execute("insert into changes values (?, ?, ?)", row)
         self._check_gone()
@@ -80,8 +87,12 @@ class Plan:
     def close(self) -> None:
         self._index.close()
 
-    def _needs_reading_again(self, shard: str, old: Input, new: Input) -> bool:
+    def _needs_reading_again(self, shard: str, old: Input, new: Input, *, touched: bool) -> bool:
         pairs = [pair for pair in zip(old, new, strict=True) if len(set(map(_version, pair))) > 1]
+        if not pairs and touched:  # A file can change and keep its size and time.
+            known = self._outcome(shard, old.file)[0] or {}
+            files = [file for file in new if file and known.get(file.uri)]
+            pairs = [(file, file) for file in files if known[file.uri] != checksum(file)]
         if not pairs:
             return False
         if old.file.is_pipe:  # its parts are compared as they arrive
@@ -93,9 +104,15 @@ class Plan:
             return True
         for before, now in pairs:
             recorded = checksums.get(now.uri) if before and now else None
+            if recorded and before and now and self._has_grown(before, now, recorded):
+                return True
             if (file := now or before) and (recorded is None or recorded != checksum(file)):
                 raise changed(file, self._output.folder)
         return False
+
+    def _has_grown(self, before: InputFile, now: InputFile, recorded: str) -> bool:
+        longer = now.size > before.size and holds_many(now.name, self._options)
+        return longer and checksum(now, before.size) == recorded
 
     def _outcome(self, shard: str, file: InputFile) -> tuple[dict[str, Any] | None, bool]:
         """The checksums of a finished shard's files, and whether this file failed."""

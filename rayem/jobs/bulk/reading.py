@@ -22,6 +22,14 @@ READ_WHOLE = 4 << 20  # bytes; a smaller file takes one request
 SURVEYED = 16 << 20  # bytes of a file, read to estimate its number of records
 
 
+def absolute(options: InputOptions) -> InputOptions:
+    """The options with their paths made absolute, as workers need them."""
+    paths = {"edus": options.edus and locate(options.edus).uri}
+    if options.annotator_model and os.path.isdir(options.annotator_model):
+        paths["annotator_model"] = os.path.abspath(options.annotator_model)
+    return options.model_copy(update=paths)
+
+
 @dataclass(frozen=True)
 class Reader:
     options: InputOptions
@@ -30,11 +38,7 @@ class Reader:
 
     @classmethod
     def of(cls, options: InputOptions, out: Location) -> Self:
-        """The options' paths are made absolute, as workers need them."""
-        paths = {"edus": options.edus and locate(options.edus).uri}
-        if options.annotator_model and os.path.isdir(options.annotator_model):
-            paths["annotator_model"] = os.path.abspath(options.annotator_model)
-        return cls(options.model_copy(update=paths), out, index_edus(options))
+        return cls(absolute(options), out, index_edus(options))
 
     def items(self, shard: Shard) -> Iterator[tuple[Item, Input]]:
         """Each of the shard's items, with the input that it comes from."""

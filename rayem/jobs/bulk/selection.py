@@ -1,9 +1,7 @@
 """--dedupe and --sample, which no worker can decide from its own shard."""
 
 import heapq
-import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
 from hashlib import blake2b
 
 import numpy as np
@@ -14,6 +12,7 @@ from rayem.jobs.bulk.items import Item
 from rayem.jobs.bulk.shard import Shard
 from rayem.options import InputOptions
 from rayem.storage.arrays import load_arrays, save_arrays
+from rayem.storage.index import Index
 from rayem.storage.location import Location
 from rayem.storage.output import Output
 
@@ -53,19 +52,17 @@ def _distinct(
     shards: Shards, output: Output, options: InputOptions
 ) -> Iterator[tuple[Shard, dict[int, int], list[int]]]:
     """Each shard, with the ranks of its first copies by position, and the positions of repeats."""
-    with closing(sqlite3.connect("")) as seen:
-        seen.execute("create table texts (high, low, primary key (high, low)) without rowid")
-        for shard in shards():
-            kept, repeats = {}, []
-            if shard.kind != "corpus":
-                arrays, _ = load_arrays(output.folder / f"_keys/{shard.name}.safetensors")
-                for position, high, low, rank in arrays["keys"].tolist():
-                    insert = "insert or ignore into texts values (?, ?)"
-                    if options.dedupe and not seen.execute(insert, (high, low)).rowcount:
-                        repeats.append(position)
-                    else:
-                        kept[position] = rank
-            yield shard, kept, repeats
+    seen = Index()
+    for shard in shards():
+        kept, repeats = {}, []
+        if shard.kind != "corpus":
+            arrays, _ = load_arrays(output.folder / f"_keys/{shard.name}.safetensors")
+            for position, high, low, rank in arrays["keys"].tolist():
+                if options.dedupe and not seen.add(f"{high:x} {low:x}"):
+                    repeats.append(position)
+                else:
+                    kept[position] = rank
+        yield shard, kept, repeats
 
 
 def _keys(item: Record | Rejection, seed: int) -> tuple[int, int, int]:

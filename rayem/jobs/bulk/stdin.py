@@ -16,28 +16,32 @@ from rayem.jobs.bulk.shard import Part, Shard
 from rayem.options import InputOptions
 from rayem.storage.output import Output
 
-NEED_SEEKING = ("parquet", "zip")
+NEED_SEEKING = ("parquet", "zip", "wacz")
 READ_AHEAD = 16  # parts
 
 
 class StandardInput(io.RawIOBase):
-    def __init__(self, output: Output, options: InputOptions, size: int) -> None:
-        self._out, self._options, self._size = output.folder, options, size
+    def __init__(self, options: InputOptions, size: int) -> None:
+        """Reads the head, which is all of it unless it is over `size` and can be cut."""
+        self._options, self._size = options, size
         self._source = cast(io.BufferedReader, sys.stdin.buffer)
-        self._head = bytearray()
         self._parts: queue.Queue[tuple[Part, bytes] | Exception] = queue.Queue(READ_AHEAD)
         self._cutting = threading.Thread(target=self._cut, daemon=True)
-
-        stored = self._out / "_stdin"
         many = holds_many(STDIN, options) and format_of(STDIN, options) not in NEED_SEEKING
-        while len(self._head) <= size and (data := self._source.read1(1 << 20)):
-            self._head += data
-        long = len(self._head) > size and many and not stored.exists()
+        self.head = bytearray()
+        while (len(self.head) <= size or not many) and (data := self._source.read1(1 << 20)):
+            self.head += data
+        self.ended = len(self.head) <= size or not many
+
+    def attach(self, output: Output) -> None:
+        self._out = output.folder
+        stored = self._out / "_stdin"
+        long = not self.ended and not stored.exists()
         if long or output.manifest.get("stdin") == "streamed":
             output.save(stdin="streamed")
             self.file = InputFile(stored.uri, STDIN, "stdin", -1, uuid.uuid4().hex)
         else:
-            data = bytes(self._head) + (self._source.read() if len(self._head) > size else b"")
+            data = bytes(self.head) + (b"" if self.ended else self._source.read())
             if not stored.exists():
                 stored.write(data)
             self.file = InputFile(stored.uri, STDIN, "stdin", len(data), sha256(data).hexdigest())
@@ -59,8 +63,8 @@ class StandardInput(io.RawIOBase):
         return found
 
     def read(self, size: int = -1) -> bytes:
-        if data := bytes(self._head[:size]):
-            del self._head[:size]
+        if data := bytes(self.head[:size]):
+            del self.head[:size]
             return data
         # Python cannot exit while a thread waits in the buffered stream, so this takes the raw one.
         return bytes(getattr(self._source, "raw", self._source).read(size))

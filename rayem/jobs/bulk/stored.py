@@ -2,13 +2,12 @@
 
 import json
 import logging
-import os
-import sqlite3
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass, field
 from hashlib import sha256
 from typing import Any
 
+from rayem.storage.index import Index
 from rayem.storage.location import Location
 
 log = logging.getLogger(__name__)
@@ -23,6 +22,7 @@ class Done:
     edus: int = 0
     skipped: int = 0
     skipped_kinds: dict[str, int] = field(default_factory=dict)  # of records that are no article
+    languages: dict[str, int] = field(default_factory=dict)  # of the documents; "" for unknown
     rejected: list[dict[str, str]] = field(default_factory=list)
     failed: list[dict[str, str]] = field(default_factory=list)  # files not read to their end
     notes: list[str] = field(default_factory=list)
@@ -30,6 +30,7 @@ class Done:
     provenance: dict[str, str | None] = field(default_factory=dict)
     checksums: dict[str, str | None] = field(default_factory=dict)  # of the input files
     file: dict[str, Any] | None = None  # the result: its name, sha256 and stamp
+    schema: str | None = None  # of a result in Parquet, in base 64
     sources: list[tuple[str, str]] = field(default_factory=list)  # with a file each: id, source
     part: list[Any] | None = None  # the fields of its `Part`
     selection: str | None = None  # a fingerprint of what --dedupe or --sample left out
@@ -52,23 +53,17 @@ class Stored:
     def __init__(self, out: Location, results: Callable[[str, Done], list[str]]) -> None:
         """`results` gives the names of the files that a shard with this name and record wrote."""
         self.out, self._results = out, results
-        self._index = sqlite3.connect("")
-        self._index.execute("create table files (name primary key, stamp) without rowid")
-        rows = ((os.fsencode(entry.name), entry.stamp) for entry in out.walk())
-        self._index.executemany("insert into files values (?, ?)", rows)
+        self._stamps = Index((entry.name, entry.stamp) for entry in out.walk())
 
     def stamp(self, name: str) -> str | None:
-        query = "select stamp from files where name = ?"
-        return next((row[0] for row in self._index.execute(query, [os.fsencode(name)])), None)
+        return self._stamps.get(name)
 
     def has_record(self, shard: str) -> bool:
         return self.stamp(f"_done/{shard}.json") is not None
 
     def recorded_parts(self, shard: str) -> Iterator[str]:
-        query = "select name from files where name between ? and ? order by name"
-        bounds = f"_done/{shard}-0".encode(), f"_done/{shard}-:".encode()
-        for (name,) in self._index.execute(query, bounds).fetchall():
-            yield os.fsdecode(name).removeprefix("_done/").removesuffix(".json")
+        for name in list(self._stamps.sorted(f"_done/{shard}-")):
+            yield name.removeprefix("_done/").removesuffix(".json")
 
     def split_record(self, shard: str) -> dict[str, Any] | None:
         """The number of parts and the checksum of a large file that has been read to its end."""
@@ -100,8 +95,5 @@ class Stored:
 
     def delete(self, names: list[str]) -> None:
         self.out.delete_all(names)
-        rows = ([os.fsencode(name)] for name in names)
-        self._index.executemany("delete from files where name = ?", rows)
-
-    def close(self) -> None:
-        self._index.close()
+        for name in names:
+            self._stamps.pop(name, None)

@@ -5,19 +5,16 @@ import time
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from hashlib import sha256
 from typing import Any, ClassVar, NamedTuple
 
-import numpy as np
 import pyarrow as pa
 
-from rayem.core.document import Document, Record
+from rayem.core.document import Record
 from rayem.core.errors import FailedFile, RayemError, Rejection, Skipped
-from rayem.core.schemes import scheme_of
-from rayem.core.table import to_table
-from rayem.inputs.article import extract
+from rayem.core.table import without_rows
 from rayem.jobs.bulk.cutting import Cutter
 from rayem.jobs.bulk.given_edus import GivenEdus
 from rayem.jobs.bulk.items import Item
@@ -26,13 +23,12 @@ from rayem.jobs.bulk.reading import Reader
 from rayem.jobs.bulk.selection import save_keys
 from rayem.jobs.bulk.shard import Part, Shard
 from rayem.jobs.bulk.stored import Done
-from rayem.jobs.executor import Job
+from rayem.jobs.executor import KILLER, Job
+from rayem.pipeline.articles import article_of
 from rayem.storage.corpus import CorpusShard
-from rayem.storage.output import fingerprint
+from rayem.storage.output import FORMAT, fingerprint
 from rayem.text.annotator import is_machine_fault
-from rayem.text.preparer import Preparer, Segmenter
-
-KILLER = "it killed or stalled its worker every time, even by itself."
+from rayem.text.preparer import Article, Preparer
 
 
 class Choice(NamedTuple):
@@ -51,10 +47,25 @@ class ShardJob(Job, ABC):
     title: ClassVar[str]
     reader: Reader
     settings: dict[str, Any]  # all that decides the results
+    stored_format: int = field(default=FORMAT, kw_only=True)  # that the output was begun in
 
     @abstractmethod
-    def convert(self, documents: pa.Table, done: Done) -> pa.Table:
-        """The result for these documents. Any that it leaves out are added to `done.rejected`."""
+    def preparer(self) -> Preparer: ...
+
+    @abstractmethod
+    def check_annotator(self) -> None:
+        """Fail now if what raw text needs cannot be had."""
+
+    def fetch(self) -> None:
+        """Download what the workers will need, or fail now."""
+
+    @abstractmethod
+    def from_articles(self, articles: Sequence[Article], done: Done) -> pa.Table:
+        """The result for these articles. Any that it leaves out are added to `done.rejected`."""
+
+    @abstractmethod
+    def from_corpus(self, documents: pa.Table, done: Done) -> pa.Table:
+        """The same for documents that are prepared already."""
 
     @abstractmethod
     def save(self, name: str, result: pa.Table, done: Done) -> None: ...
@@ -71,9 +82,6 @@ class ShardJob(Job, ABC):
         """The bytes that one worker needs for a large model, or else 0."""
         return 0
 
-    def segmenter(self) -> Segmenter | None:
-        return None
-
     def run(self, shard: Shard, choice: Choice) -> Done | RayemError:
         """A fault that may pass is returned, so that the driver can try the shard again later."""
         try:
@@ -89,22 +97,31 @@ class ShardJob(Job, ABC):
                 "Run the same command again with fewer workers, or with more memory."
             )
 
-    def probe(self, shard: Shard, skip: Collection[int], first: int, end: int, count: int) -> None:
-        """Work on the documents from `first` to `end` and write nothing, to see if they kill."""
-        choice = Choice({*skip, *range(first), *range(end, count)})
-        self.convert(self._documents(shard, choice, Done()), Done())
+    def probe(self, positions: Sequence[int], shard: Shard, count: int) -> None:
+        """Work on these of the shard's documents and write nothing, to see if they kill."""
+        self._result(shard, Choice({*range(count)} - {*positions}), Done())
 
     def try_sample(self, given: Input, most: int) -> tuple[pa.Table, Done, float]:
         """The result for a file's first records, its counts and their share of the file."""
         done = Done()
         if given.file.corpus:
-            documents, share = self._stored(Shard("", "corpus", [given])), 1.0
+            stored = self._stored(Shard("", "corpus", [given]))
+            result, share = (
+                self.from_corpus(stored.slice(0, most), done),
+                min(most / len(stored), 1),
+            )
         else:
             items, share = self.reader.head(given.file, most)
-            documents = to_table(self._prepare(self._with_edus((x, given) for x in items), done))
-        result = self.convert(documents, done)
+            result = self._from_items(self._with_edus((x, given) for x in items), done)
         _count(result, done)
         return result, done, share
+
+    def try_item(self, item: Item, given: Input) -> Article | Rejection | Skipped | None:
+        """The article, if it can be made into a document."""
+        [found] = self._articles(self._with_edus([(item, given)]))
+        if isinstance(found, Article):
+            return self.preparer().prepare([found]).rejected.get(0, found)
+        return found
 
     def count(self, shard: Shard) -> int:
         return len(self._stored(shard) if shard.kind == "corpus" else [*self.reader.items(shard)])
@@ -116,7 +133,8 @@ class ShardJob(Job, ABC):
         return self._cutter.holdings()
 
     def survey(self, shard: Shard) -> None:
-        items = self._articles(self._with_edus(self.reader.items(shard)))
+        found = self._articles(self._with_edus(self.reader.items(shard)))
+        items = [each.record if isinstance(each, Article) else each for each in found]
         save_keys(self.reader.out, shard, items, self.reader.options.sample_seed)
 
     def fingerprint(self, shard: Shard) -> str:
@@ -129,10 +147,6 @@ class ShardJob(Job, ABC):
         done.file = {"name": name, "sha256": sha256(data).hexdigest(), "stamp": stamp}
 
     @cached_property
-    def _preparer(self) -> Preparer:
-        return Preparer(self.reader.options, gpu=self.device == "cuda", segment=self.segmenter())
-
-    @cached_property
     def _cutter(self) -> Cutter:
         return Cutter(self.reader.options, self.reader.out)
 
@@ -143,7 +157,7 @@ class ShardJob(Job, ABC):
     def _run(self, shard: Shard, choice: Choice) -> Done:
         out, started = self.reader.out, time.perf_counter()
         done = Done(part=shard.part and list(shard.part), selection=choice.selection)
-        result = self.convert(self._documents(shard, choice, done), done)
+        result = self._result(shard, choice, done)
         for file in (file for given in shard.inputs for file in given if file):
             if shard.kind == "files" and os.path.isabs(file.uri):  # the plan has an object's ETag
                 done.checksums[file.uri] = confirm(
@@ -164,13 +178,12 @@ class ShardJob(Job, ABC):
         attach = self._given_edus.attach
         return [attach(x, given.edus) if isinstance(x, Record) else x for x, given in items]
 
-    def _documents(self, shard: Shard, choice: Choice, done: Done) -> pa.Table:
-        if shard.kind == "corpus":
-            table = self._stored(shard)
-            done.rejected += [rejection(table, k, KILLER) for k in choice.killers]
-            gone = [*choice.skip, *choice.killers]
-            return table.take(np.delete(np.arange(len(table)), gone)) if gone else table
-        return to_table(self._prepare(self._chosen(shard, choice), done))
+    def _result(self, shard: Shard, choice: Choice, done: Done) -> pa.Table:
+        if shard.kind != "corpus":
+            return self._from_items(self._chosen(shard, choice), done)
+        table = self._stored(shard)
+        done.rejected += [rejection(table, k, KILLER) for k in choice.killers]
+        return self.from_corpus(without_rows(table, {*choice.skip, *choice.killers}), done)
 
     def _chosen(self, shard: Shard, choice: Choice) -> list[Item]:
         items = self._with_edus(self.reader.items(shard))
@@ -181,28 +194,24 @@ class ShardJob(Job, ABC):
                 items[k] = Rejection(killer.id, killer.source, KILLER)
         return items
 
-    def _articles(self, items: Sequence[Item]) -> list[Item]:
-        """Web pages are extracted here and not by their reader, so that all workers share that."""
-        return [extract(x, self.reader.options) if isinstance(x, Record) else x for x in items]
+    def _articles(self, items: Sequence[Item]) -> list[Article | Rejection | Skipped | None]:
+        return [article_of(x, self.reader.options) if isinstance(x, Record) else x for x in items]
 
-    def _prepare(self, items: Sequence[Item], done: Done) -> list[Document]:
-        items = self._articles(items)
-        prepared = iter(self._preparer([item for item in items if isinstance(item, Record)]))
-        found = [next(prepared) if isinstance(item, Record) else item for item in items]
-        documents = [item for item in found if isinstance(item, Document)]
+    def _from_items(self, items: Sequence[Item], done: Done) -> pa.Table:
+        found = self._articles(items)
         done.skipped_kinds = dict(Counter(x.kind for x in found if isinstance(x, Skipped)))
         done.skipped = found.count(None) + sum(done.skipped_kinds.values())
         done.rejected = [asdict(item) for item in found if type(item) is Rejection]
         done.failed = [asdict(item) for item in found if isinstance(item, FailedFile)]
-        done.notes = self._preparer.take_notes()
-        if documents:
-            scheme = scheme_of(set().union(*(document.relations for document in documents)))
-            done.provenance = self._preparer.provenance | {"scheme": scheme}
-        return documents
+        return self.from_articles([item for item in found if isinstance(item, Article)], done)
 
 
 def rejection(table: pa.Table, row: int, reason: str) -> dict[str, str]:
     return asdict(Rejection(table["id"][row].as_py(), table["source"][row].as_py(), reason))
+
+
+def languages_of(table: pa.Table) -> dict[str, int]:
+    return dict(Counter(language or "" for language in table["language"].to_pylist()))
 
 
 def _count(result: pa.Table, done: Done) -> None:

@@ -3,7 +3,7 @@
 import numpy as np
 import torch
 
-from rayem.core.batch import DOCUMENT, EDU, Batch, Ints
+from rayem.core.batch import DOCUMENT, EDU, Batch, Flags, Ints
 from rayem.core.forest import Forest
 from rayem.decode.charts import charts
 from rayem.models.guided.segmenter import Segmenter
@@ -13,7 +13,6 @@ from rayem.models.paper.features import Labels
 from rayem.models.paper.network import PaperParser
 from rayem.models.paper.settings import PaperSettings
 from rayem.models.paper.vectors import WordVectors
-from rayem.models.parser import Segment
 from rayem.models.prior.gaps import NO_SYNTAX, Gaps
 from rayem.models.prior.headings import BODY, gap_levels
 from rayem.models.prior.prior import prior_heights, trees_from
@@ -44,10 +43,10 @@ class GuidedParser(PaperParser):
             self.guide["strengths"] = WordCues()
         width = settings.segmenter_width
         self.segmenter = Segmenter(width, syntax) if settings.parser_free else None
+        self.cuts_edus = settings.parser_free
 
-    @property
-    def segment(self) -> Segment | None:
-        return self.segmenter.cut if self.segmenter else None
+    def edu_starts(self, batch: Batch) -> Flags:
+        return self.segmenter.cut(batch) if self.segmenter else super().edu_starts(batch)
 
     def best_trees(self, batch: Batch) -> Forest:
         """The guide's sections, and its nodes of over `guide_reach` EDUs, are kept as they are."""

@@ -1,13 +1,12 @@
 """Cuts sentences into EDUs from their bare words, with a few dilated convolutions."""
 
-from collections.abc import Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rayem.core.batch import Ints, offsets
+from rayem.core.batch import Batch, Flags, Ints, offsets
 from rayem.models.guided.spelling import spell
 from rayem.models.paper.features import Labels
 
@@ -27,23 +26,17 @@ class Segmenter(nn.Module):
         self.relation = nn.Linear(width, len(labels.relations) + 1)
 
     @torch.no_grad()
-    def cut(self, sentences: Sequence[Sequence[str]]) -> list[list[int]]:
-        """For each sentence, the tokens that open an EDU."""
-        lengths = np.fromiter(map(len, sentences), np.int64, len(sentences))
-        edges = offsets(lengths)
-        spelt = spell(list(chain.from_iterable(sentences)))
+    def cut(self, batch: Batch) -> Flags:
+        """[tokens] which open an EDU."""
+        edges = batch.written_sentences
+        lengths, spelt = np.diff(edges), spell(batch.words.values)[batch.words.codes]
         marks = np.arange(0, edges[-1], CHUNK_TOKENS[self.table.device.type])
         chunks = np.unique(np.append(np.searchsorted(edges, marks), len(lengths)))
         odds = [
             self.boundary(self._states(spelt[edges[a] : edges[b]], lengths[a:b]))[:, 0]
             for a, b in pairwise(chunks)
         ]
-        opens = (torch.cat(odds) > 0).cpu().numpy() if odds else np.zeros(0, bool)
-        opens[edges[:-1][lengths > 0]] = True
-        tokens = np.flatnonzero(opens)
-        firsts = np.searchsorted(tokens, edges)
-        places = (tokens - np.repeat(edges[:-1], np.diff(firsts))).tolist()
-        return [places[a:b] for a, b in pairwise(firsts.tolist())]
+        return (torch.cat(odds) > 0).cpu().numpy()
 
     def _states(self, spelt: Ints, lengths: Ints) -> Tensor:
         """[tokens, width] for whole sentences end to end. No token sees another sentence."""

@@ -7,21 +7,28 @@ copies or updates the model never needs them.
 import json
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import torch
+from tokenizers import Tokenizer
 from torch import Tensor, nn
 
+from rayem.core.errors import UsageError
+from rayem.models.hub import HUB, fetch
 from rayem.models.neural import int8
 from rayem.models.neural.encoder import Encoder
 from rayem.models.neural.pieces import Pieces, Window
 from rayem.models.neural.sentences import Sentences
-from rayem.models.neural.settings import HUB, NeuralSettings
+from rayem.models.neural.settings import NeuralSettings
+from rayem.models.neural.transformer import encode_padded, library
 from rayem.models.trainable import Parameters
 
+ARCHITECTURES = ("bert", "camembert", "roberta", "xlm-roberta")
 ADAPTER_SCALE = 2  # multiplies what an adapter adds to its layer's output
 KEPT_WINDOWS = 1500  # Training keeps what the frozen layers made of so many: 1 GB for XLM-R large.
+GPU_WINDOWS = 128  # encoded together at first
 
 
 class AdaptedEncoder(Encoder):
@@ -29,15 +36,15 @@ class AdaptedEncoder(Encoder):
 
     chunk_words = 16_384
 
-    def __init__(self, settings: NeuralSettings, config: dict[str, Any]) -> None:
-        import transformers
-
+    def __init__(
+        self, settings: NeuralSettings, config: dict[str, Any], revision: str | None = None
+    ) -> None:
         super().__init__()
-        self.settings, self._described = settings, config
-        self.config = transformers.AutoConfig.for_model(**config)
-        self.width, self._merge = self.config.hidden_size, False
+        self.settings, self._described = settings, {"config": config, "revision": revision}
+        self.config = library().AutoConfig.for_model(**config)
+        self.width, self._merged, self._at_once = self.config.hidden_size, False, GPU_WINDOWS
         with torch.device("meta"):
-            shapes = self._with_adapters(transformers.AutoModel.from_config(self.config))
+            shapes = self._with_adapters(library().AutoModel.from_config(self.config))
         self.adapters = nn.ParameterDict()
         for name, shape in shapes.named_parameters():
             if shape.requires_grad:
@@ -49,31 +56,54 @@ class AdaptedEncoder(Encoder):
 
     @classmethod
     def pretrained(cls, settings: NeuralSettings) -> Self:
-        import transformers
-
-        name = settings.encoder.removeprefix(HUB)
-        config = transformers.AutoConfig.from_pretrained(name, revision=settings.encoder_revision)
-        config.num_hidden_layers = settings.encoder_layers
+        """New adapters, pinned to the encoder's present revision."""
+        folder = fetch(settings.encoder.removeprefix(HUB), settings.encoder_revision)
+        config = library().AutoConfig.from_pretrained(folder)
+        if config.model_type not in ARCHITECTURES:
+            kinds = ", ".join(ARCHITECTURES)
+            raise UsageError(f"{settings.encoder}: adapters need an encoder of the kinds {kinds}.")
+        layers = min(settings.encoder_layers or config.num_hidden_layers, config.num_hidden_layers)
+        if settings.frozen_layers >= layers:
+            raise UsageError(f"frozen_layers must be below the encoder's {layers} layers.")
+        config.num_hidden_layers = layers
         described = json.loads(config.to_json_string(use_diff=False))
         described.pop("_name_or_path", None)
-        return cls(settings, described)
+        from_hub = folder.parent.name == "snapshots"
+        return cls(settings, described, folder.name if from_hub else settings.encoder_revision)
 
     def describe(self) -> dict[str, Any]:
-        return {"config": self._described}
+        return self._described
 
     def learned(self, rate: float) -> list[Parameters]:
         return [Parameters(tensor, rate) for tensor in self.adapters.values()]
 
     def speed_up(self) -> None:
-        self._merge = True
+        self._merged = True
 
     def forward(self, sentences: Sentences) -> Tensor:
-        model, vectors = self._model, []
-        for window in self._pieces.windows(sentences):
-            lower = self._lower if self._merge else self._kept_lower
-            states = _through(model.encoder.layer[self.settings.frozen_layers :], lower(window.pieces).float())
-            vectors.append(states[0, window.firsts])
-        return torch.cat(vectors)
+        """A CPU takes one window at a time, which needs no padding."""
+        model, windows = self._model, list(self._pieces.windows(sentences))
+        if model.device.type != "cpu":
+            return self.in_batches(windows)
+        lower = self._lower if self._merged else self._kept_lower
+        upper = model.encoder.layer[self.settings.frozen_layers :]
+        return torch.cat([_through(upper, lower(w.pieces).float())[0, w.firsts] for w in windows])
+
+    def in_batches(self, windows: Sequence[Window]) -> Tensor:
+        """Windows of like length go together. A batch that does not fit the GPU is halved."""
+        order = sorted(range(len(windows)), key=lambda k: -len(windows[k].pieces))
+        found: dict[int, Tensor] = {}
+        while batch := order[len(found) : len(found) + self._at_once]:
+            try:
+                vectors = encode_padded(self._model, [windows[k] for k in batch])
+            except torch.OutOfMemoryError:
+                if len(batch) == 1:
+                    raise
+                self._at_once = len(batch) // 2
+                continue
+            parts = vectors.split([len(windows[k].firsts) for k in batch])
+            found.update(zip(batch, parts, strict=True))
+        return torch.cat([found[k] for k in range(len(windows))])
 
     @torch.no_grad()
     def _lower(self, pieces: tuple[int, ...]) -> Tensor:
@@ -82,34 +112,38 @@ class AdaptedEncoder(Encoder):
         return _through(model.encoder.layer[: self.settings.frozen_layers], states)
 
     @cached_property
-    def _pieces(self) -> Pieces:
-        import transformers
-
-        name = self.settings.encoder.removeprefix(HUB)
-        tokenizer = transformers.AutoTokenizer.from_pretrained(name, revision=self.settings.encoder_revision)
-        return Pieces(tokenizer.backend_tokenizer, self.config.max_position_embeddings)
+    def _folder(self) -> Path:
+        return fetch(self.settings.encoder.removeprefix(HUB), self.describe()["revision"])
 
     @cached_property
+    def _pieces(self) -> Pieces:
+        tokenizer = Tokenizer.from_file(str(self._folder / "tokenizer.json"))
+        return Pieces(tokenizer, self.config.max_position_embeddings)
+
+    @cached_property
+    @torch.inference_mode(False)
+    @torch.no_grad()
     def _model(self) -> Any:
-        import transformers
         from peft.tuners.lora import LoraLayer
 
-        name = self.settings.encoder.removeprefix(HUB)
-        model = transformers.AutoModel.from_pretrained(
-            name, revision=self.settings.encoder_revision, config=self.config, dtype=torch.float32, add_pooling_layer=False
-        )
-        model = self._with_adapters(model).eval()
+        device = next(self.parameters()).device
+        with torch.random.fork_rng([]):  # Loading must not change what dropout draws next.
+            model = library().AutoModel.from_pretrained(
+                self._folder, config=self.config, dtype=torch.float32, add_pooling_layer=False
+            )
+            model = self._with_adapters(model).to(device).eval()
         names = [name for name, tensor in model.named_parameters() if tensor.requires_grad]
         own = {name: self.adapters[_stored_name(name)] for name in names}
         model.load_state_dict(own, strict=False, assign=True)
-        if self._merge:
+        if self._merged:
             for name, layer in list(model.named_modules()):
                 if isinstance(layer, LoraLayer):
-                    layer.merge()
+                    layer.merge(safe_merge=True)
                     model.set_submodule(name, layer.get_base_layer())
-        if self.settings.quantise and int8.available():
+        if self.settings.quantise and device.type == "cpu" and int8.available():
             # Random pieces show which columns are large, and favour no language.
-            pieces = np.random.default_rng(0).integers(self.config.vocab_size, size=128)
+            size = min(128, self.config.max_position_embeddings - 4)
+            pieces = np.random.default_rng(0).integers(self.config.vocab_size, size=size)
             example = self._pieces.window_of(pieces.tolist(), np.zeros(0, int)).pieces
             int8.quantise(model, lambda: model(torch.tensor([example])))
         return model

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from rayem.core.batch import DOCUMENT, SENTENCE, Batch, Floats, Ints, offsets, ranges
-from rayem.core.forest import Forest, nodes
-from rayem.decode.charts import Charts, bounded_charts, cells
+from rayem.core.forest import Forest, find_spans, holds, nodes
+from rayem.decode.charts import Cells, Charts, bounded_charts, cell_offsets, cells
 from rayem.decode.cky import best_trees
 from rayem.decode.heights import from_heights
 from rayem.decode.marginals import span_marginals
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 ROWS_AT_ONCE = 8192  # Spans and nodes are scored so many at a time, which bounds their memory.
 GPU_ROWS_AT_ONCE = 1 << 19
+BEYOND_CHART = 0.3  # the probability given to a span that is too wide for a chart
 
 
 class Encoded(NamedTuple):
@@ -45,31 +46,44 @@ class NeuralAnalysis(Analysis):
 
     @cached_property
     def words(self) -> Array:
-        chunks = self.parser.encode(sentences_of(self.batch))
-        return self._xp.concat([vectors for _, vectors in chunks])
+        return self.parser.encode(sentences_of(self.batch))
 
     def encoded(self, batch: Batch) -> Encoded:
         if self._latest is None or self._latest.gaps.batch is not batch:
-            gaps, parser = Gaps(batch), self.parser
-            self._latest = Encoded(
-                gaps, *parser.head.in_context(self._pooled(batch), gaps, parser.cue_weights)
-            )
+            gaps, head = Gaps(batch), self.parser.head
+            pooled = head.pool(self.words, batch.edu_tokens)
+            self._latest = Encoded(gaps, *head.in_context(pooled, gaps, self.parser.cue_weights))
         return self._latest
 
-    def edu_chances(self) -> Floats:
-        xp = self._xp
-        with xp.without_gradients():
-            return xp.to_numpy(xp.sigmoid(self.parser.head.edu_starts(self.words)))
+    def edu_probabilities(self) -> Floats:
+        return 1 / (1 + np.exp(-self.edu_logits().clip(-30, 30)))
 
-    def span_chances(self, batch: Batch, allowed: Charts) -> Floats:
-        chances = self._marginals(batch, allowed)
-        return self._xp.to_numpy(chances) if self._xp.decodes_on_gpu else chances
-
-    def label_chances(self, batch: Batch, forest: Forest) -> Floats:
-        xp, chances = self._xp, np.zeros((len(forest), len(self.parser.labels)), np.float32)
+    def edu_logits(self) -> Floats:
+        """An encoder that reads one sentence at a time reads those of a quotation again, apart."""
+        xp, parser, batch = self._xp, self.parser, self.batch
+        whole, apart = batch.sentence_tokens, batch.written_sentences
         with xp.without_gradients():
-            chances[forest[:, 0] > 0] = xp.to_numpy(xp.softmax(self.label_logits(batch, forest)))
-        return chances
+            logits = xp.to_numpy(parser.head.edu_starts(self.words))
+            if parser.encoder.by_sentence and len(apart) > len(whole):
+                inner = ~np.isin(apart, whole)
+                quoted = inner[:-1] | inner[1:]
+                lengths = np.diff(apart)[quoted]
+                tokens = ranges(apart[:-1][quoted], lengths)
+                text = Sentences(batch.words.take(tokens), offsets(lengths), 0 * lengths)
+                logits[tokens] = xp.to_numpy(parser.head.edu_starts(parser.encode(text)))
+        return logits
+
+    def span_probabilities(self, batch: Batch, allowed: Charts) -> Floats:
+        marginals = self._marginals(batch, allowed, cells(allowed))
+        return self._xp.to_numpy(marginals) if self._xp.decodes_on_gpu else marginals
+
+    def label_probabilities(self, batch: Batch, forest: Forest) -> Floats:
+        xp, probabilities = self._xp, np.zeros((len(forest), len(self.parser.labels)), np.float32)
+        with xp.without_gradients():
+            probabilities[forest[:, 0] > 0] = xp.to_numpy(
+                xp.softmax(self.label_logits(batch, forest))
+            )
+        return probabilities
 
     def label_logits(self, batch: Batch, forest: Forest) -> Array:
         """[nodes, labels] in the order of `nodes(forest)`."""
@@ -80,26 +94,29 @@ class NeuralAnalysis(Analysis):
         parts = self._parts(len(k))
         return self._xp.concat([labels(edus, sums, i[p], k[p], j[p], voted[p]) for p in parts])
 
-    def best_forest(self) -> Forest:
-        """The trees with the most spans that are expected to be right."""
-        batch, opens = self.batch, self.batch.opens
+    def best_forest(self, batch: Batch) -> tuple[Forest, Floats]:
+        """The trees with the most spans that are expected to be right, and each node's marginal."""
+        opens = batch.opens
         with self._xp.without_gradients():
             heights = self._xp.to_numpy(self.encoded(batch).boundaries.height)
         heights = np.delete(heights, batch.document_edus[1:] + np.arange(len(batch)))
         greedy = from_heights(heights + (opens >= SENTENCE) * 1e6, opens)
         allowed, fixed = bounded_charts(opens, greedy, MAX_UNITS)
-        chances = self._marginals(batch, allowed)
+        spans = cells(allowed)
+        marginals = self._marginals(batch, allowed, spans)
         if self._xp.decodes_on_gpu:
             from rayem.decode import on_device
 
-            found = on_device.best_trees(chances, allowed, opens)
+            found = on_device.best_trees(marginals, allowed, opens)
+            marginals = self._xp.to_numpy(marginals)
         else:
-            found = best_trees(chances, allowed, opens)
-        return np.where(fixed[:, None], greedy, found)
+            found = best_trees(marginals, allowed, opens)
+        forest = np.where(fixed[:, None], greedy, found)
+        return forest, _of_nodes(marginals, allowed, spans, forest, opens)
 
-    def _marginals(self, batch: Batch, allowed: Charts) -> Array:
+    def _marginals(self, batch: Batch, allowed: Charts, spans: Cells) -> Array:
         """They stay on a GPU that decodes, and are numpy's otherwise."""
-        xp, head, spans = self._xp, self.parser.head, cells(allowed)
+        xp, head = self._xp, self.parser.head
         i, j = spans.start + spans.document, spans.end + spans.document
         with xp.without_gradients():
             at = self.encoded(batch).boundaries
@@ -117,26 +134,16 @@ class NeuralAnalysis(Analysis):
         size = GPU_ROWS_AT_ONCE if self._xp.on_gpu else ROWS_AT_ONCE
         return [slice(first, first + size) for first in range(0, count or 1, size)]
 
-    def _pooled(self, batch: Batch) -> Array:
-        """[EDUs, width] from the words' vectors, the segmenter's, or a new pass of the encoder."""
-        if "words" in vars(self):
-            return self.parser.head.pool(self.words, batch.edu_tokens)
-        recalled = self.parser.segment.recall(batch)
-        if recalled is None:
-            return self._pooled_anew(batch, np.arange(len(batch.opens)))
-        edus, vectors = recalled
-        if not len(others := np.delete(np.arange(len(batch.opens)), edus)):
-            return vectors
-        both = self._xp.concat([vectors, self._pooled_anew(batch, others)])
-        return self._xp.rows(both, np.argsort(np.concatenate([edus, others])))
 
-    def _pooled_anew(self, batch: Batch, edus: Ints) -> Array:
-        """The EDUs make up whole sentences. Their words' vectors are never all held."""
-        lengths, opens = np.diff(batch.edu_tokens)[edus], batch.opens[edus]
-        words, edges = batch.words.take(ranges(batch.edu_tokens[edus], lengths)), offsets(lengths)
-        starts = edges[np.append(opens >= SENTENCE, True)]
-        text, parts = Sentences(words, starts, opens[opens >= SENTENCE] == DOCUMENT), []
-        for first, vectors in self.parser.encode(text):
-            a, b = np.searchsorted(edges, [first, first + len(vectors)])
-            parts.append(self.parser.head.pool(vectors, edges[a : b + 1] - first))
-        return self._xp.concat(parts)
+def _of_nodes(
+    marginals: Floats, allowed: Charts, spans: Cells, forest: Forest, opens: Ints
+) -> Floats:
+    """The marginal of each of `nodes(forest)`. A whole sentence or document is certain."""
+    chosen = holds(forest, spans.start, spans.end) & (spans.width > 1)
+    chosen[cell_offsets(allowed)[1:] - 1] = False  # A chart takes its own root for granted.
+    start, split, end = nodes(forest)
+    places = find_spans(spans.start[chosen], spans.end[chosen], start, end)
+    closed = np.append(opens, DOCUMENT)
+    unit = np.where(opens[split] < SENTENCE, SENTENCE, DOCUMENT)
+    whole = (closed[start] >= unit) & (closed[end] >= unit)
+    return np.where(whole, 1, np.append(marginals[chosen], BEYOND_CHART)[places])

@@ -11,6 +11,7 @@ from rayem.models.trainable import Parameters
 
 class Encoder(nn.Module):
     width: int
+    by_sentence = False  # Its words see nothing beyond their own sentence.
     chunk_words: int  # that are best encoded together on a CPU
 
     @abstractmethod

@@ -52,10 +52,14 @@ def node_weights(batch: Batch, forest: Forest, root_weight: float) -> Floats:
     return (1 + root_weight * (end - start) / np.repeat(edus, edus)[split]).astype(np.float32)
 
 
-def label_loss(logits: Tensor, allowed: Tensor, weights: Tensor) -> Tensor:
-    """`allowed` marks the labels that agree with each target, which may give only nuclearity."""
+def label_loss(logits: Tensor, allowed: Tensor, rivals: Tensor, weights: Tensor) -> Tensor:
+    """`allowed` marks the labels that agree with each target, which may give only nuclearity.
+
+    A label that is not among the `rivals` is not pushed down, so the model does not forget it.
+    """
     allowed = allowed | ~allowed.any(1, keepdim=True)
-    return (logits.logsumexp(1) - logits.masked_fill(~allowed, -torch.inf).logsumexp(1)) @ weights
+    right, every = (logits.masked_fill(~mask, -torch.inf) for mask in (allowed, allowed | rivals))
+    return (every.logsumexp(1) - right.logsumexp(1)) @ weights
 
 
 def edu_loss(logits: Tensor, batch: Batch) -> Tensor:

@@ -1,61 +1,94 @@
 """An encoder under the head, and how the two parse. It is the same for torch and for numpy."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from rayem.core.batch import Batch, Strings
+from rayem.core.batch import SENTENCE, Batch, Flags, Floats, Strings, offsets
 from rayem.core.forest import Forest
-from rayem.core.labelled import LabelledTrees
+from rayem.core.labelled import LabelledTrees, Parsed
+from rayem.models.neural import calibration
 from rayem.models.neural.analysis import NeuralAnalysis
 from rayem.models.neural.arrays import Array
 from rayem.models.neural.head import Head
 from rayem.models.neural.sections import parse_in_sections
-from rayem.models.neural.segmenter import Segmenter
 from rayem.models.neural.sentences import Sentences
-from rayem.models.parser import Parser
+from rayem.models.parser import Parser, best_labels
 
 GROUP_WORDS, GPU_GROUP_WORDS = 40_000, 400_000  # parsed together, padding included
 GPU_CHUNK_WORDS = 65_536
 
 
 class Network(Parser):
-    encoder: Any  # It has `chunk_words` and `forward`, as an `Encoder` does.
+    cuts_edus = True
+    encoder: Any  # It has `by_sentence`, `chunk_words` and `forward`, as an `Encoder` does.
     head: Head
-    lasting_segmenter: Segmenter | None = None
+    calibration: Sequence[float] | None = None  # Without it, trees have no confidence.
 
     def spans(self, batch: Batch) -> Forest:
         return self.parse(batch).forest
 
     def parse(self, batch: Batch) -> LabelledTrees:
+        return self.cut_and_parse(replace(batch, cuts=None)).trees
+
+    def cut_and_parse(self, batch: Batch) -> Parsed:
         if not self.head.arrays.on_gpu:
             return self._parse_groups(batch, GROUP_WORDS)
         # A GPU's LSTM takes a step for each EDU of a group's longest document.
         order = np.argsort(np.diff(batch.edu_tokens[batch.document_edus]), kind="stable")
-        trees = self._parse_groups(batch.take(order), GPU_GROUP_WORDS)
-        rows, labels = np.argsort(batch.edus_of(order)), trees.labels
-        return LabelledTrees(trees.forest[rows], Strings(labels.codes[rows], labels.values))
+        return self._parse_groups(batch.take(order), GPU_GROUP_WORDS).take(np.argsort(order))
+
+    def edu_starts(self, batch: Batch) -> Flags:
+        return self.analyse(batch).edu_logits() > 0
 
     def analyse(self, batch: Batch) -> NeuralAnalysis:
         return NeuralAnalysis(self, batch)
 
-    @property
-    def segment(self) -> Segmenter:
-        """Only a parser whose weights are final may keep vectors from one call to the next."""
-        return self.lasting_segmenter or Segmenter(self)
+    def calibrate(self, examples: Parsed) -> LabelledTrees:
+        """Fit the confidence to these trees, and return the network's own over their EDUs."""
+        parts = [self._with_evidence(group) for group in examples.batch.groups(GROUP_WORDS)]
+        trees = LabelledTrees.join([parsed.trees for parsed, _ in parts])
+        signs = np.concatenate([signs for _, signs in parts])
+        self.calibration = calibration.fit(signs, trees.agree_with(examples.trees))
+        return trees
 
-    def encode(self, sentences: Sentences) -> Iterator[tuple[int, Array]]:
-        """The words' vectors in chunks, each with the place of its first word."""
+    def encode(self, sentences: Sentences) -> Array:
+        """[words, width]"""
         size = GPU_CHUNK_WORDS if self.head.arrays.on_gpu else self.encoder.chunk_words
-        return ((first, self.encoder.forward(chunk)) for first, chunk in sentences.chunks(size))
+        chunks = sentences.chunks(size, whole_documents=not self.encoder.by_sentence)
+        return self.head.arrays.concat(list(map(self.encoder.forward, chunks)))
 
-    def _parse_groups(self, batch: Batch, words: int) -> LabelledTrees:
-        groups = batch.groups(words)
-        return LabelledTrees.join([parse_in_sections(group, self._parse) for group in groups])
+    def _parse_groups(self, batch: Batch, words: int) -> Parsed:
+        parts = [parse_in_sections(group, self._parse) for group in batch.groups(words)]
+        if batch.cuts is not None:
+            lengths = np.concatenate([np.diff(part.batch.edu_tokens) for part in parts])
+            batch = replace(batch.with_edus(offsets(lengths)[:-1]), cuts=None)
+        return Parsed(batch, LabelledTrees.join([part.trees for part in parts]))
 
-    def _parse(self, batch: Batch) -> LabelledTrees:
+    def _parse(self, batch: Batch) -> Parsed:
+        """A group that does not fit the GPU's memory is halved."""
+        try:
+            (batch, trees), signs = self._with_evidence(batch)
+        except RuntimeError as error:
+            if type(error).__name__ != "OutOfMemoryError" or len(batch) == 1:  # torch's own
+                raise
+        else:
+            if self.calibration is None:
+                return Parsed(batch, trees)
+            confidence = np.zeros(len(trees.forest))
+            confidence[trees.forest[:, 0] > 0] = calibration.confidence(signs, self.calibration)
+            return Parsed(batch, replace(trees, confidence=confidence))
+        halves = np.array_split(np.arange(len(batch)), 2)
+        return Parsed.join([self._parse(batch.take(half)) for half in halves])
+
+    def _with_evidence(self, batch: Batch) -> tuple[Parsed, Floats]:
         analysis = self.analyse(batch)
-        forest = analysis.best_forest()
-        labels = analysis.label_chances(batch, forest).argmax(1)
-        return LabelledTrees(forest, Strings(labels, list(self.labels)))
+        if batch.cuts is not None:
+            batch = batch.cut(analysis.edu_logits() > 0)
+        forest, of_span = analysis.best_forest(batch)
+        labels, of_class = best_labels(analysis.label_probabilities(batch, forest), self.labels)
+        inner = forest[:, 0] > 0
+        signs = calibration.evidence(of_span, of_class[inner], batch.opens[inner] >= SENTENCE)
+        return Parsed(batch, LabelledTrees(forest, Strings(labels, list(self.labels)))), signs

@@ -13,7 +13,6 @@ from rayem.core.settings import part_of
 from rayem.models.neural import kernels
 from rayem.models.neural.head import Head
 from rayem.models.neural.network import Network
-from rayem.models.neural.segmenter import Segmenter
 from rayem.models.neural.settings import SMALL, NeuralSettings
 from rayem.models.neural.small import SmallEncoder
 
@@ -28,7 +27,7 @@ def restore(description: Mapping[str, Any], weights: bytes) -> Network | None:
     parser.encoder, parser.head = SmallEncoder(settings), Head(settings, parser.labels)
     vars(parser.encoder).update(vars(parts.encoder))
     vars(parser.head).update(vars(parts.head))
-    parser.lasting_segmenter = Segmenter(parser)
+    parser.calibration = description.get("calibration")
     return parser
 
 

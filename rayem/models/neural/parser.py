@@ -8,16 +8,15 @@ import torch
 from torch import Tensor
 
 from rayem.core.batch import Batch
-from rayem.core.labelled import LabelledTrees
-from rayem.models.committee import compatible
+from rayem.core.labelled import LabelledTrees, nearest, without_fine
 from rayem.models.neural import first_vectors
 from rayem.models.neural.adapted import AdaptedEncoder
 from rayem.models.neural.analysis import NeuralAnalysis
+from rayem.models.neural.calibration import TYPICAL
 from rayem.models.neural.encoder import Encoder
 from rayem.models.neural.loss import edu_loss, label_loss, node_weights, split_loss
 from rayem.models.neural.modules import HeadModule, SmallModule
 from rayem.models.neural.network import Network
-from rayem.models.neural.segmenter import Segmenter
 from rayem.models.neural.settings import HUB, SMALL, NeuralSettings
 from rayem.models.neural.transformer import TransformerEncoder, pretrained_config
 from rayem.models.parser import Parser
@@ -36,15 +35,11 @@ class NeuralParser(Network, Trainable):
     def __init__(self, settings: NeuralSettings, encoder: Encoder, labels: Sequence[str]) -> None:
         super().__init__(settings)
         self.labels = list(labels)
+        self.untaught: list[str] = []  # labels from an earlier model that the targets never use
         self.encoder, self.head = encoder, HeadModule(settings, encoder.width, self.labels)
 
     def analyse(self, batch: Batch) -> NeuralAnalysis:
         return NeuralAnalysis(self.eval(), batch)
-
-    @property
-    def segment(self) -> Segmenter:
-        self.eval()
-        return super().segment
 
     def loss(self, batch: Batch, targets: LabelledTrees, rng: np.random.Generator) -> Tensor:
         settings, head, forest = self.settings, self.head, targets.forest
@@ -54,11 +49,15 @@ class NeuralParser(Network, Trainable):
         total = edu_loss(head.edu_starts(analysis.words), batch)
         if len(forest) > len(batch):
             at = analysis.encoded(batch).boundaries
-            total = total + split_loss(head, at, batch, forest, settings.margin, settings.root_weight)
+            total = total + split_loss(
+                head, at, batch, forest, settings.margin, settings.root_weight
+            )
             wanted = targets.labels.codes[forest[:, 0] > 0]
-            allowed = head.arrays.of(compatible(targets.labels.values, self.labels)[wanted] > 0)
-            weights = head.arrays.of(node_weights(batch, forest, settings.root_weight))
-            total = total + label_loss(analysis.label_logits(batch, forest), allowed, weights)
+            allowed = nearest(targets.labels.values, self.labels)[wanted]
+            rivals = ~np.isin(self.labels, self.untaught)
+            weights = node_weights(batch, forest, settings.root_weight)
+            logits = analysis.label_logits(batch, forest)
+            total = total + label_loss(logits, *map(head.arrays.of, (allowed, rivals, weights)))
         return total / NODES
 
     def learned(self) -> list[Parameters]:
@@ -68,12 +67,13 @@ class NeuralParser(Network, Trainable):
     def for_parsing(self, device: str) -> Parser:
         super().for_parsing(device)
         self.encoder.speed_up()
-        self.lasting_segmenter = Segmenter(self)
         return self
 
     @classmethod
     def check(cls, settings: NeuralSettings, exists: Callable[[str], bool]) -> None:
-        if settings.encoder != SMALL:
+        if settings.adapter_rank:
+            AdaptedEncoder.pretrained(settings)
+        elif settings.encoder != SMALL:
             pretrained_config(settings)
 
     @classmethod
@@ -84,8 +84,19 @@ class NeuralParser(Network, Trainable):
     def create(
         cls, settings: NeuralSettings, facts: TrainingFacts, start: Self | None = None
     ) -> Self:
+        model = cls._create(settings, facts, start)
+        model.calibration = model.calibration or TYPICAL  # until there are trees to fit it to
+        return model
+
+    @classmethod
+    def _create(cls, settings: NeuralSettings, facts: TrainingFacts, start: Self | None) -> Self:
         if start:
-            return start._relabelled(settings, facts.labels)
+            model = start._relabelled(settings, facts.labels)
+            taught = nearest(facts.taught or facts.labels, model.labels).any(0)
+            model.untaught = np.array(model.labels)[~taught].tolist()
+            return model
+        if settings.adapter_rank:
+            return cls(settings, AdaptedEncoder.pretrained(settings), facts.labels)
         if settings.encoder != SMALL:
             return cls(settings, TransformerEncoder.pretrained(settings), facts.labels)
         encoder = SmallModule(settings)
@@ -95,7 +106,12 @@ class NeuralParser(Network, Trainable):
         return cls(settings, encoder, facts.labels)
 
     def describe(self) -> dict[str, Any]:
-        return {"labels": self.labels, "encoder": self.encoder.describe()}
+        return {
+            "labels": self.labels,
+            "untaught": self.untaught,
+            "calibration": self.calibration,
+            "encoder": self.encoder.describe(),
+        }
 
     def tensors(self) -> dict[str, Tensor]:
         """Half precision halves the file, and is ample for parsing."""
@@ -105,22 +121,32 @@ class NeuralParser(Network, Trainable):
     def restore(
         cls, settings: NeuralSettings, description: Mapping[str, Any], tensors: Any = None
     ) -> Self:
+        encoder: Encoder
         if settings.encoder == SMALL:
-            return cls(settings, SmallModule(settings), description["labels"])
-        if settings.adapter_rank:
-            adapted = AdaptedEncoder(settings, description["encoder"]["config"])
-            return cls(settings, adapted, description["labels"])
-        encoder = TransformerEncoder.described(settings, description["encoder"])
-        return cls(settings, encoder, description["labels"])
+            encoder = SmallModule(settings)
+        elif settings.adapter_rank:
+            encoder = AdaptedEncoder(settings, **description["encoder"])
+        else:
+            encoder = TransformerEncoder.described(settings, description["encoder"])
+        model = cls(settings, encoder, description["labels"])
+        model.untaught = description.get("untaught", [])
+        model.calibration = description.get("calibration")
+        return model
 
     def _relabelled(self, settings: NeuralSettings, labels: Sequence[str]) -> Self:
-        """A copy for other labels. A new one starts as the mean of those with its nuclearity."""
+        """A copy for other labels. A new one starts as the mean of the nearest old ones.
+
+        Fine relations that take the place of a class share its probability.
+        """
         model = self.restore(settings, self.describe() | {"labels": labels})
-        mix = torch.from_numpy(compatible(labels, self.labels))
+        mix = torch.from_numpy(nearest(labels, self.labels)).float()
         mix /= mix.sum(1, keepdim=True).clamp(min=1)
         tensors = self.state_dict()
         for name in ("head.label.weight", "head.label.bias"):
             tensors[name] = mix @ tensors[name]
+        classes = list(map(without_fine, labels))
+        sharing = [classes.count(each) if each in self.labels else 1 for each in classes]
+        tensors["head.label.bias"] -= torch.tensor(sharing).log()
         model.load_state_dict(tensors)
         model.cue_weights = self.cue_weights
         return model

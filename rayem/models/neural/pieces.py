@@ -55,7 +55,9 @@ class Pieces:
         after = np.array([not _NO_SPACE_AFTER.match(word) for word in values])[codes]
         spaced = after & np.roll(before, -1)
         spaced[sentences.edges[1:] - 1] = False
-        words = [values[code] + " " * space for code, space in zip(codes, spaced.tolist(), strict=True)]
+        words = [
+            values[code] + " " * space for code, space in zip(codes, spaced.tolist(), strict=True)
+        ]
         starts = offsets(np.array([len(word) for word in words]))
         spans = list(pairwise(sentences.edges.tolist()))
         texts = ["".join(words[first:end]) for first, end in spans]

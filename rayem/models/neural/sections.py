@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from rayem.core.batch import DOCUMENT, SENTENCE, Batch, Ints
-from rayem.core.labelled import LabelledTrees, nuclearity_of
+from rayem.core.labelled import LabelledTrees, Parsed, nuclearity_of
 from rayem.models.prior.headings import gap_levels
 
 SECTION_WORDS = 120_000
 
 
-def parse_in_sections(batch: Batch, parse: Callable[[Batch], LabelledTrees]) -> LabelledTrees:
+def parse_in_sections(batch: Batch, parse: Callable[[Batch], Parsed]) -> Parsed:
     """Only a batch of one document is cut. Its sections branch to the right."""
     cuts = _cuts(batch)
     if not len(cuts):
@@ -20,11 +20,13 @@ def parse_in_sections(batch: Batch, parse: Callable[[Batch], LabelledTrees]) -> 
     opens = batch.opens.copy()
     opens[cuts] = DOCUMENT
     sections = replace(batch, opens=opens, ids=())
-    trees = LabelledTrees.join([parse(sections.take(np.array([k]))) for k in range(len(sections))])
-    trees.labels.codes[cuts] = _joining_label(trees)
+    parsed, trees = Parsed.join([parse(sections.take(np.array([k]))) for k in range(len(sections))])
+    joins, opens = parsed.document_edus[1:-1], parsed.opens.copy()
+    opens[joins] = batch.opens[cuts]
+    trees.labels.codes[joins] = _joining_label(trees)
     trees.forest[0, 1] = len(opens)
-    trees.forest[cuts] = np.stack([np.diff(cuts, prepend=0), len(opens) - cuts], 1)
-    return trees
+    trees.forest[joins] = np.stack([np.diff(joins, prepend=0), len(opens) - joins], 1)
+    return Parsed(replace(parsed, opens=opens, ids=batch.ids), trees)
 
 
 def _cuts(batch: Batch) -> Ints:

@@ -16,13 +16,16 @@ class Sentences(NamedTuple):
     edges: Ints  # each sentence's first word, then the number of words
     opens_document: Ints  # for each sentence
 
-    def chunks(self, words: int) -> Iterator[tuple[int, "Sentences"]]:
-        """Runs of sentences of about so many words, each with the place of its first word."""
-        marks = np.searchsorted(self.edges, np.arange(0, self.edges[-1], words))
-        for a, b in pairwise(np.unique(np.append(marks, len(self.edges) - 1)).tolist()):
+    def chunks(self, words: int, *, whole_documents: bool) -> Iterator["Sentences"]:
+        """Runs of sentences, or of documents, of about so many words."""
+        count = len(self.edges) - 1
+        starts = np.flatnonzero(self.opens_document) if whole_documents else np.arange(count)
+        starts = np.append(starts, count)
+        marks = starts[np.searchsorted(self.edges[starts], np.arange(0, self.edges[-1], words))]
+        for a, b in pairwise(np.unique(np.append(marks, count)).tolist()):
             first, end = self.edges[a], self.edges[b]
             part = self.words.take(np.arange(first, end))
-            yield first, Sentences(part, self.edges[a : b + 1] - first, self.opens_document[a:b])
+            yield Sentences(part, self.edges[a : b + 1] - first, self.opens_document[a:b])
 
 
 def sentences_of(batch: Batch) -> Sentences:

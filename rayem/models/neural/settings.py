@@ -6,7 +6,7 @@ from rayem.models.hub import HUB
 
 SMALL = "small"
 # These decide the shapes of the parameters, so a model that goes on from another keeps them.
-SHAPE = ("encoder", "encoder_layers", "word_width", "word_rows", "head_width")
+SHAPE = ("encoder", "encoder_layers", "adapter_rank", "word_width", "word_rows", "head_width")
 
 
 class NeuralSettings(BaseModel):
@@ -15,7 +15,9 @@ class NeuralSettings(BaseModel):
     encoder: str = Field(
         SMALL, pattern=f"^({SMALL}$|{HUB}.)", description="small, or hf:NAME of a pretrained one"
     )
-    encoder_revision: str | None = Field(None, description="Its commit on the hub; null for the latest")
+    encoder_revision: str | None = Field(
+        None, description="Its commit on the hub; null for the latest"
+    )
     adapter_rank: int = Field(
         0, ge=0, le=256, description="Of the adapters that are trained in place of a transformer"
     )

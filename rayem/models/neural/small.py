@@ -24,6 +24,7 @@ _REPEATS = regex.compile(r"(.)\1{2,}")
 class SmallEncoder:
     """No word sees beyond its sentence, so sentences can be encoded in any company."""
 
+    by_sentence = True
     chunk_words = 1536
     # `modules.py` or `numpy_parser.py` supplies these.
     table: Array

@@ -92,8 +92,8 @@ class Tensors(Arrays):
 
 
 def half_precision(device: torch.device) -> AbstractContextManager[Any]:
-    """Products in bfloat16 on a GPU that has it."""
-    if device.type == "cuda" and torch.cuda.is_bf16_supported():
+    """Products in bfloat16 on a GPU that has it. A T4 only emulates it, which is slower."""
+    if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
         return torch.autocast("cuda", torch.bfloat16)
     return nullcontext()
 

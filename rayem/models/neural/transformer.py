@@ -1,7 +1,7 @@
 """A pretrained Hugging Face encoder, run over windows of whole sentences."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from importlib import import_module
 from typing import Any, Self
@@ -16,6 +16,7 @@ from rayem.decode.gpu import to_device
 from rayem.models.hub import unavailable
 from rayem.models.neural import int8
 from rayem.models.neural.encoder import Encoder
+from rayem.models.neural.pieces import Window
 from rayem.models.neural.sentences import Sentences
 from rayem.models.neural.settings import HUB, NeuralSettings
 from rayem.models.neural.tensors import half_precision
@@ -26,7 +27,6 @@ LONGEST_WINDOW = 320  # It ends here even inside a sentence.
 WORD_PIECES = 6  # A longer word is cut short.
 # Torch prefers cuDNN's attention on some cards, which compiles anew for each shape of batch.
 ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
-Window = tuple[list[int], list[int]]  # its pieces, and the first piece of each of its words
 
 
 class TransformerEncoder(Encoder):
@@ -47,7 +47,7 @@ class TransformerEncoder(Encoder):
         example = self.tokenizer.encode("a")
         inner = np.flatnonzero(np.array(example.special_tokens_mask) == 0)
         self.opening, self.closing = example.ids[: inner[0]], example.ids[inner[-1] + 1 :]
-        self.filler = example.ids[inner[0]]  # for padding, and for a word with no pieces
+        self.filler = example.ids[inner[0]]  # for a word with no pieces
         positions = getattr(model.config, "max_position_embeddings", 2 * LONGEST_WINDOW)
         self.longest = min(LONGEST_WINDOW, positions - WORD_PIECES - 4)
         model.pooler = None
@@ -57,11 +57,11 @@ class TransformerEncoder(Encoder):
 
     @classmethod
     def pretrained(cls, settings: NeuralSettings) -> Self:
-        library, name = _library(), settings.encoder.removeprefix(HUB)
+        name = settings.encoder.removeprefix(HUB)
         config = pretrained_config(settings)
         try:
-            model = library.AutoModel.from_pretrained(name, config=config, dtype=torch.float32)
-            tokenizer = library.AutoTokenizer.from_pretrained(name).backend_tokenizer.to_str()
+            model = library().AutoModel.from_pretrained(name, config=config, dtype=torch.float32)
+            tokenizer = library().AutoTokenizer.from_pretrained(name).backend_tokenizer.to_str()
         except Exception as error:  # The hub's errors share no base class.
             raise unavailable(name, error) from None
         return cls(settings, model, tokenizer)
@@ -69,10 +69,9 @@ class TransformerEncoder(Encoder):
     @classmethod
     def described(cls, settings: NeuralSettings, description: dict[str, Any]) -> Self:
         """Its weights are left unset, for the caller to load."""
-        library = _library()
-        config = library.AutoConfig.for_model(**description["config"])
+        config = library().AutoConfig.for_model(**description["config"])
         with import_module("transformers.initialization").no_init_weights():
-            return cls(settings, library.AutoModel.from_config(config), description["tokenizer"])
+            return cls(settings, library().AutoModel.from_config(config), description["tokenizer"])
 
     def describe(self) -> dict[str, Any]:
         config = json.loads(self.model.config.to_json_string(use_diff=False))
@@ -89,32 +88,23 @@ class TransformerEncoder(Encoder):
 
     def speed_up(self) -> None:
         self._trained = []  # It would keep the float32 weights in memory.
-        if self.quantise and self.model.device.type == "cpu":
+        if self.quantise and self.model.device.type == "cpu" and int8.available():
             # Random pieces show which columns are large, and favour no language.
             pieces = np.random.default_rng(0).integers(self.tokenizer.get_vocab_size(), size=128)
-            int8.quantise(self.model, lambda: self.encode([(pieces.tolist()[: self.longest], [0])]))
+            example = self._window(pieces.tolist()[: self.longest], [0])
+            self.model.requires_grad_(False)
+            int8.quantise(self.model, lambda: encode_padded(self.model, [example]))
 
     def forward(self, sentences: Sentences) -> Tensor:
         """A CPU takes a window at a time, which needs no padding. A GPU takes all at once."""
         windows = list(self._windows(sentences))
-        if self.model.device.type == "cpu":
-            halved = self.trains_in_bfloat16 and self.training
-            with torch.autocast("cpu", torch.bfloat16, enabled=halved):
-                return torch.cat([self.encode([window]) for window in windows]).float()
-        with half_precision(self.model.device), sdpa_kernel(ATTENTION):
-            return self.encode(windows).float()
+        if self.model.device.type != "cpu":
+            return encode_padded(self.model, windows)
+        with torch.autocast("cpu", torch.bfloat16, self.trains_in_bfloat16 and self.training):
+            return torch.cat([encode_padded(self.model, [window]) for window in windows])
 
-    def encode(self, windows: list[Window]) -> Tensor:
-        rows = [[*self.opening, *pieces, *self.closing] for pieces, _ in windows]
-        lengths = np.array([len(row) for row in rows])
-        mask = np.arange(lengths.max()) < lengths[:, None]
-        ids = np.full(mask.shape, self.filler)
-        ids[mask] = np.concatenate(rows)
-        base = np.arange(len(rows)) * lengths.max() + len(self.opening)
-        firsts = np.concatenate([base[k] + np.array(at) for k, (_, at) in enumerate(windows)])
-        send = partial(to_device, device=self.model.device)
-        states = self.model(input_ids=send(ids), attention_mask=send(mask))[0]
-        return states.flatten(0, 1).index_select(0, send(firsts))
+    def _window(self, pieces: list[int], firsts: list[int]) -> Window:
+        return Window((*self.opening, *pieces, *self.closing), np.add(firsts, len(self.opening)))
 
     def _windows(self, sentences: Sentences) -> Iterator[Window]:
         spaced = [f" {word}" for word in sentences.words.values]
@@ -126,11 +116,11 @@ class TransformerEncoder(Encoder):
         firsts: list[int] = []
         for code, limit in zip(sentences.words.codes.tolist(), limits.tolist(), strict=True):
             if len(pieces) > min(limit, self.longest):
-                yield pieces, firsts
+                yield self._window(pieces, firsts)
                 pieces, firsts = [], []
             firsts.append(len(pieces))
             pieces += spelt[code]
-        yield pieces, firsts
+        yield self._window(pieces, firsts)
 
     def _freeze(self, layers: int) -> None:
         """The backward pass then ends above these layers, which saves most of their cost."""
@@ -144,25 +134,44 @@ class TransformerEncoder(Encoder):
             stack[layers:].requires_grad_(True)
 
 
+def encode_padded(model: Any, windows: Sequence[Window]) -> Tensor:
+    """[words, width] for all the windows' words, from one pass of the model."""
+    lengths = np.array([len(window.pieces) for window in windows])
+    mask = np.arange(lengths.max()) < lengths[:, None]
+    ids = np.zeros(mask.shape, np.int64)
+    ids[mask] = np.concatenate([window.pieces for window in windows])
+    firsts = np.concatenate([k * mask.shape[1] + w.firsts for k, w in enumerate(windows)])
+    send = partial(to_device, device=model.device)
+    with half_precision(model.device), sdpa_kernel(ATTENTION):
+        states: Tensor = model(input_ids=send(ids), attention_mask=send(mask))[0]
+    return states.flatten(0, 1).index_select(0, send(firsts)).float()
+
+
 def pretrained_config(settings: NeuralSettings) -> Any:
     """The model's configuration, with only the layers that are asked for."""
-    library, name = _library(), settings.encoder.removeprefix(HUB)
+    name = settings.encoder.removeprefix(HUB)
     try:
-        config = library.AutoConfig.from_pretrained(name)
+        config = library().AutoConfig.from_pretrained(name)
         layers = config.num_hidden_layers
     except Exception as error:  # The hub's errors share no base class.
         raise unavailable(name, error) from None
+    if config.is_encoder_decoder or getattr(config, "max_position_embeddings", 0) <= 0:
+        raise RayemError(f"hf:{name} is no encoder of BERT's kind, but {config.model_type}.")
     config.num_hidden_layers = min(settings.encoder_layers or layers, layers)
     if getattr(config, "layer_types", None):
         config.layer_types = config.layer_types[: config.num_hidden_layers]
     return config
 
 
-def _library() -> Any:
-    try:
-        import transformers
-    except ImportError:
-        raise RayemError("This model needs transformers: install rayem[transformer].") from None
+def library() -> Any:
+    """transformers, which is slow to import, and talks unless it is told not to."""
+    import transformers
+
     transformers.logging.set_verbosity_error()
-    transformers.logging.disable_progress_bar()
+    transformers.logging.set_tqdm_hook(_without_bar)
     return transformers
+
+
+def _without_bar(factory: Any, arguments: Any, options: dict[str, Any]) -> Any:
+    """`disable_progress_bar` would silence the hub's downloads too."""
+    return factory(*arguments, **options | {"disable": True})

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 import torch
+from rayem.models import registry
 
 from rayem.decode.charts import charts
-from rayem.jobs.parser import TableParser
 from rayem.models.files import StoredModel, to_files
 from rayem.models.neural.parser import NeuralParser
 from rayem.models.neural.settings import NeuralSettings
@@ -24,7 +24,7 @@ def stored(**shape):
 @pytest.mark.parametrize(
     "make",
     [
-        lambda: TableParser.of("en", None).stored,
+        lambda: registry.named("en").stored,
         lambda: stored(word_width=2, head_width=2, encoder_layers=1),
         lambda: stored(word_width=21, head_width=38, encoder_layers=11),
     ],
@@ -37,11 +37,11 @@ def test_every_probability_is_the_same(make, sizes):
     ours, torchs = fast.analyse(batch), plain.analyse(batch)
     assert isinstance(ours.words, np.ndarray) and isinstance(torchs.words, torch.Tensor)
     allowed, forest = charts(batch.opens, paragraphs=False), plain.spans(batch)
-    for chances in (
-        lambda analysis: analysis.edu_chances(),
-        lambda analysis: analysis.span_chances(batch, allowed),
-        lambda analysis: analysis.label_chances(batch, forest),
+    for probabilities in (
+        lambda analysis: analysis.edu_probabilities(),
+        lambda analysis: analysis.span_probabilities(batch, allowed),
+        lambda analysis: analysis.label_probabilities(batch, forest),
     ):
-        np.testing.assert_allclose(chances(ours), chances(torchs), atol=2e-3)
+        np.testing.assert_allclose(probabilities(ours), probabilities(torchs), atol=2e-3)
     for name in ("labels", "provenance", "cue_weights"):
         assert getattr(fast, name) == getattr(plain, name)

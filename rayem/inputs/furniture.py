@@ -1,0 +1,67 @@
+"""What stands in and around a page's article without being part of it."""
+
+import re
+from typing import Any
+
+_CLASS = re.compile(
+    r"caption|credit|byline|author-(?:bio|box|info)|newsletter|related|read-?(?:more|next|also)"
+    r"|recirc|sharing|advert|subscribe|signup|timestamp"
+    r"|(?<![a-z])(?:share|social|promo|ads?)(?![a-z])",
+    re.IGNORECASE,
+)
+_LINE = re.compile(
+    r"""(?:[-#]+\ )?\W{0,2}(?:
+      (?:advertisement|advert|sponsored(?:\ content)?|anzeige|werbung|publicité|publicidad|реклама
+        |share|tweet|print|comments?|(?:story|article)\ continues\ .*|continue\ reading.*)\W*$
+    | share\ (?:this|on|via)\b.{0,40}$
+    | (?:read\ (?:more|also|next)|also\ read|see\ also|related(?:\ \w+)?|more|watch|recommended
+        |lire\ aussi|à\ lire\ aussi|lesen\ sie\ auch|mehr\ zum\ thema
+        |lee\ también|читайте\ также)\ ?(?:[:|»>]|$)
+    | (?:sign\ up|subscribe|get|like\ what)\b.*\b(?:newsletters?|inbox|mailing\ list)\b
+    | (?:click|tap)\ here\b
+    | follow\ .{1,50}\ on\ (?:twitter|facebook|instagram|x)\b
+    | (?:photo(?:graph)?|image|picture)(?:\ (?:credit|caption|source|copyright))?\ ?:
+    | (?-i:By(?:\ (?:[A-Z][\w.'’-]+,?|and)){2,8}$)
+    )""",
+    re.IGNORECASE | re.VERBOSE,
+)
+LONGEST_LINE = 250  # characters
+LONGEST_BOX = 1000
+
+
+def tidy(page: Any) -> None:
+    """Remove captions and boxes, and join the parts of a body that advertisements have split."""
+    whole = sum(len(p.text_content()) for p in page.iter("p"))
+    boxes = [
+        element
+        for element in page.iterfind("body//*")
+        if element.tag == "figcaption"
+        or (
+            _CLASS.search(f"{element.get('class')} {element.get('id')}") and _is_box(element, whole)
+        )
+    ]
+    for box in boxes:
+        box.drop_tree()
+    firsts: dict[tuple[Any, str], Any] = {}
+    for part in page.xpath("//div[@class and p] | //section[@class and p]"):
+        first = firsts.setdefault((part.getparent(), part.get("class")), part)
+        if first is not part:
+            while part.getparent() is not first:
+                first.append(first.getnext())
+            part.drop_tag()
+
+
+def is_furniture(block: str) -> bool:
+    return len(block) <= LONGEST_LINE and bool(_LINE.match(block))
+
+
+def _is_box(element: Any, whole: int) -> bool:
+    """A wrapper around the article, or a link in a sentence, may have such a class too."""
+    if element.getparent().tag == "p" and (element.getparent().text or element.tail or "").strip():
+        return False
+    if element.find(".//h1") is not None or element.find(".//blockquote") is not None:
+        return False
+    prose = sum(len(p.text_content()) for p in element.iter("p"))
+    return prose <= min(LONGEST_BOX, whole / 4) and len(element.text_content()) <= max(
+        whole / 2, LONGEST_LINE
+    )

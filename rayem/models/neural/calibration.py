@@ -1,0 +1,39 @@
+"""From a network's probabilities, which are too sure, to how often its nodes are right.
+
+This is Platt scaling: a logistic regression on a few signs of doubt.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rayem.core.batch import Flags, Floats
+
+# A fit starts from these weights, and few documents move it little.
+TYPICAL = (0.65, 0.0, -0.3, -0.4)
+STIFFNESS = 3.0
+
+
+def evidence(span: Floats, label: Floats, above_sentence: Flags) -> Floats:
+    """[nodes, 4] from the probabilities of each node's span, and of its roles and class."""
+    span = span.clip(1e-4, 1)
+    both = (span * label).clip(1e-4, 1 - 1e-4)
+    return np.stack(
+        [np.log(both / (1 - both)), np.log(span), above_sentence, np.ones_like(span)], 1
+    )
+
+
+def confidence(signs: Floats, weights: Sequence[float] | Floats) -> Floats:
+    return 1 / (1 + np.exp(-(signs * np.asarray(weights)).sum(1)))
+
+
+def fit(signs: Floats, right: Flags) -> list[float]:
+    """The weights that best predict which nodes are right, by Newton's method."""
+    weights = np.array(TYPICAL)
+    for _ in range(100):
+        predicted = confidence(signs, weights)
+        slope = signs.T @ (predicted - right) + STIFFNESS * (weights - TYPICAL)
+        curve = signs.T * (predicted * (1 - predicted)) @ signs + STIFFNESS * np.eye(len(weights))
+        step = np.linalg.solve(curve, slope)
+        weights -= step / max(1, 2 * np.abs(step).max())  # A whole step may overshoot.
+    return list(weights.round(3).tolist())

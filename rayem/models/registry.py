@@ -1,0 +1,138 @@
+"""The one place that knows the models' names, and which model a language gets."""
+
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from rayem.core.errors import RayemError, UsageError
+from rayem.core.forest import NUCLEARITY
+from rayem.core.languages import ENGLISH
+from rayem.models import hub
+from rayem.models.baseline import Baseline
+from rayem.models.files import StoredModel
+from rayem.models.parser import Parser
+from rayem.models.prior.registry import PRIOR
+from rayem.storage.run import DESCRIPTION, WEIGHTS, read_model
+
+PRETRAINED = Path(__file__).parent.parent / "pretrained"
+TEACHER = "large"  # of a run that names none
+# The models in the package, each with the languages that get it when no model is named.
+PACKAGED = {"en": ("en",), TEACHER: ()}
+ENCODER_MEMORY = 3_000_000_000  # bytes, for a process that parses with a pretrained encoder
+
+
+@dataclass(eq=False)
+class Model:
+    """A parser by name. It stays as its files' bytes until it is used, so it can be sent."""
+
+    name: str
+    stored: StoredModel | None = None  # None for a baseline
+    packaged: bool = False
+    _parsers: dict[str, Parser] = field(default_factory=dict)  # by device
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_parsers": {}}
+
+    def parser(self, device: str = "cpu") -> Parser:
+        if device not in self._parsers:
+            stored = self.stored
+            self._parsers[device] = stored.for_parsing(device) if stored else Baseline(self.name)
+        return self._parsers[device]
+
+    @property
+    def identity(self) -> str:
+        """What a job must find unchanged in order to go on. The package may bring a new model."""
+        return self.stored.identity if self.stored and not self.packaged else self.name
+
+    @property
+    def signature(self) -> str:
+        """What its trees give as their `model`. It does not depend on where a run is kept."""
+        if self.stored is None:
+            return self.name
+        return f"{self.name if self.packaged else 'run'}@{self.stored.identity[:8]}"
+
+    @property
+    def folder(self) -> str | None:
+        return self.name if self.stored and not self.packaged else None
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self._about("settings", {})
+
+    @property
+    def labels(self) -> list[str]:
+        return self._about("labels", list(NUCLEARITY))
+
+    @property
+    def provenance(self) -> dict[str, str | None]:
+        return self._about("provenance", {})
+
+    @property
+    def cuts_edus(self) -> bool:
+        return self._about("family", None) == "neural" or bool(self.settings.get("parser_free"))
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether it runs a pretrained encoder."""
+        return str(self.settings.get("encoder")).startswith(hub.HUB)
+
+    @property
+    def memory(self) -> int:
+        """The bytes that a worker needs for it, or 0 if they are few."""
+        return ENCODER_MEMORY * self.is_slow
+
+    @property
+    def languages(self) -> list[str] | None:
+        """Those that it knows, or None for any."""
+        if self.packaged:
+            return list(PACKAGED[self.name]) or None
+        return self.stored.languages if self.stored else None
+
+    def knows(self, language: str | None) -> bool:
+        return language is None or self.languages is None or language in self.languages
+
+    def fetch(self) -> None:
+        """Download the encoder that it does not hold itself, without loading it."""
+        if self.settings.get("adapter_rank"):
+            name = self.settings["encoder"].removeprefix(hub.HUB)
+            hub.fetch(name, self._about("encoder", {})["revision"])
+
+    def _about(self, key: str, default: Any) -> Any:
+        return self.stored.description.get(key, default) if self.stored else default
+
+
+def chosen(model: str | None, baseline: str | None) -> Model | None:
+    """What --model or --baseline names. With neither, each document's language decides."""
+    if model is not None and baseline is not None:
+        raise UsageError("Give --model or --baseline, not both.")
+    if baseline is not None:
+        return Model(Baseline(baseline).name)
+    return None if model is None else named(model)
+
+
+def named(name: str) -> Model:
+    """The model in this folder, or else the package's of this name, or the prior."""
+    if files := read_model(name):
+        return Model(name, StoredModel.read(files, name))
+    if name in PACKAGED:
+        return packaged(name)
+    if name == PRIOR:
+        return Model(PRIOR)
+    raise RayemError(
+        f"{name} holds no model. Name a folder that `rayem train` wrote, or {', '.join(PACKAGED)}."
+    )
+
+
+def for_language(language: str | None) -> Model:
+    names = (name for name, languages in PACKAGED.items() if (language or ENGLISH) in languages)
+    return packaged(name) if (name := next(names, None)) else _PRIOR
+
+
+@cache
+def packaged(name: str) -> Model:
+    files = {file: (PRETRAINED / name / file).read_bytes() for file in (WEIGHTS, DESCRIPTION)}
+    return Model(name, StoredModel.read(files, name), packaged=True)
+
+
+_PRIOR = Model(PRIOR)

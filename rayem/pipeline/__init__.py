@@ -1,0 +1,1 @@
+"""The one way from records to a table of trees."""
