@@ -14,14 +14,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from rayem.models import registry
 
 import rayem
 from benchmarks.study import Study
 from benchmarks.treebanks import Treebank
 from rayem.core.forest import NUCLEARITY
 from rayem.core.labelled import nuclearity_of
-from rayem.models.committee import committee_trees
+from rayem.models import registry
+from rayem.models.committee import committee_parse
 
 ARTICLES = 330  # in a round: about 200,000 words
 SETTINGS = {
@@ -43,11 +43,7 @@ def train(study: Study, articles: Path, name: str, part: int, **options: Any) ->
 
 
 def f1(members: list[str], dev: Treebank) -> str:
-    parsers = [
-        (TableParser.of(None, name) if name == "prior" else registry.named(name)).parser
-        for name in members
-    ]
-    _, trees = committee_trees(parsers, dev.batch, np.zeros(len(dev.batch), bool))
+    _, trees = committee_parse([registry.named(name).parser() for name in members], dev.batch)
     roles = np.array([NUCLEARITY.index(nuclearity_of(label)) for label in trees.labels.values])
     return f"{dev.f1(trees.forest):.1f} / {dev.f1(trees.forest, roles[trees.labels.codes]):.1f}"
 

@@ -12,6 +12,7 @@ import tempfile
 import time
 from collections.abc import Callable
 from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -19,14 +20,13 @@ from statistics import median
 
 import numpy as np
 import torch
-from rayem.models import registry
 
 import rayem
 from benchmarks import measure, speed, steps
 from rayem.api.jobs import cluster
 from rayem.core.batch import Batch
 from rayem.core.labelled import LabelledTrees
-from rayem.models.committee import committee_trees
+from rayem.models import registry
 from rayem.models.parser import Parser
 from rayem.options import ClusterOptions
 from rayem.training.long_documents import cut_long
@@ -110,7 +110,7 @@ def training(name: str, batch: Batch, documents: dict[str, int], **settings: obj
 
 def e_step(model: Parser, batch: Batch, device: str) -> None:
     for group in batch.groups(GROUP_WORDS[device]):
-        committee_trees([model], group, np.ones(len(group), bool))
+        model.cut_and_parse(replace(group, cuts=np.zeros(len(group.heads), np.int8)))
 
 
 def transformer(given: argparse.Namespace, folder: Path, batch: Batch) -> None:

@@ -9,6 +9,7 @@ import gzip
 import logging
 import sys
 import tempfile
+from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from itertools import islice
@@ -16,11 +17,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from rayem.models import registry
 
 import rayem
 from benchmarks import measure, speed, steps
-from rayem.models.committee import committee_trees
+from rayem.models import registry
 from rayem.models.neural.sentences import sentences_of
 from rayem.training.long_documents import cut_long
 
@@ -63,7 +63,9 @@ def main(articles: str, teacher: str | None = None) -> None:
         peer(articles)
     if teacher:
         few, chosen = some.take(np.arange(4)), registry.named(teacher)
-        e_step = partial(committee_trees, [chosen.parser], few, np.ones(len(few), bool))
+        e_step = partial(
+            chosen.parser().cut_and_parse, replace(few, cuts=np.zeros(len(few.heads), np.int8))
+        )
         rate("The teacher's E-step", len(few.heads), e_step)
         with torch.no_grad():
             plain = partial(chosen.stored.load().encoder, sentences_of(few))

@@ -7,6 +7,7 @@ import numpy as np
 from rayem.core.balance import deal
 from rayem.core.batch import Batch
 from rayem.core.forest import NUCLEARITY
+from rayem.core.labelled import Parsed
 from rayem.core.settings import part_of
 from rayem.models.files import family
 from rayem.models.parser import Parser

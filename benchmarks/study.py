@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from rayem.models import registry
-
 import rayem
 from benchmarks.treebanks import Treebank, load
+from rayem.models import registry
 from rayem.models.parser import Parser
 from rayem.options import InputOptions
 

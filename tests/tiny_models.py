@@ -2,7 +2,7 @@
 
 import torch
 
-from rayem.core.labelled import LabelledTrees
+from rayem.core.labelled import LabelledTrees, Parsed
 from rayem.core.settings import part_of
 from rayem.models.files import StoredModel, family
 from rayem.models.paper.features import Labels

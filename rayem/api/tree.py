@@ -1,7 +1,7 @@
 """The tree that programs get: it can also be saved, and shows itself in a notebook."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields
 from typing import Self
 
@@ -12,6 +12,7 @@ from rayem.core.document import Edu
 from rayem.core.errors import UsageError
 from rayem.extract.edu_table import edu_table
 from rayem.extract.passages import Passage, cut
+from rayem.extract.rows import Extraction
 from rayem.extract.summary import summarize
 from rayem.formats.trees import FORMATS, format_of, write_trees
 from rayem.storage import trees
@@ -39,6 +40,27 @@ class Tree(tree.Tree):
     def summary(self, budget: int, size: Callable[[str], int] = len) -> list[Edu]:
         """The EDUs of the sentences that best stand for the text, of at most `budget` in all."""
         return [edu for sentence in summarize(self, budget, size) for edu in sentence.edus.values()]
+
+    def main_statement(self) -> str:
+        """The whole sentence that holds the main EDU. It is never a headline or a caption."""
+        return str(next(Extraction(main=True).rows(self))["text"])
+
+    def relations_table(
+        self,
+        relation: str | Iterable[str] = (),
+        *,
+        min_confidence: float | None = None,
+        contains: str | None = None,
+    ) -> pa.Table:
+        """An Arrow table with a row for each satellite and its nucleus, or pair of nuclei.
+
+        `relation` keeps only these classes or fine relations, and `contains` only this phrase.
+        """
+        names = (relation,) if isinstance(relation, str) else tuple(relation)
+        wanted = Extraction(
+            relations=True, relation=names, min_confidence=min_confidence, contains=contains
+        )
+        return wanted.table(list(wanted.rows(self)))
 
     def to_table(self) -> pa.Table:
         """An Arrow table with a row for each EDU: its text, parent, role, relation and depth."""

@@ -54,4 +54,5 @@ class Document:
     # inside a quotation.
     never_cut: list[int] = field(default_factory=list)
     quoted: list[int] = field(default_factory=list)
+    gaps: list[str] | None = None  # as a `Tree` has them
     language: str | None = None  # None if the text is too short to tell

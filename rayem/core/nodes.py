@@ -16,6 +16,7 @@ class Prose:
 
     edus: Sequence[Edu]
     paragraphs: frozenset[int]
+    gaps: Sequence[str] | None = None  # what did stand there, if that is known
 
     def gap(self, edu: int) -> int | None:
         """How many characters stood before this EDU, if the offsets tell."""
@@ -25,6 +26,8 @@ class Prose:
         return max(right.start - left.end, 0)
 
     def before(self, edu: int) -> str:
+        if self.gaps and self.gap(edu) == len(self.gaps[edu - 1]):
+            return self.gaps[edu - 1]
         return ("\n\n" if edu in self.paragraphs else " ")[: self.gap(edu)]
 
     def text(self, start: int, end: int) -> str:
@@ -57,8 +60,7 @@ class Node:
 
 
 def grow(
-    edus: Sequence[Edu],
-    paragraphs: Sequence[int],
+    prose: Prose,
     spans: Sequence[Span],
     of_children: Mapping[str, Sequence[Sequence[str]] | None],
     confidence: Sequence[float] | None,
@@ -67,11 +69,10 @@ def grow(
 
     `of_children` has, under an attribute of `Node`, its value for each child of each span.
     """
-    if not edus:
+    if not (edus := prose.edus):
         raise ValueError("there are no EDUs")
     if len(edus) > 1 and (not spans or tuple(spans[0]) != (0, len(edus))):
         raise ValueError(f"the first span must be the root, [0, {len(edus)}]")
-    prose = Prose(edus, frozenset(paragraphs))
     root = Node(0, len(edus), prose)
     inner = [root] if len(edus) > 1 else []
     pending = [(root, 0)] if inner else []  # a node, and where its next child starts

@@ -20,7 +20,9 @@ def retrying(transient: Callable[[BaseException], bool], answered: Callable[[], 
     """Calls a function until it succeeds. The pauses grow, and vary so that workers spread out."""
     return Retrying(
         retry=retry_if_exception(transient),
-        stop=lambda state: (state.seconds_since_start or 0) > (OUTAGE if answered() else FIRST_CONTACT),
+        stop=lambda state: (
+            (state.seconds_since_start or 0) > (OUTAGE if answered() else FIRST_CONTACT)
+        ),
         wait=wait_exponential_jitter(0.125, LONGEST_PAUSE, jitter=0.125),
         reraise=True,
     )

@@ -36,7 +36,7 @@ SCHEMA = pa.schema(
     + [("columns", pa.string())]  # kept columns, as one JSON object
     + [("given_edus", pa.bool_())]
     + [(name, pa.list_(pa.int32())) for name in ("never_cut", "quoted")]
-    + [("language", pa.string())]
+    + [("gaps", pa.list_(pa.string())), ("language", pa.string())]
 )
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, fields
 from typing import Any
 
 from rayem.core.document import Edu
-from rayem.core.nodes import Node, Span, grow, walk
+from rayem.core.nodes import Node, Prose, Span, grow, walk
 
 __all__ = ["FIELDS", "FIRST_FIELDS", "LATER_FIELDS", "Node", "Span", "Tree", "kept_name"]
 
@@ -23,6 +23,7 @@ class Tree:
     The four fields after `spans` have an entry for each span. `fine_relations` has `causal-cause`
     where `relations` has `causal`, and `confidence` is the probability that the span, its
     nuclearity and its class are all right. `language` is None if the text is too short to tell.
+    `gaps` has what stood between each two EDUs, unless that was always a space or a blank line.
     """
 
     id: str
@@ -37,8 +38,13 @@ class Tree:
     relations: list[list[str]] | None = None  # a name for each child; a model gives its class
     fine_relations: list[list[str]] | None = field(default=None, kw_only=True, metadata=_LATER)
     confidence: list[float] | None = field(default=None, kw_only=True, metadata=_LATER)
+    gaps: list[str] | None = field(default=None, kw_only=True, metadata=_LATER)
     columns: dict[str, Any] = field(default_factory=dict)
     joined: bool = field(default=False, compare=False, repr=False)  # its file had several roots
+
+    @property
+    def prose(self) -> Prose:
+        return Prose(self.edus, frozenset(self.paragraphs), self.gaps)
 
     @property
     def root(self) -> Node:
@@ -48,7 +54,7 @@ class Tree:
             "relation": self.relations,
             "fine_relation": self.fine_relations,
         }
-        return grow(self.edus, self.paragraphs, self.spans, of_children, self.confidence)
+        return grow(self.prose, self.spans, of_children, self.confidence)
 
     def walk(self) -> Iterator[Node]:
         """Every node, leaves included: parents before children, from left to right."""

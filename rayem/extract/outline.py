@@ -4,8 +4,9 @@ import re
 from bisect import bisect_right
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
-from rayem.core.nodes import Prose, Span
+from rayem.core.nodes import Span
 from rayem.core.tree import Tree
 from rayem.text import layout
 
@@ -22,9 +23,15 @@ class Heading:
     path: tuple[str, ...]  # the headings that it stands under, outermost first, and then its own
 
 
+class Excerpt(NamedTuple):
+    text: str
+    start: int | None  # in the document's text
+    end: int | None
+
+
 class Outline:
     def __init__(self, tree: Tree) -> None:
-        self.prose = Prose(tree.edus, frozenset(tree.paragraphs))
+        self.prose = tree.prose
         count = len(tree.edus)
         self.paragraphs = list(pairwise(sorted({0, *tree.paragraphs, count})))
         # Treebank files do not mark sentences, so there the punctuation decides.
@@ -50,8 +57,15 @@ class Outline:
 
     def offsets(self, span: Span) -> tuple[int | None, int | None]:
         """Where these EDUs stand in the document's text. A title column is not part of it."""
-        body = [edu for edu in self.prose.edus[slice(*span)] if not edu.title]
-        return (body[0].start, body[-1].end) if body else (None, None)
+        edus = self.prose.edus
+        first = next((edus[k] for k in range(*span) if not edus[k].title), None)
+        return (first.start, edus[span[1] - 1].end) if first else (None, None)
+
+    def excerpt(self, span: Span) -> Excerpt:
+        """These EDUs as the text has them. A title column is left out, unless it is all there is."""
+        first, end = span
+        first = next((k for k in range(first, end) if not self.prose.edus[k].title), first)
+        return Excerpt(self.prose.text(first, end), *self.offsets((first, end)))
 
     def _inside_word(self, edu: int) -> bool:
         """A sentence splitter may be misled by the full stop of "v1.x"."""

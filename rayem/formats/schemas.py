@@ -1,10 +1,22 @@
 """One schema for all the Parquet files of a folder, whose kept columns may differ in type."""
 
+from base64 import b64decode, b64encode
 from collections.abc import Callable, Iterable
+from functools import cache
 
 import pyarrow as pa
 
 from rayem.formats.tree_table import as_text
+
+
+def spelt(schema: pa.Schema) -> str:
+    """The schema as text, for a shard's record."""
+    return b64encode(schema.remove_metadata().serialize()).decode()
+
+
+@cache
+def read_spelt(schema: str) -> pa.Schema:
+    return pa.ipc.read_schema(pa.py_buffer(b64decode(schema)))
 
 
 class Widening:

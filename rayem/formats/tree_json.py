@@ -43,7 +43,7 @@ def from_row(row: dict[str, Any]) -> Tree:
     values["spans"] = [(start, end) for start, end in row["spans"]]
     later = {name: row[name] for name in LATER_FIELDS if name in row and fits(name, row)}
     # The later fields are written all together. Fewer are kept columns of an earlier format.
-    own = FIELDS if len(later) == len(LATER_FIELDS) else FIRST_FIELDS
+    own = (*FIRST_FIELDS, *later) if {*LATER_FIELDS} - {*later} <= {"gaps"} else FIRST_FIELDS
     return Tree(**values, **later, columns={k: v for k, v in row.items() if k not in own})
 
 

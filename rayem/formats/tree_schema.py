@@ -52,12 +52,13 @@ def validate(row: bytes | dict[str, Any]) -> dict[str, Any]:
 
 
 def fits(name: str, row: dict[str, Any]) -> bool:
-    """Whether the row's value has this field's type and, as a list, an entry for each span."""
+    """Whether the row's value has this field's type and, as a list, the right length."""
     try:
         value = _adapter(name).validate_python(row[name], strict=True)
     except ValidationError:
         return False
-    return not isinstance(value, list) or len(value) == len(row["spans"])
+    size = len(row["edus"]) - 1 if name == "gaps" else len(row["spans"])
+    return not isinstance(value, list) or len(value) == size
 
 
 @cache

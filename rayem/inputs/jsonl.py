@@ -27,7 +27,8 @@ def rows_of(lines: Iterable[str], file: File) -> rows.Rows:
             try:
                 yield number, _object(checked(line, file.options, number))
             except BadDocumentError as error:
-                if line[-1] not in "\r\n" and _is_cut_off(line):
+                whole = line[-1] in "\r\n" or len(line) > file.options.max_document_bytes
+                if not whole and line.count(key) < _MANY_ROWS and _is_cut_off(line):
                     raise BadDocumentError(f"it stops in the middle of line {number}.") from None
                 if line.count(key) < _MANY_ROWS or '"edus"' in line:
                     yield number, error

@@ -39,6 +39,8 @@ def read(file: File) -> Iterator[Item]:
             pass
         if not line:
             return
+        if line.count(b"WARC/") > 1:
+            raise ValueError(_RESUMED)
         try:
             record = loader.parse_record_stream(stream, line, "warc")
         except (ArchiveLoadFailed, AttributeError):  # the latter for a response with no URI

@@ -10,12 +10,12 @@ import pyarrow as pa
 from rayem.core.errors import BadDocumentError, UsageError
 from rayem.core.table import EDU_TYPE, without_rows
 from rayem.core.tree import FIRST_FIELDS
+from rayem.formats.schemas import spelt
 from rayem.formats.tree_table import to_trees, write_table
 from rayem.formats.trees import PER_DOCUMENT, check_format, file_name, write_trees
 from rayem.jobs.bulk.driver import run_shards
 from rayem.jobs.bulk.log import Summary
 from rayem.jobs.bulk.reading import Reader
-from rayem.jobs.bulk.schemas import spelt
 from rayem.jobs.bulk.stored import Done
 from rayem.jobs.bulk.worker import ShardJob, languages_of, rejection
 from rayem.jobs.executor import Executor
@@ -128,4 +128,7 @@ def _without_text(trees: pa.Table) -> pa.Table:
         [pa.nulls(len(edus.values), pa.string()), *others], fields=list(EDU_TYPE)
     )
     column = pa.ListArray.from_arrays(edus.offsets, bare)
-    return trees.set_column(trees.schema.get_field_index("edus"), "edus", column)
+    trees = trees.set_column(trees.schema.get_field_index("edus"), "edus", column)
+    if (place := trees.schema.get_field_index("gaps")) < 0:
+        return trees
+    return trees.set_column(place, "gaps", pa.nulls(len(trees), trees["gaps"].type))

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from itertools import islice
+from posixpath import splitext
 
 from rayem.core.errors import RayemError, UsageError
 from rayem.core.text import name_some
@@ -29,6 +30,10 @@ def view(
     """Writes the page, or the picture if `out` ends in .svg, and counts the documents in it."""
     if format_of(out):
         raise UsageError(f"{out} is the name of a tree file. Give --out a name such as trees.html.")
+    if (suffix := splitext(out)[1].lower()) not in ("", ".html", ".htm", ".svg"):
+        raise UsageError(
+            f"view cannot write {suffix}. End --out in .html or .svg; a browser prints either to PDF."
+        )
     _check_replaceable(locate(out))
     svg = out.lower().endswith(".svg")
     shown, note = choose(trees, ids, first or (1 if svg else DOCUMENTS))

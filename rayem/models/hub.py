@@ -38,7 +38,7 @@ def fetch(name: str, revision: str | None) -> Path:
         if mirror := os.environ.get(MIRROR):
             return _copied(f"{mirror.rstrip('/')}/{name}", f"{name}/{revision or 'main'}")
         files = snapshot_download(name, revision=revision, allow_patterns=_FILES, dry_run=True)
-        size = decimal(sum(file.file_size for file in files if file.will_download))
+        size = decimal(sum(file.file_size or 0 for file in files if file.will_download))
         log.warning("Downloading the encoder %s: %s, once for this machine.", name, size)
         return Path(snapshot_download(name, revision=revision, allow_patterns=_FILES))
     except RayemError:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from rayem.core.batch import Batch
+from rayem.core.batch import PARAGRAPH, Batch
 from rayem.core.errors import BadDocumentError, Rejection
 from rayem.core.table import edu_column, to_batch, to_table, to_uncut_batch, without_rows
 from rayem.models import registry
@@ -136,8 +136,11 @@ class Pipeline:
 
 
 def _with_edus(documents: pa.Table, batch: Batch, drafts: list[Draft]) -> pa.Table:
-    starts = (batch.edu_tokens[first:end] for first, end in pairwise(batch.document_edus))
-    edus = [
-        draft.edus((each - each[0]).tolist()) for draft, each in zip(drafts, starts, strict=True)
-    ]
-    return documents.set_column(documents.schema.get_field_index("edus"), "edus", edu_column(edus))
+    edus, gaps = [], []
+    for draft, (first, end) in zip(drafts, pairwise(batch.document_edus), strict=True):
+        edus.append(draft.edus((batch.edu_tokens[first:end] - batch.edu_tokens[first]).tolist()))
+        gaps.append(
+            draft.gaps(edus[-1], np.flatnonzero(batch.opens[first:end] >= PARAGRAPH).tolist())
+        )
+    others = documents.drop_columns(["edus", "gaps"]).append_column("edus", edu_column(edus))
+    return others.append_column("gaps", pa.array(gaps, SCHEMA.field("gaps").type))

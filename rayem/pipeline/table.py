@@ -20,7 +20,7 @@ def tree_table(
     documents: pa.Table, batch: Batch, trees: LabelledTrees, model: str | None = None
 ) -> pa.Table:
     """It has every field of a tree, with nulls where the model gives none."""
-    columns = {name: documents[name] for name in ("id", "source", "language", "edus")}
+    columns = {name: documents[name] for name in ("id", "source", "language", "edus", "gaps")}
     columns["model"] = pa.repeat(pa.scalar(model, pa.string()), len(documents))
     edges = batch.document_edus
     for name, level in (("sentences", SENTENCE), ("paragraphs", PARAGRAPH)):

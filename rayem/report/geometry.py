@@ -25,7 +25,11 @@ def distances(head: dict[Node, int]) -> dict[Node, float]:
 
 
 def relation_shown(node: Node) -> str:
-    return "" if node.relation in (None, SPAN, PLACEHOLDER) else str(node.relation)
+    return (
+        ""
+        if node.relation in (None, SPAN, PLACEHOLDER)
+        else str(node.fine_relation or node.relation)
+    )
 
 
 def right_to_left(tree: Tree) -> bool:

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Any
 
 from rayem.core.errors import RayemError
 from rayem.core.metric import all_counts, edges, node_labels
-from rayem.core.nodes import Prose, Span, heads, walk
+from rayem.core.nodes import Span, heads, walk
 from rayem.core.relations import look_up
 from rayem.core.tree import Tree
+from rayem.extract.main_statement import main_sentence
+from rayem.extract.outline import Outline
 from rayem.report.geometry import distances, relation_shown, right_to_left
 
 if TYPE_CHECKING:
@@ -98,12 +100,13 @@ def _differences(
 def _side(tree: Tree) -> dict[str, Any]:
     root = tree.root
     distance = distances(heads(root))
-    prose = Prose(tree.edus, frozenset(tree.paragraphs))
+    prose = tree.prose
     return {
         "id": tree.id,
         "rtl": right_to_left(tree),
         "edus": [edu.text for edu in tree.edus],
         "unspaced": [k for k in range(1, root.end) if prose.gap(k) == 0],
+        "main": main_sentence(tree, Outline(tree)),
         "sentences": tree.sentences,
         "paragraphs": tree.paragraphs,
         "nodes": [

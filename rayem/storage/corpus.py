@@ -47,7 +47,7 @@ def _upgraded(table: pa.Table) -> pa.Table:
     """A shard of format 1 or 2. Format 1 did not say whose EDUs these are, so they are kept."""
     openings = pc.list_slice(table["words"].cast(pa.list_(pa.string())), 0, 300)
     languages = list(map(detect, pc.binary_join(openings, " ").to_pylist()))
-    added = {"given_edus": True, "never_cut": [], "quoted": []}
+    added: dict[str, object] = {"given_edus": True, "never_cut": [], "quoted": [], "gaps": None}
     columns = {name: [value] * len(table) for name, value in added.items()}
     for name, values in (columns | {"language": languages}).items():
         if name not in table.column_names:

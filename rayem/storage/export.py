@@ -1,4 +1,4 @@
-"""The folder that `convert` or `extract` writes in one pass. Its manifest lists the files."""
+"""The folder that `convert` writes in one pass. Its manifest lists the files."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -40,12 +40,13 @@ def export(
         names.append(name)
         if name.endswith(".parquet"):
             schemas[name] = pq.read_schema(pa.BufferReader(data))
-    _unify(folder, schemas)
+    unify_schemas(folder, schemas)
     (folder / MANIFEST).write_json({"format": FORMAT, **manifest, "files": names})
     (folder / SUCCESS).write(b"")
 
 
-def _unify(folder: Location, schemas: dict[str, pa.Schema]) -> None:
+def unify_schemas(folder: Location, schemas: dict[str, pa.Schema]) -> None:
+    """Rewrites those of these Parquet files whose schema is too narrow, and notes their new one."""
     widening = Widening(schemas.values())
 
     def rewrite() -> None:

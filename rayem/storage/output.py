@@ -1,4 +1,4 @@
-"""The folder that a job writes: a corpus, a run or trees, described by `_manifest.json`."""
+"""The folder that a job writes: a corpus, a run, trees or rows, described by `_manifest.json`."""
 
 import json
 import time
@@ -120,7 +120,9 @@ def _own_manifest(folder: Location) -> dict[str, Any] | None:
     if manifest is None or manifest["kind"] == CLEARED:
         return manifest
     if manifest["kind"] not in WRITTEN or not isinstance(manifest.get("settings"), dict):
-        raise RayemError(f"{folder} is no output of prepare, train or parse. Use another --out.")
+        raise RayemError(
+            f"{folder} is no output of prepare, train, parse or extract. Use another --out."
+        )
     return manifest
 
 

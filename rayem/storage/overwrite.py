@@ -25,7 +25,12 @@ _RUN = (
     rf"|(_corpus|_dev)/({_CORPUS}|_manifest\.json|_SUCCESS|_claim\.json|\.lock)"
 )
 # The paths that each kind of job writes, beside its manifest. A new stored file needs a place here.
-WRITTEN = {"corpus": _CORPUS, "trees": rf"{_RECORDS}|trees-{_SHARD}\.\w+", "run": _RUN}
+WRITTEN = {
+    "corpus": _CORPUS,
+    "trees": rf"{_RECORDS}|trees-{_SHARD}\.\w+",
+    "run": _RUN,
+    "extraction": rf"{_RECORDS}|part-{_SHARD}\.(jsonl|parquet)",
+}
 _DRAFT = r"(.*/)?\.[0-9a-f]{32}\.draft"  # a write to a disk that was cut off
 
 

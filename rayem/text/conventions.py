@@ -105,6 +105,12 @@ def never_cut(tokens: Tokens, whole: list[Span]) -> set[int]:
     return found
 
 
+def is_label(paragraph: str) -> bool:
+    """Whether it is a byline, a caption or a credit."""
+    short = len(paragraph) <= _LONGEST_LABEL
+    return short and bool(_BYLINE_OR_CAPTION.match(paragraph) or _CREDIT.match(paragraph))
+
+
 def _labels(text: str, paragraphs: list[Paragraph]) -> Iterator[tuple[Span, bool]]:
     """Each stretch that is no prose, and whether it introduces what follows."""
     for k, paragraph in enumerate(paragraphs):

@@ -2,11 +2,13 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import compress, count
+from itertools import compress, count, pairwise
 from operator import eq
 
 from rayem.core.document import Edu, Record
+from rayem.core.nodes import Prose
 from rayem.core.tokens import Tokens
 from rayem.inputs import conllu
 from rayem.text import conventions
@@ -35,6 +37,15 @@ class Draft:
             return [Edu(text.strip()) for text in record.edus or []]
         tokens.edus = first_tokens
         return list(map(Edu, conllu.edu_texts(tokens)))
+
+    def gaps(self, edus: list[Edu], paragraphs: Iterable[int]) -> list[str] | None:
+        """What stands between each two of these EDUs, or None if a reader would guess it all."""
+        text, prose = self.record.text, Prose(edus, frozenset(paragraphs))
+        found = [
+            prose.before(k) if a.end is None or a.title else text[a.end : b.start]
+            for k, (a, b) in enumerate(pairwise(edus), 1)
+        ]
+        return found if found != list(map(prose.before, range(1, len(edus)))) else None
 
     def never_cut(self) -> set[int]:
         """The tokens that open no EDU, whatever rules or a model may say."""

@@ -224,6 +224,7 @@ class Preparer:
         document = assemble.document(draft.record, tokens, edus, self._options, note)
         document.given_edus, document.language = given, draft.language
         document.never_cut, document.quoted = never_cut, quoted
+        document.gaps = draft.gaps(edus, document.paragraphs) if self._cut else None
         return document
 
     def _segment(self, draft: Draft) -> tuple[list[int], list[int]]:

@@ -8,7 +8,7 @@ import pytest
 
 import rayem
 from rayem.api import scratch
-from rayem.storage.run import PRETRAINED
+from rayem.models.registry import PRETRAINED
 from tests.servers import ROOT
 from tests.tiny_jobs import TINY, trees, write_documents
 
@@ -36,10 +36,10 @@ def test_english_gets_a_full_tree_from_a_small_model_in_the_package(article, tmp
     assert sum(file.stat().st_size for file in (PRETRAINED / "en").iterdir()) < 10e6
 
 
-def test_another_language_gets_the_prior_and_a_hint(article, tmp_path, caplog):
+def test_another_language_gets_the_prior(article, tmp_path, caplog):
     with caplog.at_level(logging.INFO, "rayem"):
-        rayem.parse(article, tmp_path / "out", lang="de", annotator="rules")
-    assert "rayem train TEXTS --lang de" in caplog.text
+        rayem.parse(article, tmp_path / "out", lang="de")
+    assert caplog.messages[-1].endswith("Languages: de 1.")
     assert not trees(tmp_path / "out")[0].get("relations")
 
 
@@ -58,10 +58,12 @@ def test_a_run_in_a_folder_named_en_comes_first(tmp_path, monkeypatch):
 
 def test_training_in_english_starts_from_en_and_keeps_the_inputs_syntax(tmp_path):
     files, settings = write_documents(tmp_path / "in", 3), {"epochs": 1}
-    for name, options, start in (("own", {}, True), ("fresh", {"teacher": "en"}, False)):
-        rayem.train(files, tmp_path / name, settings=settings, workers=0, **options)
+    for name, teacher, start in (("own", "en", "en"), ("fresh", "prior", None)):
+        rayem.train(
+            files, tmp_path / name, settings=settings, workers=0, teacher=teacher, lang="en"
+        )
         manifest = json.loads((tmp_path / name / "_manifest.json").read_text())
-        assert bool(manifest["settings"]["start"]) == start
+        assert manifest["fitting"]["start"] == start
     model = json.loads((tmp_path / "own/model/model.json").read_text())
     assert model["provenance"]["scheme"] == "ud"
 

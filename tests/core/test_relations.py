@@ -1,7 +1,7 @@
 import pytest
 
 from rayem.core.document import Edu
-from rayem.core.metric import class_counts
+from rayem.core.metric import relation_counts
 from rayem.core.relations import SETS, look_up, node_class, relation_class, relation_set
 from rayem.core.tree import Tree
 
@@ -47,4 +47,4 @@ def test_the_gold_trees_set_settles_a_name_that_two_sets_list(other, classes):
     names = [["span", "purpose"], [other, other]]
     tree = Tree(id="a", source="", edus=[Edu(t) for t in "abc"], spans=[(0, 3), (1, 3)],
                 nuclearity=["NS", "NN"], relations=names)  # fmt: skip
-    assert set(class_counts(tree, tree)) == classes
+    assert set(relation_counts(tree, tree, "relation", False)) == classes

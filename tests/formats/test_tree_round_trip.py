@@ -118,7 +118,7 @@ def test_awkward_columns_are_still_written():
     assert json.loads(write_table(table, "jsonl"))["score"] is None
     mixed = [tree("a", columns={"n": value, "empty": {}}) for value in (1, "x")]
     back = read(write_trees(mixed, "parquet"), "a.parquet")
-    assert [t.columns for t in back] == [{"n": "1", "empty": "{}"}, {"n": '"x"', "empty": "{}"}]
+    assert [t.columns for t in back] == [{"n": "1", "empty": "{}"}, {"n": "x", "empty": "{}"}]
 
 
 @pytest.mark.parametrize("format", [f for f in FORMATS if f != "parquet"])

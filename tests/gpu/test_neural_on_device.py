@@ -5,11 +5,12 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 import torch
-from rayem.models import registry
 
+from rayem.core.labelled import Parsed
 from rayem.core.settings import part_of
 from rayem.decode import cky, gpu, marginals
 from rayem.decode.charts import cell_offsets, cells, charts
+from rayem.models import registry
 from rayem.models.neural import network
 from rayem.models.neural.parser import NeuralParser
 from rayem.models.neural.settings import NeuralSettings
@@ -64,9 +65,9 @@ def test_en_parses_alike_by_the_gpus_code(on_device, device, monkeypatch, triton
     monkeypatch.setattr(network, "GPU_GROUP_WORDS", 300)
     monkeypatch.setattr(gpu, "has_triton", lambda: triton)
     found = model.to(device).parse(batch)
-    assert found.labels.values == expected.labels.values
     assert (found.forest == expected.forest).all(1).mean() > 0.9
-    assert (found.labels.codes == expected.labels.codes).mean() > 0.9
+    ours, theirs = (np.take(t.labels.values, t.labels.codes) for t in (found, expected))
+    assert (ours == theirs).mean() > 0.9
 
 
 def test_triton_is_not_used_without_a_c_compiler_and_pythons_header(

@@ -27,7 +27,8 @@ def read(data, name, **options):
 
 def articles(data, name, **options):
     items = read(data, name, **options)
-    return [extract(x, InputOptions(**options)) if isinstance(x, Record) else x for x in items]
+    found = [extract(x, InputOptions(**options)) if isinstance(x, Record) else x for x in items]
+    return [x[0] if isinstance(x, tuple) else x for x in found]
 
 
 def page(title="Harbour reopens", lang="en", head=""):

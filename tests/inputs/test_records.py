@@ -117,7 +117,7 @@ def test_a_wrong_column_is_named(option):
         assert "--" + option.replace("_", "-") in rejection.reason
 
 
-@pytest.mark.parametrize("bad", [{"keep_columns": "spans"}, {"where": ("en",)}, {"encoding": "x"}])
+@pytest.mark.parametrize("bad", [{"where": ("en",)}, {"encoding": "x"}])
 def test_options_that_cannot_work(bad):
     with pytest.raises(UsageError, match="--" + next(iter(bad)).replace("_", "-")):
         InputOptions(**bad)

@@ -29,6 +29,8 @@ def test_passages_have_offsets_headings_and_kept_columns(trees):
     assert first["text"] == f"Flood\n\n{TEXT[first['start'] : first['end']]}"
     assert second == {
         "id": "a",
+        "source": "text",
+        "language": "en",
         "start": TEXT.index("##"),
         "end": len(TEXT),
         "text": TEXT[TEXT.index("##") :],
@@ -54,7 +56,7 @@ def test_a_folder_is_written_and_only_our_own_files_are_replaced(trees, tmp_path
     with pytest.raises(RayemError, match="--overwrite"):
         extract(trees, "--summary", 9, "--out", out)
     extract(trees, "--summary", 9, "--out", out, "--overwrite")
-    assert [path.name for path in out.glob("part*")] == ["part-000000.jsonl"]
+    assert [path.name for path in out.glob("part*")] == ["part-000000-000000.jsonl"]
     (out / "part-000007.jsonl").write_text("mine")
     with pytest.raises(RayemError, match="did not write"):
         extract(trees, "--summary", 9, "--out", out, "--overwrite")

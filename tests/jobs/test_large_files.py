@@ -91,7 +91,7 @@ def test_only_a_lost_part_is_made_again_and_a_change_is_refused(tmp_path, name, 
     with annotating() as seen:
         parse(file, out)
     assert (ids(out), 0 < len(seen) < 25) == (list(range(100)), True)
-    articles(file, news(range(101)))
+    articles(file, news([*range(99), 100]))
     with pytest.raises(RayemError, match=f"{name} has changed"):
         parse(file, out)
 

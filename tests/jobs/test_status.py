@@ -9,7 +9,7 @@ from rayem.jobs.status import describe, status
 @pytest.fixture
 def out(tmp_path):
     rows = [json.dumps({"text": text}) for text in ("Rain fell.", " ", "", "Roads shut.", "\n")]
-    (tmp_path / "in.jsonl").write_text("\n".join([*rows, '{"a', '{"bcd\x1b']))
+    (tmp_path / "in.jsonl").write_text("\n".join([*rows, '{"a', '{"bcd\x1b', ""]))
     options = {"annotator": "rules", "workers": 0, "max_rejected": 1}
     rayem.parse(tmp_path / "in.jsonl", tmp_path / "out", baseline="prior", **options)
     return tmp_path / "out"

@@ -1,14 +1,21 @@
 """News conventions hold whoever proposes the cuts. ' | ' parts EDUs, and ' || ' sentences."""
 
+from itertools import pairwise
 from unicodedata import normalize
+from unittest import mock
 
+import numpy as np
 import pytest
 
 import rayem
 from rayem.core.document import Record
 from rayem.core.errors import UsageError
+from rayem.formats.tree_table import to_trees
+from rayem.models import registry
+from rayem.models.baseline import Baseline
 from rayem.options import InputOptions
-from rayem.text.preparer import Preparer
+from rayem.pipeline.parsing import Pipeline
+from rayem.text.preparer import Article, Preparer
 
 
 def marked(doc):
@@ -17,23 +24,27 @@ def marked(doc):
 
 
 def prepare(text, kind="text", segment=None, **options):
-    preparer = Preparer(InputOptions(annotator="rules", **options), segment=segment)
-    return preparer([Record("a", "a", text, kind)])[0]
+    record, options = Record("a", "a", text, kind), InputOptions(annotator="rules", **options)
+    if segment is None:
+        return Preparer(options)([record])[0]
+    model = registry.named("en")
+    with mock.patch.object(model, "parser", lambda device: segment()):
+        return next(to_trees(Pipeline(model, options).parse([Article(record, "en")]).table))
 
 
 def unmarked(text):
     return text.replace(" || ", " ").replace(" | ", " ")
 
 
-def around_brackets(sentences):
-    """A segmenter that cuts as a model trained on treebanks would."""
-    return [
-        [k for k, word in enumerate(words) if not k or word in "([" or words[k - 1] in ")]:—"]
-        for words in sentences
-    ]
+class AroundBrackets(Baseline):
+    """It cuts as a model trained on treebanks would."""
+
+    def edu_starts(self, batch):
+        words = ["", *(batch.words.values[code] for code in batch.words.codes)]
+        return np.array([word in "([" or before in ")]:—" for before, word in pairwise(words)])
 
 
-@pytest.mark.parametrize("segment", [None, around_brackets])
+@pytest.mark.parametrize("segment", [None, AroundBrackets])
 @pytest.mark.parametrize(
     "text",
     [
@@ -88,7 +99,7 @@ def test_a_particle_stays_with_its_relative_clause():
     assert "的" not in [edu.text for edu in doc.edus]
 
 
-@pytest.mark.parametrize("segment", [None, around_brackets])
+@pytest.mark.parametrize("segment", [None, AroundBrackets])
 def test_front_matter_code_and_rules(segment):
     fence = "```py\nif a (b): stop. Then\n\n# go\n```"
     text = f"---\ndate: 2024\ntitle: 'On dams'\n---\nRun it.\n\n{fence}\n\n* * *\n\nIt ends."

@@ -12,7 +12,7 @@ from rayem.core.schemes import scheme_of
 from rayem.core.table import to_batch, to_table
 from rayem.options import InputOptions
 from rayem.text import rules
-from rayem.text.preparer import Preparer, check, from_object, needs_annotator
+from rayem.text.preparer import Article, Preparer, check, needs_annotator
 from tests.synthetic import conllu, document
 
 PIECES = ["The mill", "closed", " ", "  ", "\n", "\n\n", "\r\n", "\n    ", ". ", ", ", " because "]
@@ -153,21 +153,10 @@ def test_a_document_that_breaks_the_annotator_fails_alone(monkeypatch):
     assert [doc.words for doc in results] == [["one"], ["two"], ["three"], ["four"]]
 
 
-def test_a_learned_segmenter_replaces_the_rules_but_not_given_edus():
-    def second_word(sentences):
-        return [[0, 1] for _ in sentences]
-
-    preparer = Preparer(InputOptions(annotator="rules"), segment=second_word)
-    text = "It shut because it rained. We left."
-    cut, given = preparer([Record("a", "a", text), Record("b", "b", text, edus=[text])])
-    assert texts(cut) == ["It", "shut because it rained.", "We", "left."]
-    assert texts(given) == [text]
-
-
 def test_conllu_needs_no_annotator():
     gold, preparer = document(30), Preparer(InputOptions())
-    assert preparer([Record(gold.id, gold.source, conllu(gold), "conllu")]) == [gold]
-    assert preparer.provenance["annotator"] == "conllu"
+    found = preparer.prepare([Article(Record(gold.id, gold.source, conllu(gold), "conllu"), None)])
+    assert (found.documents, found.provenance["annotator"]) == ({0: gold}, "conllu")
     assert not needs_annotator("a.conllu.gz", InputOptions())
     assert needs_annotator("a.conllu", InputOptions(annotator="rules"))
     assert needs_annotator("a.tok", InputOptions())
@@ -194,7 +183,11 @@ def test_a_users_own_spacy_document(spacy_model):
 
     text = "Mill news\n\nThe mill closed  because the river rose. We left."
     for nlp in (spacy.load(spacy_model), spacy.blank("en")):
-        doc = from_object(nlp(text), InputOptions())
+        doc = (
+            Preparer(InputOptions())
+            .prepare([Article(Record("a", "a", text), "en", nlp(text))])
+            .documents[0]
+        )
         assert texts(doc) == ["Mill news", "The mill closed", "because the river rose.", "We left."]
         assert doc.headings == [1, 0]
         assert_tiles(doc, text)

@@ -35,7 +35,7 @@ def test_without_syntax(with_rules, marked):
 
 def test_without_spaces(with_rules):
     assert (
-        cut(with_rules, "由于河水不断上涨，工厂只好关门。") == "由于河水不断上涨， | 工厂只好关门。"
+        cut(with_rules, "河水不断上涨，但是工厂没有关门。") == "河水不断上涨， | 但是工厂没有关门。"
     )
 
 

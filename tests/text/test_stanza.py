@@ -10,7 +10,7 @@ import pytest
 from rayem.core.document import Record
 from rayem.core.errors import RayemError
 from rayem.options import InputOptions
-from rayem.text.preparer import Preparer, check, from_object
+from rayem.text.preparer import Article, Preparer, check
 from tests.http_server import serving
 from tests.synthetic import conllu, document
 from tests.text.tiny_stanza import PROCESSORS
@@ -65,7 +65,8 @@ def test_a_users_own_stanza_document(stanza_model):
     import stanza
 
     pipeline = stanza.Pipeline("en", dir=stanza_model, download_method=None, use_gpu=False)
-    doc = from_object(pipeline(TEXT), InputOptions())
+    article = Article(Record("a", "a", TEXT), "en", pipeline(TEXT))
+    doc = Preparer(InputOptions()).prepare([article]).documents[0]
     assert [TEXT[edu.start : edu.end] for edu in doc.edus] == EDUS
     assert doc.paragraphs == [0, 3]
 

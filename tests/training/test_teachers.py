@@ -78,19 +78,19 @@ def test_a_taught_run_that_was_cut_short_ends_with_the_same_bytes(
     options |= {"inputs": data / "in", "shard_mb": 0.004}
     whole = train("whole", **options)
     step, steps, parsed = Trainer._step, iter(range(100)), []
-    committee_trees = teachers.committee_trees
+    teach = teachers.teach
 
     def failing(*arguments):
         if next(steps) in (3, 9):
             raise KeyboardInterrupt
         return step(*arguments)
 
-    def counting(members, batch, recut):
-        parsed.extend([1] * int(recut.sum()))
-        return committee_trees(members, batch, recut)
+    def counting(members, batch, *others):
+        parsed.extend([1] * len(batch))
+        return teach(members, batch, *others)
 
     monkeypatch.setattr(Trainer, "_step", failing)
-    monkeypatch.setattr(teachers, "committee_trees", counting)
+    monkeypatch.setattr(teachers, "teach", counting)
     for _ in range(2):
         with pytest.raises(KeyboardInterrupt):
             train(checkpoint_seconds=0, **options)

@@ -1,22 +1,16 @@
 """Giving all the Parquet shards of an output one schema, so that other tools load it whole."""
 
-from base64 import b64decode, b64encode
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rayem.formats.schemas import Widening
+from rayem.formats.schemas import Widening, read_spelt, spelt
 from rayem.formats.tree_table import parquet
 from rayem.jobs.bulk.log import ShardLog
 from rayem.jobs.bulk.stored import Done
 from rayem.storage.output import Output
-
-
-def spelt(schema: pa.Schema) -> str:
-    return b64encode(schema.remove_metadata().serialize()).decode()
 
 
 def unify(shard_log: ShardLog, output: Output, write: Callable[[str, bytes, Done], None]) -> None:
@@ -34,7 +28,7 @@ def unify(shard_log: ShardLog, output: Output, write: Callable[[str, bytes, Done
 
     def rewrite() -> None:
         for shard, done in shard_log.items():
-            if done.file and _read(done.schema) != widening.schema:
+            if done.file and read_spelt(done.schema) != widening.schema:
                 name, whole = done.file["name"], Done.read(out, shard) or done
                 widened = widening.cast(table(name))
                 write(name, parquet(widened), whole)
@@ -46,10 +40,5 @@ def unify(shard_log: ShardLog, output: Output, write: Callable[[str, bytes, Done
     distinct = dict.fromkeys(done.schema for done in shard_log.records() if done.file)
     if len(distinct) > 1:
         output.reopen()
-        widening = Widening(map(_read, distinct))
+        widening = Widening(map(read_spelt, distinct))
         widening.apply(rewrite)
-
-
-@cache
-def _read(schema: str) -> pa.Schema:
-    return pa.ipc.read_schema(pa.py_buffer(b64decode(schema)))

@@ -58,10 +58,8 @@ def test_pretrained_vectors_show_a_change_of_topic_where_no_word_repeats(stored)
 
 
 def test_a_sentence_is_cut_alike_in_any_company(stored, monkeypatch):
-    rng = np.random.default_rng(0)
-    sentences = [[f"w{chr(97 + k)}" for k in rng.integers(26, size=n)] for n in range(40)]
-    model = scrambled(stored.load()).segmenter
-    alone = [model.cut([sentence])[0] for sentence in sentences]
-    assert 60 < sum(map(len, alone)) < 740  # of 780 tokens
+    batch, model = synthetic.batch([3] * 40), scrambled(stored.load()).segmenter
+    alone = np.concatenate([model.cut(batch.take(k)) for k in np.arange(40)[:, None]])
+    assert 0.02 < alone.mean() < 0.98
     monkeypatch.setitem(segmenter.CHUNK_TOKENS, "cpu", 25)
-    assert model.cut(sentences) == alone
+    assert (model.cut(batch) == alone).all()

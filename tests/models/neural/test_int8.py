@@ -11,7 +11,7 @@ from rayem.models.trainable import seeded
 @torch.no_grad()
 def test_very_large_inputs_cost_the_others_little_precision(width, large, bias):
     with seeded(0):
-        model = nn.Sequential(nn.Linear(48, width, bias=bias))
+        model = nn.Sequential(nn.Linear(48, width, bias=bias)).requires_grad_(False)
         example, x = torch.randn(2, 1, 40, 48)
     for each in (example, x):
         each[large] += 300

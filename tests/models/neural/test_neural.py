@@ -1,15 +1,14 @@
 from dataclasses import replace
-from itertools import pairwise
 
 import numpy as np
 import pytest
 import torch
 
-from rayem.core.batch import PARAGRAPH, SENTENCE, Strings
+from rayem.core.batch import ALWAYS, NEVER, PARAGRAPH, SENTENCE, Strings
 from rayem.core.forest import from_spans, holds, nodes, to_spans
 from rayem.core.labelled import LabelledTrees
 from rayem.models.baseline import Baseline
-from rayem.models.committee import committee_trees
+from rayem.models.committee import committee_parse
 from rayem.models.files import to_files
 from rayem.models.neural import analysis, network, sections
 from rayem.models.neural.loss import label_loss, split_loss
@@ -53,30 +52,24 @@ def test_an_untrained_network_parses_about_as_the_prior_does():
 def test_a_document_is_parsed_and_cut_alike_in_any_company(monkeypatch):
     model, batch = scrambled(build()), synthetic.batch([30, 1, 2, 70, 5])
     alone = LabelledTrees.join([model.parse(batch.take(k)) for k in np.arange(5)[:, None]])
-    sentences = [document.words[:9] for document in synthetic.documents([3] * 30)]
-    cuts = [model.segment([sentence])[0] for sentence in sentences]
-    assert 35 < sum(map(len, cuts)) < 250
+    cuts = np.concatenate([model.edu_starts(batch.take(k)) for k in np.arange(5)[:, None]])
+    assert 0.02 < cuts.mean() < 0.98
     monkeypatch.setattr(analysis, "ROWS_AT_ONCE", 50)
     monkeypatch.setattr(network, "GROUP_WORDS", 900)
     model.encoder.chunk_words = 40
     together = model.parse(batch)
     assert (together.forest == alone.forest).all()
     assert (together.labels.codes == alone.labels.codes).all()
-    assert model.segment(sentences) == cuts
+    assert (model.edu_starts(batch) == cuts).all()
 
 
-def test_a_parse_after_cutting_encodes_only_the_sentences_that_were_cut_otherwise(monkeypatch):
+def test_cutting_and_parsing_encode_each_word_once(monkeypatch):
     model, batch = scrambled(build()).for_parsing("cpu"), synthetic.batch([30, 1, 20])
-    words, edges = [batch.words.values[k] for k in batch.words.codes], batch.sentence_tokens
-    cuts = model.segment([words[a:b] for a, b in pairwise(edges)])
-    cuts[3] = sorted({*cuts[3]} ^ {1})
-    batch = batch.with_edus(np.concatenate([edges[k] + np.array(c) for k, c in enumerate(cuts)]))
     encoded, forward = [], model.encoder.forward
     monkeypatch.setattr(model.encoder, "forward", lambda s: encoded.append(s) or forward(s))
-    found = model.analyse(batch).encoded(batch).edus
-    assert [len(each.words.codes) for each in encoded] == [edges[4] - edges[3]]
-    expected = scrambled(build()).analyse(batch).encoded(batch).edus
-    torch.testing.assert_close(found, expected, atol=1e-4, rtol=0)
+    cut, trees = model.cut_and_parse(replace(batch, cuts=np.zeros(len(batch.heads), np.int8)))
+    assert sum(len(each.words.codes) for each in encoded) == len(batch.heads)
+    assert (trees.forest == model.spans(cut)).all()
 
 
 @pytest.mark.parametrize("sentence", [0.001, 0.5])
@@ -119,8 +112,10 @@ def test_the_split_loss_equals_its_definition():
 
 def test_a_target_with_nuclearity_alone_accepts_any_of_its_relations():
     logits = torch.tensor([[0.1, 0.2, 0.3, 0.4]]).log()
-    assert label_loss(logits, torch.tensor([[0, 1, 1, 0]]).bool()) == pytest.approx(np.log(2))
-    assert label_loss(logits, torch.zeros(1, 4).bool()) == 0
+    rivals, weights = torch.ones(4).bool(), torch.ones(1)
+    allowed = torch.tensor([[0, 1, 1, 0]]).bool()
+    assert label_loss(logits, allowed, rivals, weights) == pytest.approx(np.log(2))
+    assert label_loss(logits, torch.zeros(1, 4).bool(), rivals, weights) == 0
 
 
 def test_other_labels_keep_what_was_learned():
@@ -133,19 +128,19 @@ def test_other_labels_keep_what_was_learned():
 
 def test_a_committee_of_one_is_its_member_and_a_majority_wins():
     model, batch = scrambled(build()), synthetic.batch([25, 1, 14])
-    kept = np.zeros(3, bool)
-    same, trees = committee_trees([model], batch, kept)
-    assert same is batch and (trees.forest == model.spans(batch)).all()
+    same, trees = committee_parse([model], batch)
+    assert same.opens is batch.opens and (trees.forest == model.spans(batch)).all()
     left, right = Baseline("LB_X_LB"), Baseline("RB_X_RB")
-    assert (
-        committee_trees([left, right, right], batch, kept)[1].forest == right.spans(batch)
-    ).all()
-    assert committee_trees([right, model], batch, kept)[1].labels.values == LABELS
+    assert (committee_parse([left, right, right], batch)[1].forest == right.spans(batch)).all()
+    assert committee_parse([right, model], batch)[1].labels.values == LABELS
 
 
 def test_a_committee_cuts_only_the_documents_that_it_may():
     model, batch = scrambled(build()), synthetic.batch([25, 14])
-    cut, trees = committee_trees([model], batch, np.array([False, True]))
+    cuts = np.zeros(len(batch.heads), np.int8)
+    cuts[: batch.edu_tokens[25]] = NEVER
+    cuts[batch.edu_tokens[:25]] = ALWAYS
+    cut, trees = committee_parse([model], replace(batch, cuts=cuts))
     assert (cut.edu_tokens[:26] == batch.edu_tokens[:26]).all()
     assert (cut.sentence_tokens == batch.sentence_tokens).all()
     assert cut.edu_tokens.tolist() != batch.edu_tokens.tolist()

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 import torch
-from rayem.models import registry
 
 from rayem.decode.charts import charts
+from rayem.models import registry
 from rayem.models.files import StoredModel, to_files
 from rayem.models.neural.parser import NeuralParser
 from rayem.models.neural.settings import NeuralSettings

@@ -1,0 +1,32 @@
+"""A document's main statement: the sentence that holds its tree's main EDU."""
+
+from rayem.core.nodes import Span, nuclei
+from rayem.core.tree import Tree
+from rayem.extract.outline import Outline, ends_sentence
+from rayem.extract.sentences import count_words
+from rayem.text.conventions import is_label
+
+FEWEST_WORDS = 3
+
+
+def main_sentence(tree: Tree, outline: Outline) -> Span:
+    """From the root it follows first nuclei, past those that hold no statement.
+
+    Headlines, captions, bylines and datelines are none.
+    """
+    labels = (span for span in outline.paragraphs if is_label(outline.prose.text(*span)))
+    labelled = {edu for span in labels for edu in range(*span)}
+    body = [span for span in outline.body() if span[0] not in labelled]
+    statements = [span for span in body if _states(outline.prose.text(*span))]
+    sentence_of = {
+        edu: span for span in statements or body or outline.sentences for edu in range(*span)
+    }
+    pending = [tree.root]
+    while (node := pending.pop()).children or node.start not in sentence_of:
+        first = nuclei(node)
+        pending += reversed(first + [child for child in node.children if child not in first])
+    return sentence_of[node.start]
+
+
+def _states(sentence: str) -> bool:
+    return ends_sentence(sentence) and count_words(sentence) >= FEWEST_WORDS
