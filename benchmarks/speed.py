@@ -40,7 +40,12 @@ def load(folder: Path) -> Batch:
 
 def model_of(folder: Path, recipe: str) -> Path:
     rayem.train(
-        folder / "corpus", folder / recipe, recipe=recipe, settings={"epochs": 1}, workers=0
+        folder / "corpus",
+        folder / recipe,
+        recipe=recipe,
+        settings={"epochs": 1},
+        workers=0,
+        teacher=() if recipe == "paper" else "en",
     )
     return folder / recipe
 

@@ -2,7 +2,7 @@
 #   rayem submit jobs/bulk-parse.yaml --address URL --set input=s3://BUCKET/news --set out=s3://BUCKET/trees
 vars:
   input:
-  model: en  # or a run in the bucket
+  model: en  # or large, or a run in the bucket
   out:
 cluster:
   workers: 1:1000

@@ -31,5 +31,4 @@ steps:
       out: $out/en
       from: $out/student
       gold: $gum/dis
-      teacher: prior  # Every document has a gold tree, so no teacher is asked. Naming one keeps the packaged `en` out.
       set: {epochs: 10, learning_rate: 0.002, encoder_rate: 0.1, dropout: 0.35, syntax_dropout: 0.4}

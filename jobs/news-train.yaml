@@ -1,11 +1,12 @@
-# A model from an archive in a bucket, and that archive's trees.
+# A small model from an archive in a bucket, taught by `large`, and then that archive's trees.
 #   rayem submit jobs/news-train.yaml --address URL --set input=s3://BUCKET/news --set out=s3://BUCKET/rayem
 vars:
   input:
   out:
+  teacher: large
+  words: 20000000  # that the teacher labels
 cluster:
   workers: 2:64
 steps:
-  - prepare: {inputs: $input, out: $out/corpus, annotator: rules, dedupe: true}
-  - train: {inputs: $out/corpus, out: $out/run, set: {shuffle_shards: 64, epoch_size: 400000}}
+  - train: {inputs: $input, out: $out/run, teacher: $teacher, dedupe: true, max_words: $words, set: {shuffle_shards: 64}}
   - parse: {inputs: $input, model: $out/run, out: $out/trees, format: parquet, shard_mb: 8}

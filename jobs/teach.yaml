@@ -1,4 +1,4 @@
-# A transformer learns from gold trees, and parses a sample of an archive on GPUs. A small model learns from those trees.
+# `large` learns from your gold trees, and labels a sample of an archive on GPUs. A small model learns from that.
 # jobs/bulk-parse.yaml with --set model=OUT/run then parses the whole archive on CPUs.
 #   rayem submit jobs/teach.yaml --address URL --set input=s3://BUCKET/news \
 #     --set trees=s3://BUCKET/treebank --set out=s3://BUCKET/rayem
@@ -6,27 +6,20 @@ vars:
   input:
   trees:
   out:
-  lang: en
-  model: FacebookAI/roberta-base  # For another language, take FacebookAI/xlm-roberta-base.
-  documents: 200000
+  from: large
+  words: 100000000  # that the teacher labels
   device: cuda
 cluster:
   workers: 2:32
   gpu_workers: 1:4
 steps:
-  - prepare: {inputs: $trees, out: $out/treebank, annotator: rules, lang: $lang}
+  - train: {inputs: $trees, out: $out/teacher, gold: $trees, from: $from, trainer_device: $device}
   - train:
-      inputs: $out/treebank
-      out: $out/teacher
-      gold: $trees
-      recipe: transformer
-      trainer_device: $device
-      set: {encoder: "hf:$model"}
-  - prepare: {inputs: $input, out: $out/sample, annotator: rules, lang: $lang, sample: $documents, dedupe: true}
-  - train:
-      inputs: $out/sample
+      inputs: $input
       out: $out/student
       teacher: $out/teacher
+      dedupe: true
+      max_words: $words
       trainer_device: $device
-      set: {epochs: 3, batch_size: 64, piece_size: 4, word_vectors: "hf:$model"}
-  - train: {inputs: $out/treebank, out: $out/run, gold: $trees, from: $out/student, set: {epochs: 2}}
+      set: {epochs: 3, batch_size: 64, piece_size: 4}
+  - train: {inputs: $trees, out: $out/run, gold: $trees, from: $out/student, set: {epochs: 2}}

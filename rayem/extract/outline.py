@@ -62,7 +62,7 @@ class Outline:
         return (first.start, edus[span[1] - 1].end) if first else (None, None)
 
     def excerpt(self, span: Span) -> Excerpt:
-        """These EDUs as the text has them. A title column is left out, unless it is all there is."""
+        """These EDUs as the text has them. A title column is left out, unless it is alone."""
         first, end = span
         first = next((k for k in range(first, end) if not self.prose.edus[k].title), first)
         return Excerpt(self.prose.text(first, end), *self.offsets((first, end)))

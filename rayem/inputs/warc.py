@@ -20,7 +20,7 @@ from rayem.inputs.table import unpacked
 
 _WAT = "a WAT file has only metadata, and no text. Name the crawl's WARC or WET files instead."
 _RESUMED = "a record stops part-way, and the next one starts inside it"
-_NEXT_RECORD = re.compile(rb"WARC/1\.[01]\r\n(?:WARC|Content)-")
+_NEXT_RECORD = re.compile(rb"WARC/1\.[01](?:\r\n(?:WARC|Content)-|\r?\Z)")
 _PAGES = ("text/html", "application/xhtml+xml")
 _OTHER_RECORDS = ("warcinfo", "request", "metadata", "revisit", "continuation")
 _MEDIA_TYPE = re.compile(r"[a-z]{1,12}/[a-z0-9.+-]{1,60}")

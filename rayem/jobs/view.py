@@ -30,11 +30,11 @@ def view(
     """Writes the page, or the picture if `out` ends in .svg, and counts the documents in it."""
     if format_of(out):
         raise UsageError(f"{out} is the name of a tree file. Give --out a name such as trees.html.")
+    _check_replaceable(locate(out))
     if (suffix := splitext(out)[1].lower()) not in ("", ".html", ".htm", ".svg"):
         raise UsageError(
-            f"view cannot write {suffix}. End --out in .html or .svg; a browser prints either to PDF."
+            f"view cannot write {suffix}. End --out in .html or .svg. A browser can print a PDF."
         )
-    _check_replaceable(locate(out))
     svg = out.lower().endswith(".svg")
     shown, note = choose(trees, ids, first or (1 if svg else DOCUMENTS))
     truth = {}

@@ -76,7 +76,7 @@ def describe(tree: Tree, gold: Tree | None = None) -> dict[str, Any]:
     return document | {"f1": {name: counts[name].f1 for name in SCORES if name in counts}}
 
 
-def _labels_by_span(tree: Tree, at: list[int]) -> list[tuple[Span, dict[str, str]]]:
+def _labels_by_span(tree: Tree, at: list[int]) -> list[tuple[Span, dict[str, Any]]]:
     labels = node_labels(tree)
     return [
         ((at[start], at[end]), {name: labels[name][k] for name in labels if name in SCORES[1:3]})
@@ -85,7 +85,7 @@ def _labels_by_span(tree: Tree, at: list[int]) -> list[tuple[Span, dict[str, str
 
 
 def _differences(
-    nodes: list[tuple[Span, dict[str, str]]], others: list[tuple[Span, dict[str, str]]]
+    nodes: list[tuple[Span, dict[str, Any]]], others: list[tuple[Span, dict[str, Any]]]
 ) -> list[list[str]]:
     """For each node, in what the other tree differs: its span, or its nuclearity and relation."""
     other = dict(others)

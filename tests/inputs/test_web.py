@@ -94,7 +94,7 @@ def test_offsets_point_into_the_columns_text_and_title(tmp_path):
     ],
 )
 def test_what_is_no_article_is_skipped_by_kind(name, pack):
-    found = articles(pack(CRAWL), name, keep_columns="url,date,lang")
+    found = articles(pack(CRAWL), name, keep_columns="url,date,lang", page_columns=False)
     kinds = [
         "warcinfo record",
         "request record",

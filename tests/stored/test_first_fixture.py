@@ -1,11 +1,13 @@
 """Format 1 on three made-up CoNLL-U documents: its runs take more epochs, and its corpus grows."""
 
 import logging
+from dataclasses import replace
 
 import pytest
 
 import rayem
 from rayem.core.errors import UsageError
+from rayem.core.tree import LATER_FIELDS
 from rayem.jobs.status import status
 from rayem.storage import output
 from rayem.storage.location import locate
@@ -26,7 +28,8 @@ def test_a_stored_model_gives_the_stored_trees_of_a_stored_corpus(root, recipe, 
     stored = list(rayem.read_trees(f"{root}/{recipe}-trees"))
     assert [(tree.id, len(tree.edus)) for tree in stored] == [("d0", 2), ("d1", 9), ("d2", 4)]
     rayem.parse(f"{root}/corpus", tmp_path / "trees", model=f"{root}/{recipe}", workers=0)
-    assert list(rayem.read_trees(tmp_path / "trees")) == stored
+    found = rayem.read_trees(tmp_path / "trees")
+    assert [replace(tree, **dict.fromkeys(LATER_FIELDS)) for tree in found] == stored
 
 
 def test_a_stored_run_of_a_retired_recipe_opens_but_trains_no_further(root):

@@ -1,6 +1,7 @@
 """What any release stored opens whole, and its jobs continue with the command that began them."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from safetensors.numpy import load
 
 import rayem
+from rayem.core.tree import LATER_FIELDS
 from rayem.storage.location import find, locate
 from tests.stored.make import upload
 
@@ -44,7 +46,8 @@ def resume(root, commands, caplog):
 
 
 def trees(where):
-    return list(rayem.read_trees(where))
+    """Without the fields that earlier formats lack."""
+    return [replace(tree, **dict.fromkeys(LATER_FIELDS)) for tree in rayem.read_trees(where)]
 
 
 def body(tree):

@@ -52,13 +52,13 @@ def node_weights(batch: Batch, forest: Forest, root_weight: float) -> Floats:
     return (1 + root_weight * (end - start) / np.repeat(edus, edus)[split]).astype(np.float32)
 
 
-def label_loss(logits: Tensor, allowed: Tensor, rivals: Tensor, weights: Tensor) -> Tensor:
+def label_loss(logits: Tensor, allowed: Tensor, handicap: Tensor, weights: Tensor) -> Tensor:
     """`allowed` marks the labels that agree with each target, which may give only nuclearity.
 
-    A label that is not among the `rivals` is not pushed down, so the model does not forget it.
+    The `handicap` of a wrong label is taken off its logit, so that it is pushed down less.
     """
     allowed = allowed | ~allowed.any(1, keepdim=True)
-    right, every = (logits.masked_fill(~mask, -torch.inf) for mask in (allowed, allowed | rivals))
+    right, every = logits.masked_fill(~allowed, -torch.inf), logits - handicap * ~allowed
     return (every.logsumexp(1) - right.logsumexp(1)) @ weights
 
 

@@ -23,6 +23,8 @@ from rayem.models.parser import Parser
 from rayem.models.trainable import Parameters, Trainable, TrainingFacts
 
 NODES = 100  # The loss is divided by about a document's nodes, so that it reads as one node's.
+# A label of the start that no target uses would be forgotten if it counted fully as wrong.
+UNTAUGHT_HANDICAP = 4.0
 
 
 class NeuralParser(Network, Trainable):
@@ -54,10 +56,10 @@ class NeuralParser(Network, Trainable):
             )
             wanted = targets.labels.codes[forest[:, 0] > 0]
             allowed = nearest(targets.labels.values, self.labels)[wanted]
-            rivals = ~np.isin(self.labels, self.untaught)
+            handicap = np.isin(self.labels, self.untaught) * np.float32(UNTAUGHT_HANDICAP)
             weights = node_weights(batch, forest, settings.root_weight)
             logits = analysis.label_logits(batch, forest)
-            total = total + label_loss(logits, *map(head.arrays.of, (allowed, rivals, weights)))
+            total = total + label_loss(logits, *map(head.arrays.of, (allowed, handicap, weights)))
         return total / NODES
 
     def learned(self) -> list[Parameters]:

@@ -12,7 +12,7 @@ class Panel {
     if (gold) this.trees.push(this.addTree(gold, !side.rtl));
     this.nodes = this.trees[0].nodes;
     this.gist = gistOrder(this.nodes);
-    this.main = this.nodes.some((node) => node.role) ? this.gist[0] : [];
+    this.main = this.nodes.some((node) => node.role) ? Array.from({ length: side.main[1] - side.main[0] }, (_, k) => side.main[0] + k) : [];
     this.foldedInto = side.edus.map((_, k) => k); // for each EDU, the row that stands for it
     const [sentences, paragraphs] = [new Set(side.sentences), new Set(side.paragraphs)];
     this.rows = side.edus.map((_, k) =>

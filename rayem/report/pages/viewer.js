@@ -105,7 +105,7 @@ function show(index) {
 // The main statement and the relations' meanings, above the tree.
 function explain(doc, panel) {
   $("main").hidden = !panel.main.length;
-  $("statement").textContent = panel.main.map((k, n) => (k > panel.main[n - 1] + 1 ? "… " : "") + doc.edus[k]).join(" ");
+  $("statement").textContent = panel.main.map((k, n) => (n && !doc.unspaced.includes(k) ? " " : "") + doc.edus[k]).join("");
   $("statement").onclick = () => panel.goTo(panel.nodes.findLast((n) => n.head === panel.nodes[0].head), "center");
   const meanings = new Map([...doc.meanings, ...(doc.gold?.meanings ?? [])].filter(([, meaning]) => meaning).sort());
   $("relations").hidden = !meanings.size;

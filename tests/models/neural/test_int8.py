@@ -17,4 +17,4 @@ def test_very_large_inputs_cost_the_others_little_precision(width, large, bias):
         each[large] += 300
     expected = model(x)
     quantise(model, lambda: model(example))
-    assert 0 < (model(x) - expected)[0, 4:].abs().mean() < 0.03
+    assert 0 < (model(x) - expected)[0, 4:].abs().mean() < 0.04

@@ -16,6 +16,7 @@ from rayem.models.neural.parser import NeuralParser
 from rayem.models.neural.sentences import sentences_of
 from rayem.models.neural.settings import NeuralSettings
 from rayem.models.neural.small import spell
+from rayem.models.neural.transformer import encode_padded
 from rayem.models.trainable import TrainingFacts, seeded
 from tests import synthetic, tiny_transformer
 from tests.tiny_models import NEURAL, from_files
@@ -59,7 +60,8 @@ def test_a_document_is_parsed_and_cut_alike_in_any_company(monkeypatch):
     model.encoder.chunk_words = 40
     together = model.parse(batch)
     assert (together.forest == alone.forest).all()
-    assert (together.labels.codes == alone.labels.codes).all()
+    ours, theirs = (np.take(t.labels.values, t.labels.codes) for t in (together, alone))
+    assert (ours == theirs).all()
     assert (model.edu_starts(batch) == cuts).all()
 
 
@@ -107,15 +109,15 @@ def test_the_split_loss_equals_its_definition():
             for n, m in enumerate(rivals)
         ]
         expected -= torch.cat(scores).log_softmax(0)[rivals.index(k)].item()
-    assert split_loss(model.head, at, batch, target, 2).item() == pytest.approx(expected, 1e-4)
+    assert split_loss(model.head, at, batch, target, 2, 0).item() == pytest.approx(expected, 1e-4)
 
 
 def test_a_target_with_nuclearity_alone_accepts_any_of_its_relations():
     logits = torch.tensor([[0.1, 0.2, 0.3, 0.4]]).log()
-    rivals, weights = torch.ones(4).bool(), torch.ones(1)
+    handicap, weights = torch.zeros(4), torch.ones(1)
     allowed = torch.tensor([[0, 1, 1, 0]]).bool()
-    assert label_loss(logits, allowed, rivals, weights) == pytest.approx(np.log(2))
-    assert label_loss(logits, torch.zeros(1, 4).bool(), rivals, weights) == 0
+    assert label_loss(logits, allowed, handicap, weights) == pytest.approx(np.log(2))
+    assert label_loss(logits, torch.zeros(1, 4).bool(), handicap, weights) == 0
 
 
 def test_other_labels_keep_what_was_learned():
@@ -177,7 +179,7 @@ def test_windows_end_with_documents_and_padding_changes_nothing(tiny):
     torch.testing.assert_close(plain, torch.cat(alone))
     windows = list(encoder._windows(sentences_of(batch)))
     assert len(windows) > 3
-    torch.testing.assert_close(encoder.encode(windows), plain, atol=1e-5, rtol=0)
+    torch.testing.assert_close(encode_padded(encoder.model, windows), plain, atol=1e-5, rtol=0)
     encoder.speed_up()
     assert 0 < (encoder(sentences_of(batch)) - plain).abs().max() < 0.1
 

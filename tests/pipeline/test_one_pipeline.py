@@ -1,0 +1,109 @@
+"""A document's tree depends on that document alone, and its language picks its model."""
+
+import json
+import random
+from dataclasses import replace
+
+import pytest
+
+import rayem
+from rayem.core.errors import UsageError
+from tests import synthetic
+from tests.inputs.files import jsonl
+from tests.servers import ROOT
+from tests.tiny_jobs import trees
+
+# ruff: noqa: E501
+NEWS = {
+    "en": "The council closed the old bridge on Monday, because engineers had found cracks in it.",
+    "de": "Der Stadtrat hat die alte Brücke am Montag gesperrt, weil Ingenieure Risse gefunden haben.",
+    "fr": "Le conseil a fermé le vieux pont lundi, parce que des ingénieurs y ont trouvé des fissures.",
+    "es": "El ayuntamiento cerró el lunes el puente viejo, porque los ingenieros hallaron grietas en él.",
+    "it": "Il comune ha chiuso lunedì il vecchio ponte, perché gli ingegneri hanno trovato delle crepe.",
+    "pt": "A prefeitura fechou a ponte velha na segunda-feira, porque os engenheiros acharam rachaduras.",
+    "nl": "De gemeente heeft de oude brug maandag gesloten, omdat ingenieurs er scheuren in vonden.",
+    "pl": "Rada miasta zamknęła w poniedziałek stary most, ponieważ inżynierowie znaleźli pęknięcia.",
+    "tr": "Belediye, mühendisler çatlak bulduğu için eski köprüyü pazartesi günü trafiğe kapattı.",
+    "ru": "Городской совет в понедельник закрыл старый мост, потому что инженеры нашли в нём трещины.",
+    "ar": "أغلق المجلس الجسر القديم يوم الاثنين لأن المهندسين وجدوا فيه شقوقا كثيرة.",
+    "fa": "شورای شهر روز دوشنبه پل قدیمی را بست، زیرا مهندسان در آن ترک پیدا کرده بودند.",
+    "hi": "नगर परिषद ने सोमवार को पुराना पुल बंद कर दिया, क्योंकि इंजीनियरों को उसमें दरारें मिली थीं।",
+    "zh": "市议会星期一关闭了这座旧桥，因为工程师在桥上发现了裂缝。",
+    "ja": "技術者がひび割れを見つけたため、市議会は月曜日に古い橋を閉鎖した。",
+    "ko": "기술자들이 균열을 발견했기 때문에 시의회는 월요일에 오래된 다리를 폐쇄했다.",
+}  # fmt: skip
+
+
+def parse(tmp_path, rows, name="out", **options):
+    (tmp_path / f"{name}.jsonl").write_bytes(jsonl(rows))
+    rayem.parse(tmp_path / f"{name}.jsonl", tmp_path / name, workers=0, **options)
+    return list(rayem.read_trees(tmp_path / name))
+
+
+def test_each_document_has_its_language_and_only_english_gets_en(tmp_path):
+    rows = [{"id": code, "text": f"{text} {text}"} for code, text in NEWS.items()]
+    *found, short = parse(tmp_path, [*rows, {"id": "short", "text": "No."}])
+    assert [tree.language for tree in found] == list(NEWS)
+    assert [tree.model[:3] for tree in found] == ["en@", *["pri"] * 15]
+    assert (short.language, short.model) == (None, found[0].model)
+
+
+def test_where_tests_the_rows_own_language_and_else_the_texts(tmp_path):
+    rows = [{"id": code, "text": NEWS[code]} for code in ("en", "de", "fr")]
+    rows += [{"id": "said", "text": NEWS["en"], "language": "de"}]
+    assert [tree.id for tree in parse(tmp_path, rows, where="language=de")] == ["de", "said"]
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_tree_is_the_same_by_any_way_in_any_order_and_company(tmp_path, seed):
+    rng = random.Random(seed)
+    lines = (ROOT / "rayem/sample/dev.jsonl").read_text().splitlines()
+    rows = [{"text": json.loads(line)["text"]} for line in rng.sample(lines, 4)]
+    rows += [{"text": NEWS[code]} for code in rng.sample(sorted(NEWS), 3)]
+    rows += [{"text": ["Roads shut.", "Trains ran, although they were late."]}]
+    rows += [{"text": "<p>Roads shut.</p><p>Trains ran &amp; ran.</p>"}]
+    rows = [row | {"id": str(k)} for k, row in enumerate(rows)]
+    parser = rayem.load()
+    alone = {row["id"]: replace(parser.parse(row), source="") for row in rows}
+    rng.shuffle(rows)
+    shard_mb = rng.choice([0.0005, 0.004, 1])
+    for found in (parse(tmp_path, rows, shard_mb=shard_mb), parser.parse_many(rows)):
+        assert {tree.id: replace(tree, source="") for tree in found} == alone
+
+
+def test_conllu_keeps_its_syntax_beside_a_raw_text(tmp_path):
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.conllu").write_text(synthetic.conllu(synthetic.document(60)))
+    rayem.parse(tmp_path / "in", tmp_path / "alone", model="en", workers=0)
+    (tmp_path / "in/b.txt").write_text(NEWS["en"])
+    rayem.parse(tmp_path / "in", tmp_path / "beside", model="en", workers=0)
+    assert trees(tmp_path / "beside")[0] == trees(tmp_path / "alone")[0]
+
+
+def test_sentences_that_came_with_the_input_stay_inside_a_quotation(tmp_path):
+    sentences = [["She", "said", '"', "Go", "."], ["Go", "now", ".", '"']]
+    blocks = (
+        "".join(f"{k}\t{w}" + "\t_" * 8 + "\n" for k, w in enumerate(s, 1)) for s in sentences
+    )
+    (tmp_path / "a.conllu").write_text("\n".join(blocks))
+    rayem.parse(tmp_path / "a.conllu", tmp_path / "out", workers=0)
+    assert len(trees(tmp_path / "out")[0]["sentences"]) == 2
+
+
+def test_no_edu_starts_inside_a_hyphenated_word():
+    text = "He criticised mail-in voting, the follow-up report and an on-going COVID-19 test drive."
+    edus = rayem.load().parse(f"{text} Trump said he would veto mail-in ballots.").edus
+    assert not [edu.text for edu in edus if edu.text.endswith("-") or edu.text.startswith("-")]
+
+
+@pytest.mark.parametrize(
+    "option", [{"where": "a=b"}, {"dedupe": True}, {"sample": 3}, {"edus": "x"}]
+)
+def test_load_refuses_what_only_a_job_can_do(option):
+    with pytest.raises(UsageError, match="for jobs on files"):
+        rayem.load(**option)
+
+
+def test_a_model_that_is_named_for_a_foreign_language_is_warned_of(caplog):
+    rayem.load("en").parse(NEWS["de"])
+    assert "has seen no text in de" in caplog.text

@@ -1,0 +1,119 @@
+"""A run starts from the best that the package has, and never ends worse."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+import rayem
+from rayem.jobs.status import status
+from rayem.models import registry
+from rayem.training.teachers import committee_for
+from tests import tiny_transformer
+from tests.inputs.files import jsonl
+from tests.servers import ROOT
+from tests.tiny_jobs import weights
+from tests.tiny_models import NEURAL
+
+SAMPLE = ROOT / "rayem/sample"
+FAST = NEURAL | {"epochs": 2, "learning_rate": 0.02}
+
+
+def description(run):
+    return json.loads((run / "model/model.json").read_text())
+
+
+def gold(folder, name, count=4):
+    """The sample's trees, in which every satellite has one relation."""
+    for tree in list(rayem.read_trees(SAMPLE / "dev-trees.jsonl"))[:count]:
+        pairs = [
+            ["span", name] if k % 2 else ["span", "elaboration"] for k in range(len(tree.spans))
+        ]
+        replace(tree, nuclearity=["NS"] * len(pairs), relations=pairs).save(
+            folder / f"{tree.id}.rs3"
+        )
+    return folder
+
+
+@pytest.mark.slow
+def test_a_run_that_cannot_gain_ends_with_the_model_that_it_began_with(tmp_path):
+    options = {"teacher": "en", "settings": {"epochs": 1}, "workers": 0}
+    found = rayem.train(SAMPLE / "train.jsonl", tmp_path / "run", **options)
+    assert found["agreement"] == {"start": 100, "end": 100, "documents": 5}
+    assert weights(tmp_path / "run") == registry.packaged("en").stored.files["model.safetensors"]
+    assert status(str(tmp_path / "run"))["agreement"] == found["agreement"]
+    assert "went from 100.0 to 100.0" in (tmp_path / "run/report.html").read_text()
+
+
+@pytest.mark.slow
+def test_a_budget_takes_a_sample_and_the_student_gains_on_documents_that_it_never_saw(tmp_path):
+    options = {"teacher": "en", "settings": FAST, "workers": 0, "max_words": 1200}
+    forecast = rayem.train(SAMPLE / "train.jsonl", tmp_path / "run", dry_run=True, **options)
+    assert (forecast["words"], (tmp_path / "run").exists()) == (1200, False)
+    agreement = rayem.train(SAMPLE / "train.jsonl", tmp_path / "run", **options)["agreement"]
+    assert agreement["end"] > agreement["start"]
+    [shard] = json.loads((tmp_path / "run/_shards.json").read_text())
+    assert 5 < shard["documents"] < 20 and max(shard["held"]) > shard["documents"] > min(
+        shard["held"]
+    )
+
+
+def test_no_document_gets_a_teacher_that_does_not_know_its_language():
+    en, large = registry.named("en"), registry.named("large")
+    assert committee_for([en, large], "en") == (en, large)
+    assert committee_for([en, large], "de") == (large,)
+    assert [each.name for each in committee_for([en], "de")] == ["prior"]
+
+
+@pytest.mark.slow
+def test_fine_tuning_learns_a_whole_name_and_keeps_the_other_relations(tmp_path, caplog):
+    trees = gold(tmp_path / "gold", "non-volitional-result", 5)
+    inputs = sorted(trees.iterdir())[:4]
+    rayem.train(inputs, tmp_path / "run", gold=trees, workers=0)
+    assert "1 tree in" in caplog.text and "will not be used" in caplog.text
+    labels = set(description(tmp_path / "run")["labels"])
+    assert labels == {*registry.named("en").labels, "NS:non-volitional-result"}
+    found = rayem.load(tmp_path / "run").parse(
+        [e.text for e in next(rayem.read_trees(inputs[0])).edus]
+    )
+    assert ["span", "non-volitional-result"] in found.relations
+
+
+@pytest.mark.slow
+def test_adapters_are_a_small_file_that_trains_further_and_teaches(tmp_path):
+    encoder = tiny_transformer.build(tmp_path / "encoder")
+    shape = {"encoder": encoder, "adapter_rank": 2, "encoder_layers": 2, "frozen_layers": 1}
+    trees, once = gold(tmp_path / "gold", "causal-result"), {"epochs": 1}
+    options = {"gold": trees, "workers": 0}
+    rayem.train(trees, tmp_path / "first", settings=shape | once | {"head_width": 8}, **options)
+    rayem.train(trees, tmp_path / "second", start=tmp_path / "first", settings=once, **options)
+    assert weights(tmp_path / "first") != weights(tmp_path / "second")
+    assert b"embeddings" not in weights(tmp_path / "second")
+    assert "NS:causal>causal-result" in description(tmp_path / "second")["labels"]
+    rows = (
+        {"text": f"Der Hafen {k} ist offen, weil die Taucher fertig sind. Gut."} for k in range(6)
+    )
+    (tmp_path / "de.jsonl").write_bytes(jsonl(rows))
+    rayem.train(
+        tmp_path / "de.jsonl",
+        tmp_path / "run",
+        teacher=tmp_path / "second",
+        settings=FAST,
+        workers=0,
+    )
+    assert description(tmp_path / "run")["languages"] == ["de"]
+
+
+@pytest.mark.slow
+def test_the_real_large_tells_a_cause_in_english_and_in_german():
+    try:
+        registry.named("large").fetch()
+    except rayem.RayemError as error:
+        pytest.skip(f"the encoder of large cannot be downloaded: {error}")
+    assert sum(f.stat().st_size for f in (registry.PRETRAINED / "large").iterdir()) < 15e6
+    texts = [
+        "The mill was closed last week because the river had flooded the yard.",
+        "Die Mühle wurde letzte Woche geschlossen, weil der Fluss den Hof überflutet hatte.",
+    ]
+    for tree in rayem.load("large").parse_many(texts):
+        assert tree.fine_relations == [["span", "causal-cause"]]
