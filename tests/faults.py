@@ -17,7 +17,7 @@ from rayem.jobs.prepare import Preparing
 
 
 class Fragile(Preparing):
-    def convert(self, documents, done):
+    def from_corpus(self, documents, done):
         if "d2" in documents["id"].to_pylist():
             os._exit(1)
         return documents

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from rayem.core.errors import RayemError
 from rayem.core.metric import all_counts, edges, node_labels
 from rayem.core.nodes import Span, heads, walk
-from rayem.core.relations import look_up
+from rayem.core.relations import GUM, look_up, relation_set
 from rayem.core.tree import Tree
 from rayem.extract.main_statement import main_sentence
 from rayem.extract.outline import Outline
@@ -26,7 +26,11 @@ def page(
     """The viewer. A tree is shown beside the gold tree that has its id, if there is one."""
     truth = gold if isinstance(gold, Mapping) else {tree.id: tree for tree in gold or ()}
     documents = [describe(tree, truth.get(tree.id)) for tree in trees]
-    return templates().get_template("viewer.html").render(documents=documents, note=note)
+    return (
+        templates()
+        .get_template("viewer.html")
+        .render(documents=documents, note=note, relations=relation_set(GUM).relations)
+    )
 
 
 def is_page(opening: bytes) -> bool:
@@ -110,7 +114,7 @@ def _side(tree: Tree) -> dict[str, Any]:
         "sentences": tree.sentences,
         "paragraphs": tree.paragraphs,
         "nodes": [
-            [n.start, n.end, n.depth, n.role or "", relation_shown(n), distance[n]]
+            [n.start, n.end, n.depth, n.role or "", relation_shown(n), distance[n], n.confidence]
             for n in walk(root)
         ],
         "meanings": [

@@ -34,7 +34,8 @@ _INITIALS = re.compile(r"[A-Z]\.[A-Z]\.$")
 # Full stops that end no sentence, and that sentencex does not know.
 _ABBREVIATIONS = {
     "ar": r"\b\p{Arabic}\.(?<!\d ?[مه]\.)",
-    "es": r"\b(?:(\p{Lu})\1(?=\. ?(?:(\p{Lu})\2\.|\p{Ll}))|Sra?|Srta|Dra?|Dña|Avda|Lic|Ing|Gral|Excmo)\.",
+    "es": r"\b(?:(\p{Lu})\1(?=\. ?(?:(\p{Lu})\2\.|\p{Ll}))"
+    r"|Sra?|Srta|Dra?|Dña|Avda|Lic|Ing|Gral|Excmo)\.",
     "fr": r"\b(?:MM?|Mmes?|Mlle|Mgr|Me|Dr|Pr|Ste?|av|bd|cf)\.",
     "hi": r"\p{Devanagari}\.(?=[^।]{0,400}।)|\b(?:डॉ|डा|प्रो|रु|पं|स्व|श्री|सं)\.",  # । ends a sentence
     "ru": r"\b(?:им|ул|пер|просп|пл|проф|акад|св|тов|ген|оз|пос|дер|см|ст)\.",

@@ -72,7 +72,7 @@ def test_the_paper_on_files_in_the_layout_of_rst_dt(tmp_path):
 def test_the_cloud_jobs_on_a_bucket(bucket):
     news = f"{bucket}/news"
     locate(f"{news}/día 1.jsonl").write((SAMPLE / "dev.jsonl").read_bytes())
-    run("news-train", input=news, out=f"{bucket}/out", epochs=1)
+    run("news-train", input=news, out=f"{bucket}/out", teacher="en", epochs=1)
     run("bulk-parse", input=news, model=f"{bucket}/out/run", out=f"{bucket}/trees")
     assert len(list(rayem.read_trees(f"{bucket}/trees"))) == 10
 
@@ -81,9 +81,13 @@ def test_the_cloud_jobs_on_a_bucket(bucket):
 def test_a_teacher_its_student_and_fine_tuning(tmp_path):
     given = {"input": SAMPLE / "train.jsonl", "trees": tmp_path / "trees", "out": tmp_path / "out"}
     rayem.parse(SAMPLE / "dev.jsonl", given["trees"], model="en", format="dis", workers=0)
-    given["model"] = tiny_transformer.build(tmp_path / "encoder").removeprefix("hf:")
-    overrides = {key: str(value) for key, value in given.items()} | {"device": "cpu", "epochs": "1"}
-    here = {"workers": "0", "gpu_workers": "0"}
+    encoder = tiny_transformer.build(tmp_path / "encoder").removeprefix("hf:")
+    here, quick = {"workers": "0", "gpu_workers": "0"}, {"device": "cpu", "epochs": "1"}
+    tiny = {"encoder": encoder, "encoder_layers": "2", "frozen_layers": "1", "head_width": "8"}
+    places = {"trees": str(given["trees"]), "out": str(tmp_path)}
+    run_job(load_job(str(ROOT / "jobs/large.yaml"), places | tiny | quick, here))
+    overrides = {key: str(value) for key, value in given.items()} | quick
+    overrides["from"] = str(tmp_path / "large")
     run_job(load_job(str(ROOT / "jobs/teach.yaml"), overrides, here))
     assert rayem.load(tmp_path / "out/run").parse("It rained. The mill closed.").relations
 

@@ -53,7 +53,10 @@ def test_any_number_of_workers_gives_the_same_bytes(executor, tmp_path):
 
 def test_a_document_that_kills_its_worker_is_rejected_alone(executor, tmp_path):
     out = locate(tmp_path / "corpus")
-    job, files = Fragile(Reader.of(InputOptions(), out), {}), write_documents(tmp_path / "in", 4)
+    job, files = (
+        Fragile(Reader.of(InputOptions(), out), {}, InputOptions()),
+        write_documents(tmp_path / "in", 4),
+    )
     summary, _ = run_shards(job, "corpus", [str(files)], OutputOptions(max_rejected=1), executor)
     assert (summary.documents, [row["id"] for row in rejected(out)]) == (3, ["d2"])
     rayem.parse(out.uri, tmp_path / "trees")

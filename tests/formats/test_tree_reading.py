@@ -134,7 +134,7 @@ def test_gum_reads_alike_in_every_format(treebanks, folder):
 
 def test_gcdt_and_pcc_load(treebanks):
     assert len(list(load_trees(treebanks / "gcdt"))) == 50
-    assert [found.joined for found in load_trees(treebanks / "pcc")] == [True] * 10
+    assert [found.joined for found in load_trees(treebanks / "pcc/rs3")] == [True] * 10
 
 
 def test_lines_that_end_in_a_bare_carriage_return():

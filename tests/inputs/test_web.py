@@ -2,10 +2,13 @@
 
 import gzip
 
+import duckdb
 import pyarrow.parquet as pq
 import pytest
+from typer.testing import CliRunner
 
 import rayem
+from rayem.cli.main import app
 from rayem.core.errors import FailedFile, Skipped
 from rayem.storage.location import find, locate
 from tests.inputs.files import STORY, articles, gzipped_apart, page, read, response, warc_record
@@ -21,6 +24,8 @@ names in a week. It has set these dates for the work on the channel:
 - Dredging starts in May
 
 - New buoys follow in June"""
+STRIKE = "Le port est resté fermé toute la semaine parce que les dockers étaient en grève."
+FRENCH = f"<html lang=en><body><article><h1>Port fermé</h1><p>{STRIKE}</p></article></body></html>"
 CRAWL = [
     warc_record("warcinfo", b"software: tests\r\n"),
     warc_record("request", b"GET / HTTP/1.1\r\n\r\n"),
@@ -148,9 +153,29 @@ def test_the_job_for_common_crawls_news_goes_from_a_bucket_to_parquet(bucket):
     from rayem.api.job_file import load_job, run_job
     from tests.servers import ROOT
 
-    locate(f"{bucket}/2024/05/a.warc.gz").write(gzipped_apart(CRAWL))
+    locate(f"{bucket}/2024/05/a.warc.gz").write(gzipped_apart([*CRAWL[:-1], response(FRENCH, 5)]))
     given = {"crawl": bucket, "month": "2024/05", "out": f"{bucket}/out"}
     run_job(load_job(str(ROOT / "jobs/common-crawl-news.yaml"), given, {"workers": 0}))
     files = [locate(entry.uri).open() for entry in find(f"{bucket}/out")]
     [row] = [row for file in files for row in pq.read_table(file).to_pylist()]
     assert (row["url"], row["edus"][0]["text"]) == ("https://example.org/1", "Harbour reopens")
+
+
+def test_from_a_crawl_in_a_bucket_to_an_answer(bucket):
+    """The steps of docs/cloud.md, with the small model."""
+    story = page().replace("the channel of", "the long channel of")
+    for day, pages in enumerate([[page(), FRENCH], [page(), story]]):
+        crawl = [response(html, 2 * day + k) for k, html in enumerate(pages)]
+        locate(f"{bucket}/05/{day}.warc.gz").write(gzipped_apart(crawl))
+    steps = [
+        f"parse {bucket}/05/*.warc.gz --out {bucket}/trees --where language=en"
+        " --where site=example.org --dedupe --format parquet",
+        f"extract {bucket}/trees --relations --relation causal --contains petition"
+        f" --format parquet --out {bucket}/causes",
+    ]
+    for step in steps:
+        assert CliRunner().invoke(app, [*step.split(), "--workers=0"]).exit_code == 0
+    [file] = find(f"{bucket}/causes")
+    rows = duckdb.from_arrow(pq.read_table(locate(file.uri).open()))
+    found = rows.filter("satellite like 'because%'").select("site, url").distinct().fetchall()
+    assert sorted(found) == [("example.org", f"https://example.org/{k}") for k in (0, 3)]

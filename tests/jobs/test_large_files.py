@@ -198,7 +198,13 @@ def test_on_ray_a_stream_stays_with_its_worker_and_outlives_it(tmp_path):
     reader = Reader.of(InputOptions(annotator="rules"), locate(tmp_path / "corpus"))
     with cluster(ClusterOptions(workers="2")) as executor:
         writing = OutputOptions(shard_mb=0.0004)
-        run_shards(DiesOnce(reader, {}), "corpus", [str(tmp_path / "in")], writing, executor)
+        run_shards(
+            DiesOnce(reader, {}, reader.options),
+            "corpus",
+            [str(tmp_path / "in")],
+            writing,
+            executor,
+        )
     parse(tmp_path / "corpus", tmp_path / "trees")
     assert ids(tmp_path / "trees") == list(range(400))
     opened = sorted(path.name[7] for path in tmp_path.glob("opened-*"))

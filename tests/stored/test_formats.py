@@ -25,7 +25,10 @@ def root(request, store):
 
 @pytest.fixture(scope="module")
 def commands(root):
-    return locate(f"{root}/commands.json").read_json()
+    found = locate(f"{root}/commands.json").read_json()
+    if root.endswith("1"):  # The prior was then the default.
+        found["stopped"]["trees"]["arguments"]["baseline"] = "prior"
+    return found
 
 
 @pytest.fixture
@@ -81,7 +84,11 @@ def test_a_stored_segmenter_cuts_raw_text_as_it_did(root, tmp_path):
     assert {ours.id for ours, theirs in pairs if ours != theirs} == corrected
 
 
-def test_a_stopped_run_continues_to_the_same_weights(resume, caplog):
+def test_a_stopped_run_continues_to_the_same_weights(root, resume, caplog):
+    if root.endswith("1"):
+        with pytest.raises(rayem.RayemError, match="retired"):
+            resume("run")
+        return
     ours, theirs = (load(locate(f"{run}/model/model.safetensors").read()) for run in resume("run"))
     assert "from epoch 2, step 2" in caplog.text
     assert ours.keys() == theirs.keys()

@@ -26,7 +26,8 @@ def test_text_gets_stanzas_words_syntax_and_edus(with_stanza, stanza_model):
     assert doc.relations[:7] == ["det", "nsubj", "root", "mark", "det", "nsubj", "advcl"]
     assert doc.heads[8:11] == [9, 10, -1]
     assert (doc.sentences, doc.paragraphs) == ([0, 2, 3], [0, 3])
-    assert with_stanza.provenance == {
+    assert with_stanza.prepare([Article(Record("a", "a", TEXT), "en")]).provenance == {
+        "scheme": "ud",
         "annotator": "stanza",
         "annotator_model": stanza_model,
         "lang": "en",

@@ -73,10 +73,10 @@ def test_fine_tuning_learns_a_whole_name_and_keeps_the_other_relations(tmp_path,
     assert "1 tree in" in caplog.text and "will not be used" in caplog.text
     labels = set(description(tmp_path / "run")["labels"])
     assert labels == {*registry.named("en").labels, "NS:non-volitional-result"}
-    found = rayem.load(tmp_path / "run").parse(
-        [e.text for e in next(rayem.read_trees(inputs[0])).edus]
-    )
-    assert ["span", "non-volitional-result"] in found.relations
+    texts = ([edu.text for edu in tree.edus] for tree in rayem.read_trees(trees))
+    found = rayem.load(tmp_path / "run").parse_many(texts)
+    used = {name for tree in found for names in tree.relations for name in names}
+    assert used > {"span", "elaboration", "non-volitional-result"}
 
 
 @pytest.mark.slow

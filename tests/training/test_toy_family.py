@@ -49,4 +49,5 @@ def test_a_toy_parser_trains_resumes_and_parses_on_ray(tmp_path, monkeypatch):
         rayem.parse(files, tmp_path / "trees", model=tmp_path / "run")
     assert weights(tmp_path / "run") == weights(tmp_path / "whole")
     rayem.parse(files, tmp_path / "left", baseline="X_X_LB", workers=0)
-    assert trees(tmp_path / "trees") == trees(tmp_path / "left")
+    ours, theirs = ([tree["spans"] for tree in trees(tmp_path / out)] for out in ("trees", "left"))
+    assert ours == theirs

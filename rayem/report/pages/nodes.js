@@ -4,10 +4,10 @@
 function link(side) {
   const path = [];
   let inner = 0;
-  const nodes = side.nodes.map(([start, end, depth, role, relation, distance], index) => {
+  const nodes = side.nodes.map(([start, end, depth, role, relation, distance, confidence], index) => {
     const parent = path[depth - 1];
     const differs = (end - start > 1 && side.differs?.[inner++]) || [];
-    path[depth] = { index, start, end, depth, role, relation, distance, parent, differs, children: [] };
+    path[depth] = { index, start, end, depth, role, relation, distance, confidence, parent, differs, children: [] };
     parent?.children.push(path[depth]);
     return path[depth];
   });

@@ -3,7 +3,7 @@
 class Panel {
   // `gold` is a second tree over the same EDUs. The callbacks hear of the lit and the chosen node.
   constructor(parent, side, gold = null, { onLight = () => {}, onChoose = () => {}, onDraw = () => {} } = {}) {
-    Object.assign(this, { side, onLight, onChoose, onDraw, lit: [] });
+    Object.assign(this, { side, onLight, onChoose, onDraw, lit: [], pinned: new Set() }); // Folding hides no pinned EDU.
     this.box = element("div", gold ? "panel paired" : "panel", parent);
     Object.assign(this.box, { tabIndex: 0, dir: side.rtl ? "rtl" : "ltr", role: "application", panel: this });
     this.box.ariaLabel = "Discourse tree. Arrow keys move, Enter folds.";
@@ -99,15 +99,18 @@ class Panel {
 
   describe(node) {
     const where = node.children.length ? `EDUs ${node.start + 1}–${node.end}` : `EDU ${node.end}`;
+    const [own, other] = node.tree === this.trees[0] ? ["Predicted", "gold"] : ["Gold", "predicted"];
+    const rival = `the ${this.trees.length > 1 ? other : "other"} tree`;
     const meaning = node.tree.meanings.get(node.relation);
     const parts = node.children.slice(0, 6).map((child) => `${child.role} ${child.relation}`.trim());
     return [
-      node.tree === this.trees[0] ? where : `Gold ${where}`,
+      this.trees.length > 1 ? `${own} ${where}` : where,
       { N: "nucleus", S: "satellite" }[node.role],
       meaning ? `${node.relation}: ${meaning}` : node.relation,
       parts[0] && `parts: ${parts.join(", ")}`,
-      node.differs[0] === "span" ? "not in the other tree"
-        : node.differs[0] && `the other tree has another ${node.differs.join(" and ")}`,
+      node.differs[0] === "span" ? `${rival} has no such span`
+        : node.differs[0] && `${rival} has this span, with another ${node.differs.join(" and ")}`,
+      node.confidence != null && `${Math.round(100 * node.confidence)}% sure`,
       node.folded && "folded",
     ].filter(Boolean).join(" · ");
   }
@@ -137,7 +140,8 @@ class Panel {
     if (!node.children.length) return;
     if (node.folded) this.unfold(node);
     else {
-      this.foldedInto = this.foldedInto.map((row) => (node.start <= row && row < node.end ? node.row : row));
+      const kept = [...this.pinned].find((k) => node.start <= k && k < node.end) ?? node.row;
+      this.foldedInto = this.foldedInto.map((row, k) => (k === kept || (node.start <= row && row < node.end) ? kept : row));
       this.draw();
     }
     this.goTo(node);
@@ -157,7 +161,7 @@ class Panel {
   filter(keep) {
     for (const node of this.nodes) {
       if (node.head === node.parent?.head) continue;
-      this.foldedInto[node.head] = !node.parent || keep(node) ? node.head : this.foldedInto[node.parent.head];
+      this.foldedInto[node.head] = !node.parent || keep(node) || this.pinned.has(node.head) ? node.head : this.foldedInto[node.parent.head];
     }
     this.draw();
   }

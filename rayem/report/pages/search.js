@@ -5,16 +5,20 @@ const UNSPACED_SCRIPT = /[\u0e00-\u0e7f\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]/
 // Works letter by letter, so the plain form of a text is that of its letters, joined.
 function plain(text) {
   return text.normalize("NFKD").toLowerCase()
-    .replace(/[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u00ad\u200b]/g, "")
+    .replace(/[\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0640\u0670\u00ad\u200b\u200c]/g, "")
     .replace(/[‘’‚ʼ`]/g, "'").replace(/[“”„«»]/g, '"').replace(/[‐‑–—−]/g, "-")
     .replace(/[ςßøłđı]/g, (letter) => ({ ς: "σ", ß: "ss", ø: "o", ł: "l", đ: "d", ı: "i" })[letter])
+    .replace(/[يىكةە]/g, (letter) => ({ ي: "ی", ى: "ی", ك: "ک", ة: "ه", ە: "ه" })[letter])
+    .replace(/[٠-٩۰-۹]/g, (digit) => digit.charCodeAt(0) % 16)
     .replace(/\s/g, " ");
 }
 
 function pattern(query) {
   const words = plain(query).split(" ").filter(Boolean);
   const literal = (word) => word.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  return words.length ? new RegExp(words.map(literal).join(" +"), "g") : null;
+  // Treebanks set clitics and marks apart, as in "does n't". Persian may join two words or part them.
+  const loose = (word) => word.split(/(?=n't|(?<!n)'|(?<=n)'(?!t)|[,.;:!?])/).map(literal).join(" ?");
+  return words.length ? new RegExp(words.map(loose).join(/\p{sc=Arabic}/u.test(query) ? " *" : " +"), "g") : null;
 }
 
 // The document's plain text, spaced as it was written, and where each EDU starts in it.

@@ -8,6 +8,7 @@ let panels = [];
 let shown = -1;
 let matches = [];
 let match = -1;
+let beforeSearch = null; // the document to go back to when a search finds nothing
 
 const entries = documents.map((doc, index) => {
   const entry = element("button", "", $("list"));
@@ -32,6 +33,11 @@ function followAddress() {
   const named = (doc) => doc?.id === place.get("doc");
   const numbered = place.get("number") - 1;
   show(named(documents[numbered]) ? numbered : Math.max(documents.findIndex(named), 0));
+  if (place.has("doc") && !documents.some(named)) {
+    $("missing").hidden = false;
+    $("missing").textContent = `This page has no document “${place.get("doc")}”, so it shows the first one.`;
+    return;
+  }
   panels[0].box.focus({ preventScroll: true });
   const [panel, tree] = place.has("gold") ? [panels.at(-1), panels.at(-1).trees.at(-1)] : [panels[0], panels[0].trees[0]];
   const node = tree.nodes.find((n) => `${n.start + 1}-${n.end}` === (place.get("gold") ?? place.get("node")));
@@ -41,6 +47,7 @@ function followAddress() {
 // Shows a document as a step that Back undoes.
 function visit(index) {
   const moved = index !== shown;
+  beforeSearch = null;
   show(index);
   if (moved) history.pushState(null, "", address());
   panels[0].box.focus({ preventScroll: true });
@@ -56,6 +63,7 @@ function addPanel(side, gold, labels) {
       for (const other of panels) if (other !== panel) other.light((other.chosen = null));
       panel.light(node);
       history.replaceState(null, "", address(node));
+      refreshEditor();
     },
     onDraw: countShown,
   }));
@@ -72,6 +80,8 @@ function show(index) {
   entries.forEach((entry, k) => (entry.ariaCurrent = k === index ? "true" : null));
   entries[index].scrollIntoView({ block: "nearest", inline: "nearest" });
   shown = index;
+  carried = null;
+  $("missing").hidden = true;
   $("name").textContent = doc.id;
   $("facts").textContent = [
     plural(doc.edus.length, "EDU"),
@@ -100,6 +110,7 @@ function show(index) {
   countShown();
   $("stage").scrollTop = 0;
   markShown();
+  refreshEditor();
 }
 
 // The main statement and the relations' meanings, above the tree.
@@ -157,6 +168,7 @@ function neighbour(direction) {
 function markShown() {
   const wanted = pattern($("search").value);
   matches = panels.length ? markMatches(panels[0], wanted) : [];
+  if (panels.length) panels[0].pinned = new Set(matches.flat().map(({ edu }) => edu));
   match = -1;
   const listed = entries.filter((entry) => !entry.hidden).length;
   $("count").textContent = (wanted ? `${listed} of ` : "") + plural(documents.length, "document");
@@ -184,6 +196,11 @@ function nextMatch() {
 function search() {
   const wanted = pattern($("search").value);
   documents.forEach((doc, k) => (entries[k].hidden = Boolean(wanted) && !hasMatch(doc, wanted)));
+  beforeSearch = wanted ? (beforeSearch ?? shown) : null;
+  if (wanted && entries.every((entry) => entry.hidden) && shown !== beforeSearch) {
+    show(beforeSearch);
+    history.replaceState(null, "", address());
+  }
   markShown();
   if (entries[shown]?.hidden) nextMatch();
 }
@@ -194,11 +211,18 @@ $("theme").onclick = () => {
   dataset.theme = (dataset.theme ?? system) === "dark" ? "light" : "dark";
 };
 for (const tool of tools) tool.onclick = () => fold(tool);
+$("more").onclick = () => ($("more").ariaExpanded = $("more").ariaExpanded !== "true");
 $("gist").oninput = slide;
 $("next").onclick = () => nextDifference(1);
 $("search").oninput = search;
 document.onkeydown = (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (event.isComposing) return;
+  const correction = editorKey(event);
+  if (correction) {
+    event.preventDefault();
+    return void correction();
+  }
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("#editor form")) return;
   const keys = event.target === $("search")
     ? { Enter: nextMatch, Escape: () => panels[0]?.box.focus({ preventScroll: true }) }
     : {
@@ -206,6 +230,8 @@ document.onkeydown = (event) => {
         k: () => neighbour(-1) !== null && visit(neighbour(-1)),
         n: () => nextDifference(1),
         p: () => nextDifference(-1),
+        e: () => $("edit").hidden || $("edit").click(),
+        u: nextUnsure,
         t: () => $("theme").click(),
         "/": () => $("search").select(),
         ...Object.fromEntries(tools.map((tool, k) => [k + 1, () => tool.click()])),
@@ -216,4 +242,3 @@ document.onkeydown = (event) => {
 };
 
 history.scrollRestoration = "manual";
-if (documents.length) (onhashchange = followAddress)();
