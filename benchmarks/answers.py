@@ -40,9 +40,8 @@ def calibration(pairs):
     sure, right = np.array(sure), np.array(right)
     error = np.abs(np.bincount((10 * sure).clip(0, 9).astype(int), sure - right)).sum() / len(sure)
     high = sure >= 0.8
-    print(
-        f"Calibration error {error:.3f}. From 0.8: {high.mean():.1%} of nodes, {right[high].mean():.1%} right"
-    )
+    print(f"Calibration error {error:.3f}")
+    print(f"From 0.8: {high.mean():.1%} of nodes, {right[high].mean():.1%} right")
 
 
 def by_relation(pairs):

@@ -22,11 +22,19 @@ TREEBANKS = {
 }
 
 
+def text_of(sentence):
+    """Its words, with a space after each unless the file says otherwise."""
+    if given := re.search(r"^# text = (.*)", sentence, re.M):
+        return given[1]
+    rows = re.findall(r"^\d+\t([^\t]+)\t(.*)", sentence, re.M)
+    return "".join(word + " " * ("SpaceAfter=No" not in rest) for word, rest in rows).strip()
+
+
 def f1(files, lang):
     shared = total = 0
     for file in files:
         for paragraph in re.split(r"^# new(?:par|doc)\b", file.read_text("utf-8"), flags=re.M):
-            sentences = re.findall(r"^# text = (.*)", paragraph, re.M)
+            sentences = list(filter(None, map(text_of, paragraph.split("\n\n"))))
             gold = set(accumulate(len(each) + 1 for each in sentences[:-1]))
             [words] = Rules(lang).tokenize([" ".join(sentences)])
             found = {words.starts[k] for k in words.sentences[1:]}

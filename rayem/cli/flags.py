@@ -31,7 +31,8 @@ _PANELS = {
     OutputOptions: "Output",
     ClusterOptions: "Cluster",
 }
-_FLAGS = {"start": "--from", "text": " /--no-text"}  # The others are named as their fields.
+# The other flags are named as their fields.
+_FLAGS = {"start": "--from", "text": " /--no-text", "page_columns": " /--no-page-columns"}
 
 
 def with_flags(*kinds: type[BaseModel], without: str = "") -> Callable[[Command], Command]:

@@ -20,6 +20,7 @@ qaf qpm qtd say sdh sme swl wuu xcl yrl zza
 """
 ENGLISH = "en"  # A text that is too short to tell is treated as this.
 SAMPLE = 2000  # characters that decide a text's language
+_PIECES = 8  # They are spread over the text, since it may quote another language at length.
 _SHORTEST, _LONG = 40, 200  # bytes of letters and spaces
 _NO_LETTERS = regex.compile(r"\p{C}+")  # CLD2 refuses controls and noncharacters
 # CLD2 has retired codes and joke languages, and takes some English for Scots.
@@ -27,9 +28,9 @@ _RENAMED = {"iw": "he", "jw": "jv", "sco": ENGLISH, **dict.fromkeys(("un", "xx",
 
 
 def detect(text: str) -> str | None:
-    """The code of the main language in the text's middle, or None if it is too short to tell."""
-    start = max(len(text) - SAMPLE, 0) // 2
-    sample = text[start : start + SAMPLE].replace("\n", " ")
+    """The code of the text's main language, or None if it is too short to tell."""
+    starts = range(0, len(text), max(len(text) // _PIECES, SAMPLE // _PIECES))
+    sample = "".join(text[k : k + SAMPLE // _PIECES] for k in starts).replace("\n", " ")
     sample = sample if sample.isprintable() else _NO_LETTERS.sub(" ", sample)
     reliable, size, [(_, code, *_), *_] = pycld2.detect(sample, isPlainText=True)
     if size < _LONG and not (reliable and (size >= _SHORTEST or not sample.isascii())):

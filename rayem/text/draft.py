@@ -40,12 +40,13 @@ class Draft:
 
     def gaps(self, edus: list[Edu], paragraphs: Iterable[int]) -> list[str] | None:
         """What stands between each two of these EDUs, or None if a reader would guess it all."""
-        text, prose = self.record.text, Prose(edus, frozenset(paragraphs))
+        text, opening = self.record.text, frozenset(paragraphs)
         found = [
-            prose.before(k) if a.end is None or a.title else text[a.end : b.start]
-            for k, (a, b) in enumerate(pairwise(edus), 1)
+            "" if a.title or a.end is None else text[a.end : b.start] for a, b in pairwise(edus)
         ]
-        return found if found != list(map(prose.before, range(1, len(edus)))) else None
+        odd = (k for k, gap in enumerate(found, 1) if gap and (gap != " " or k in opening))
+        guess = Prose(edus, opening).before
+        return found if any(found[k - 1] != guess(k) for k in odd) else None
 
     def never_cut(self) -> set[int]:
         """The tokens that open no EDU, whatever rules or a model may say."""

@@ -42,12 +42,12 @@ _ABBREVIATIONS = {
     "th": r"\p{Thai}\.",
 }
 _NOT_AN_END = {lang: regex.compile(pattern) for lang, pattern in _ABBREVIATIONS.items()}
-_WIDE_DECIMAL = re.compile(r"(?<=\d)．(?=\d)")
-# sentencex takes these words for abbreviations.
-_PLAIN_WORD = re.compile(
-    r"\b(?:[Mm]ay|sat|sun|wed|ill|miss|mass|wash|man|art|tab|me|no)(?=\. +[A-Z][a-z ])"
+_WIDE_DECIMAL = re.compile(r"．(?<=\d.)(?=\d)")
+# Full stops after words that sentencex takes for abbreviations.
+_AFTER_PLAIN_WORD = regex.compile(
+    r"\.(?<=\b(?:[Mm]ay|sat|sun|wed|ill|miss|mass|wash|man|art|tab|me|no).)(?= +[A-Z][a-z ])"
 )
-_APOSTROPHE = re.compile(r"(?<!\w)'(?=\w)|(?<=\S)'(?!\w)")
+_APOSTROPHE = re.compile(r"'(?:(?<!\w.)(?=\w)|(?<=\S.)(?!\w))")
 _ELISION = re.compile(r"'(?:[stn]|em|tis|twas|til|cause|\d\d|\d0s)\b")
 _EXCLAIMED = {f"{mark}{quote} " for mark in "?!" for quote in "”\"’'"}
 _SPEECH_TAG = re.compile(
@@ -80,7 +80,7 @@ def _starts_in(text: str, lang: str) -> Iterator[int]:
     if lang in _NOT_AN_END:
         seen = _NOT_AN_END[lang].sub(lambda found: f"{found[0][:-1]} ", seen)
     elif lang == "en":
-        seen = _PLAIN_WORD.sub(lambda word: "q" * len(word[0]), seen)
+        seen = _AFTER_PLAIN_WORD.sub("!", seen)
     elif lang == "de":
         seen = _GERMAN_NUMBER.sub("X", seen)
     for before, sentence in pairwise(get_sentence_boundaries(lang, seen)):

@@ -33,7 +33,7 @@ GOLD, STORED, SELF = "gold", "trees:", "self"
 SIZES = "batch_size", "piece_size"
 FINE_TUNING_RATE = 0.3  # of the recipe's learning rate, for a model that has been trained already
 # A corpus of fewer documents is taken one at a time, and for more epochs, to get enough updates.
-FEW_DOCUMENTS, MOST_EPOCHS = 100, 20
+FEW_DOCUMENTS, MOST_EPOCHS = 100, 60
 ENOUGH_UPDATES = {DEFAULT: 240, ADAPTERS: 100}
 
 

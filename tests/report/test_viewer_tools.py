@@ -16,6 +16,7 @@ NAMES = [["organization", "span"], ["span", "Causal-result"], ["attribution", "s
 STORY = tree(
     "(SN title (NS (SN one two) (NS three four)))", "story", relations=[*NAMES, ["span", "odd"]]
 )
+SPOKEN = [Edu(text) for text in ("Title", "He says", "two.", "A", "b.")]
 # How far each visible EDU's first line is from the end of the branch that leads to it.
 MISALIGNMENT = """panel => {
   const rows = [...panel.querySelectorAll(".edu:not([hidden]) .body")];
@@ -31,14 +32,14 @@ def words(page, rows=".edu:visible"):
 
 
 def test_the_main_statement_and_the_way_from_the_gist_to_the_text(show):
-    page = show(viewer.page([STORY]))
-    expect(page.locator("#statement")).to_have_text("one two")  # a quotation keeps its speaker
-    assert words(page, ".edu:has(.badge)") == ["two"]
+    page = show(viewer.page([replace(STORY, sentences=[0, 1, 3], paragraphs=[0, 1], edus=SPOKEN)]))
+    expect(page.locator("#statement")).to_have_text("He says two.")
+    assert words(page, ".edu:has(.badge)") == ["two."]
     seen = []
     for step in range(4):
         page.locator("#gist").fill(str(step))
         seen.append(" ".join(words(page)))
-    assert seen == ["one two", "title one two", "title one two three", "title one two three four"]
+    assert seen == ["He says two.", *(f"Title He says two.{end}" for end in ("", " A", " A b."))]
 
 
 def test_relations_are_drawn_with_their_meanings(show):
