@@ -14,7 +14,7 @@ from rayem.formats.schemas import Widening
 from rayem.formats.tree_table import parquet
 from rayem.formats.trees import PER_DOCUMENT, file_name, format_of
 from rayem.storage.location import Location, find
-from rayem.storage.output import FORMAT, MANIFEST, SUCCESS, read_manifest
+from rayem.storage.output import FORMAT, MANIFEST, SUCCESS, mark_finished, read_manifest
 from rayem.storage.trees import load_trees
 
 
@@ -42,7 +42,7 @@ def export(
             schemas[name] = pq.read_schema(pa.BufferReader(data))
     unify_schemas(folder, schemas)
     (folder / MANIFEST).write_json({"format": FORMAT, **manifest, "files": names})
-    (folder / SUCCESS).write(b"")
+    mark_finished(folder, manifest["converted_to"])
 
 
 def unify_schemas(folder: Location, schemas: dict[str, pa.Schema]) -> None:

@@ -69,7 +69,14 @@ class Output:
         self.save(finished=False)
 
     def succeed(self) -> None:
-        (self.folder / SUCCESS).write(b"")
+        mark_finished(self.folder, self.manifest["settings"].get("format"))
+
+
+def mark_finished(folder: Location, format: str | None) -> None:
+    if format == "parquet":  # Hugging Face's `datasets` would take the job's records for data too.
+        card = b'configs: [{config_name: default, data_files: "*.parquet"}]\n'
+        (folder / ".huggingface.yaml").write(card)
+    (folder / SUCCESS).write(b"")
 
 
 @contextmanager
