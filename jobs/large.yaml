@@ -1,5 +1,5 @@
 # Trains adapters as those of `large` were trained. Its card, rayem/pretrained/large/README.md, has the sources, and
-# the two steps of its training that this job lacks.
+# the steps of its training that this job lacks.
 #   rayem run jobs/large.yaml --set trees=TREES --set out=DIR
 # TREES holds the gold trees whose licences allow it: GUM's, the Russian GUM's and GCDT's.
 vars:
