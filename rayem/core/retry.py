@@ -7,7 +7,7 @@ One that has answered before is waited for through an outage.
 import threading
 from collections.abc import Callable
 
-from tenacity import Retrying, retry_if_exception, wait_exponential_jitter
+from tenacity import Retrying, retry_if_exception, wait_exponential, wait_random
 
 FIRST_CONTACT, OUTAGE = 2.0, 600.0  # seconds
 LONGEST_PAUSE = 10.0
@@ -23,6 +23,6 @@ def retrying(transient: Callable[[BaseException], bool], answered: Callable[[], 
         stop=lambda state: (
             (state.seconds_since_start or 0) > (OUTAGE if answered() else FIRST_CONTACT)
         ),
-        wait=wait_exponential_jitter(0.125, LONGEST_PAUSE, jitter=0.125),
+        wait=wait_exponential(multiplier=0.125, max=LONGEST_PAUSE) + wait_random(0, 0.125),
         reraise=True,
     )

@@ -1,7 +1,7 @@
 """JSON: an array of objects, one object, or several. An array of any length is streamed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from itertools import chain
 from typing import Any
@@ -36,6 +36,16 @@ def _objects(file: File) -> Iterator[dict[str, Any] | BadDocumentError]:
     """The values that stand at the top of the file, or in arrays there."""
     events = ijson.sendable_list()
     parser = _BACKEND.basic_parse_coro(events, multiple_values=True, use_float=True)
+    try:
+        yield from _built(file, parser, events)
+    finally:
+        with suppress(ijson.JSONError):  # A parser that is left midway complains as it closes.
+            parser.close()
+
+
+def _built(
+    file: File, parser: Generator[None, bytes, None], events: list[tuple[str, Any]]
+) -> Iterator[dict[str, Any] | BadDocumentError]:
     builder, depth, size, number = ijson.ObjectBuilder(), 0, 0, 1
     for line in chain(_lines(file), [""]):  # The empty line tells the parser that the file ends.
         check_text(line, file.options, number)

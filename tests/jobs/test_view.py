@@ -37,7 +37,7 @@ def test_the_command_draws_chosen_trees():
     assert lines.splitlines()[:2] == ["rent-cap", "┬S─ Council votes to cap rents"]
 
 
-@pytest.mark.parametrize("name", ["notes.txt", "index.html", "figure.svg"])
+@pytest.mark.parametrize("name", ["notes", "index.html", "figure.svg"])
 def test_only_our_own_file_is_replaced(tmp_path, name):
     mine = tmp_path / name
     mine.write_text("<!doctype html><title>My notes on rayem</title>")

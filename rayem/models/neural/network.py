@@ -41,7 +41,9 @@ class Network(Parser):
         return self._parse_groups(batch.take(order), GPU_GROUP_WORDS).take(np.argsort(order))
 
     def edu_starts(self, batch: Batch) -> Flags:
-        return self.analyse(batch).edu_logits() > 0
+        starts = self.analyse(batch).edu_logits() > 0
+        starts[batch.sentence_tokens[:-1]] = True
+        return starts
 
     def analyse(self, batch: Batch) -> NeuralAnalysis:
         return NeuralAnalysis(self, batch)
