@@ -2,7 +2,7 @@
 
 usage: python -m benchmarks.parsers DATA MODEL...
 
-DATA holds gum/. A model is a run, en or prior.
+DATA holds gum/. A model is a run, large, en or prior.
 """
 
 import logging
