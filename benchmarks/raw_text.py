@@ -67,8 +67,10 @@ def main(articles: str, teacher: str | None = None) -> None:
             chosen.parser().cut_and_parse, replace(few, cuts=np.zeros(len(few.heads), np.int8))
         )
         rate("The teacher's E-step", len(few.heads), e_step)
+        encoder = chosen.stored.load({"quantise": False}).encoder
+        encoder.speed_up()  # Adapters are merged, and no window is kept from the last repeat.
         with torch.no_grad():
-            plain = partial(chosen.stored.load().encoder, sentences_of(few))
+            plain = partial(encoder, sentences_of(few))
             rate("Its encoder alone, in float32", len(few.heads), plain)
 
 
