@@ -6,12 +6,10 @@ DATA holds gum/, rrg/, gcdt/ and pcc/. A model is a run, large, en or prior.
 """
 
 import sys
-import tempfile
 import time
 from pathlib import Path
 
-import rayem
-from rayem.jobs.evaluate import evaluate
+from benchmarks.parsers import evaluated
 
 # For each language, its text and its gold trees.
 TREEBANKS = {
@@ -23,14 +21,12 @@ TREEBANKS = {
 MEASURES = ("span", "nuclearity", "relation", "full", "fine")
 
 
-def main(data, model, *languages):
+def main(data: str, model: str, *languages: str) -> None:
     for language in languages or TREEBANKS:
         text, gold = (Path(data, folder) for folder in TREEBANKS[language])
-        with tempfile.TemporaryDirectory() as out:
-            started = time.process_time()
-            rayem.parse(text, out, model=model, annotator="rules", workers=0)
-            seconds = time.process_time() - started
-            found = evaluate([out], str(gold), binarize=True)
+        started = time.process_time()
+        found = evaluated(model, text, gold, binarize=True, annotator="rules")
+        seconds = time.process_time() - started
         cells = [f"{found[name]['f1']:.1f}" if found.get(name) else "" for name in MEASURES]
         cells.append(f"{found['above_sentences']['recall']:.1f}")
         print(f"| {model} | {language} | {' | '.join(cells)} | {seconds:.0f} s |", flush=True)

@@ -28,14 +28,27 @@ def plain_text(conllu: Path, folder: Path) -> Path:
     return folder
 
 
+def evaluated(
+    model: str | Path,
+    inputs: Path,
+    gold: Path,
+    *,
+    by_characters: bool = False,
+    binarize: bool = False,
+    **options: Any,
+) -> dict[str, Any]:
+    """All that `evaluate` says of the model's trees for the inputs."""
+    chosen = {"baseline": model} if model == "prior" else {"model": model}
+    with tempfile.TemporaryDirectory() as out:
+        rayem.parse(inputs, out, workers=0, **chosen, **options)
+        return evaluate([out], str(gold), by_characters=by_characters, binarize=binarize)
+
+
 def scores(
     model: str | Path, inputs: Path, gold: Path, by_characters: bool = False, **options: Any
 ) -> dict[str, float]:
     """F1 by each measure that the model's trees allow."""
-    chosen = {"baseline": model} if model == "prior" else {"model": model}
-    with tempfile.TemporaryDirectory() as out:
-        rayem.parse(inputs, out, workers=0, **chosen, **options)
-        found = evaluate([out], str(gold), by_characters=by_characters)
+    found = evaluated(model, inputs, gold, by_characters=by_characters, **options)
     return {name: found[name]["f1"] for name in MEASURES if found.get(name)}
 
 
