@@ -96,9 +96,7 @@ def main(seed: str = "0") -> None:
         store = Store(folder)
         store.start()
         try:
-            for name in [name for name in os.environ if name.startswith("AWS_")]:
-                del os.environ[name]
-            os.environ.update(store.env)
+            store.use()
             boto3.client("s3").create_bucket(Bucket="archive")
             with Cluster(store.env) as cluster:
                 cluster.add_node()

@@ -1,6 +1,5 @@
 """The train and parse jobs that the tests and the soak disturb."""
 
-import signal
 from contextlib import contextmanager
 
 import rayem
@@ -43,7 +42,6 @@ class Case:
         """After further progress, hold the driver still, so that a fault cannot come too late."""
         before = self.progress(out)
         command.until(lambda: self.progress(out) != before)
-        command.process.send_signal(signal.SIGSTOP)
-        assert not self.finished(out)
-        yield
-        command.process.send_signal(signal.SIGCONT)
+        with command.held():
+            assert not self.finished(out)
+            yield

@@ -81,7 +81,7 @@ class SimulatedActors:
     def remote(self, *arguments):
         number = next(self._order)
         return SimpleNamespace(
-            hello=SimpleNamespace(remote=lambda paths: self._after(0, ("cpu", []))),
+            hello=SimpleNamespace(remote=lambda paths: self._after(0, ("cpu", "", []))),
             run=SimpleNamespace(
                 remote=lambda *call: self._after(600 if "stall" in call else self.seconds, number)
             ),

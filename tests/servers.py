@@ -4,12 +4,13 @@ import json
 import os
 import random
 import shutil
+import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -54,9 +55,9 @@ def until(condition, seconds=150):
     return found
 
 
-def listening(port):
+def listening(port, host="127.0.0.1"):
     with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+        return probe.connect_ex((host, port)) == 0
 
 
 def can_unshare():
@@ -80,10 +81,15 @@ def kill(process):
 
 def actors(process, title):
     """The live actors below a process that we started: "Worker" or "Trainer"."""
+    return running(process, f"ray::{title}Actor")
+
+
+def running(process, program):
+    """The processes below one that we started, whose program's name begins so."""
     found = []
     for member in family(process):
         with suppress(psutil.Error):
-            if " ".join(member.cmdline()).startswith(f"ray::{title}Actor"):
+            if Path("".join(member.cmdline()[:1])).name.startswith(program):
                 found.append(member)
     return found
 
@@ -121,6 +127,13 @@ class Command:
 
         return until(met)
 
+    @contextmanager
+    def held(self):
+        """Hold the driver still, so that a fault cannot come too late."""
+        self.process.send_signal(signal.SIGSTOP)
+        yield
+        self.process.send_signal(signal.SIGCONT)
+
     def finish(self, status=0):
         assert self.process.wait(300) == status, self.log
         return self.log
@@ -134,10 +147,11 @@ def rayem(*arguments, status=0, **options):
 class Store:
     """MinIO, or moto's server where there is none."""
 
-    def __init__(self, folder):
-        self.folder, self.port, self.minio = folder, free_port(), shutil.which("minio")
+    def __init__(self, folder, host="127.0.0.1"):
+        self.folder, self.minio = folder, shutil.which("minio")
+        self.host, self.port = host, free_port()
         self.env = {
-            "AWS_ENDPOINT_URL": f"http://127.0.0.1:{self.port}",
+            "AWS_ENDPOINT_URL": f"http://{host}:{self.port}",
             "AWS_ACCESS_KEY_ID": "rayem-tests",
             "AWS_SECRET_ACCESS_KEY": SECRET,
             "AWS_DEFAULT_REGION": "us-east-1",
@@ -147,17 +161,23 @@ class Store:
     def start(self):
         quiet = dict.fromkeys(["MINIO_UPDATE", "MINIO_BROWSER", "MINIO_CALLHOME_ENABLE"], "off")
         keys = {"MINIO_ROOT_USER": "rayem-tests", "MINIO_ROOT_PASSWORD": SECRET}
-        command = [self.minio, "server", self.folder, "--address", f"127.0.0.1:{self.port}"]
+        command = [self.minio, "server", self.folder, "--address", f"{self.host}:{self.port}"]
         if not self.minio:
-            command = [BIN / "moto_server", "-H", "127.0.0.1", "-p", str(self.port)]
-        self.process = _background(command, os.environ | quiet | keys)
-        until(lambda: listening(self.port))
+            command = [BIN / "moto_server", "-H", self.host, "-p", str(self.port)]
+        self.process = background(command, os.environ | quiet | keys)
+        until(lambda: listening(self.port, self.host))
         if self.minio:  # It listens before it can serve.
             health = f"{self.env['AWS_ENDPOINT_URL']}/minio/health/cluster"
             until(lambda: requests.get(health, timeout=60).ok)
 
     def stop(self):
         kill(self.process)
+
+    def use(self):
+        """Make it this process's store, and forget any other's keys."""
+        for name in [name for name in os.environ if name.startswith("AWS_")]:
+            del os.environ[name]
+        os.environ.update(self.env)
 
 
 class Cluster:
@@ -207,7 +227,7 @@ class Cluster:
     def _start(self, *command):
         log = self.home / f"start-{free_port()}.log"
         with log.open("w") as sink:
-            process = _background(command, os.environ | self.env | {"PYTHONUNBUFFERED": "1"}, sink)
+            process = background(command, os.environ | self.env | {"PYTHONUNBUFFERED": "1"}, sink)
         until(lambda: process.poll() is not None or "Ray runtime started" in log.read_text())
         assert process.poll() is None, log.read_text()
         return process
@@ -243,5 +263,5 @@ def autoscaled(folder, env=None):
     return Cluster(env, f"--autoscaling-config={folder / 'cluster.yaml'}", port=port)
 
 
-def _background(command, env, log=subprocess.DEVNULL):
+def background(command, env, log=subprocess.DEVNULL):
     return subprocess.Popen(command, env=env, stdout=log, stderr=log, start_new_session=True)

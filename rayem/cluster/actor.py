@@ -18,9 +18,9 @@ class WorkerActor:
         retry.driver_made_contact.set()
         self._worker = Worker("cuda" if gpu and _has_cuda() else "cpu")
 
-    def hello(self, paths: Sequence[str]) -> tuple[str, list[str]]:
-        """Its device, and those of the paths that its machine does not have."""
-        return self._worker.device, unseen(paths)
+    def hello(self, paths: Sequence[str]) -> tuple[str, str, list[str]]:
+        """Its device, its node's address, and those of the paths that its node does not have."""
+        return self._worker.device, ray.util.get_node_ip_address(), unseen(paths)
 
     def run(self, job: Shared, method: Method, *arguments: Any) -> Any:
         return self._worker.run(job, method, *arguments)

@@ -6,6 +6,7 @@ import time
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
@@ -17,6 +18,7 @@ from ray.exceptions import GetTimeoutError, RayError, RayTaskError
 from rayem.cluster import capacity
 from rayem.cluster.actor import TrainerActor, fetch
 from rayem.cluster.pool import TRAINER_GPU_SHARE, Member, Pool
+from rayem.cluster.silence import PATIENCE, Silence
 from rayem.core.errors import RayemError
 from rayem.jobs.executor import (
     WORKER_MEMORY,
@@ -111,7 +113,7 @@ class RayExecutor(Executor):
         pool, fresh = self._pool, (_Call(arguments, attempts) for arguments in calls)
         waiting: deque[_Call] = deque()
         running: dict[Member, _Call] = {}  # oldest first
-        idle = list(pool.ready)
+        idle, silence = list(pool.ready), Silence()
         while True:
             waiting.extend(islice(fresh, max(0, self.most_workers - len(waiting))))
             if not waiting and not running:
@@ -129,6 +131,7 @@ class RayExecutor(Executor):
                 member, failure = next(iter(running)), self._stalled("a worker")
             elif answer := pool.answer(POLL):
                 member, tag, future = answer
+                silence.end()
                 if tag is None:
                     idle.append(member)
                 if tag is None or running.get(member) is not tag:  # or of an abandoned map
@@ -139,12 +142,13 @@ class RayExecutor(Executor):
                     yield running.pop(member).arguments, future.result()
                     continue
             else:
+                silence.explain(member.address for member in running)
                 continue
             pool.drop(member)
             call = running.pop(member)
             call.attempts -= 1
             if call.attempts:
-                log.warning("Doing a shard again: %s.", failure)
+                log.warning("Doing a shard of the node %s again: %s.", member.address, failure)
                 waiting.appendleft(call)
             else:
                 yield call.arguments, failure
@@ -181,7 +185,7 @@ class RayExecutor(Executor):
 
     def get(self, handle: Handle) -> Any:
         try:
-            value = ray.get(handle, timeout=self._timeout)
+            value = self._awaited(handle)
         except GetTimeoutError:
             failure = self._end_the_stalled()
         except RayError as error:
@@ -198,6 +202,14 @@ class RayExecutor(Executor):
     def close(self) -> None:
         self._pool.close()
         self._drop_trainer()
+
+    def _awaited(self, handle: Handle) -> Any:
+        deadline, silence = time.monotonic() + self._timeout, Silence()
+        while deadline - time.monotonic() > PATIENCE:
+            with suppress(GetTimeoutError):
+                return ray.get(handle, timeout=PATIENCE)
+            silence.explain(member.address for member in self._under_way.values() if member)
+        return ray.get(handle, timeout=max(deadline - time.monotonic(), 0))
 
     def _size_pool(self, taken: int = 0) -> None:
         """Fit the pool to the memory that a worker needs, when `taken` bytes are in other use."""

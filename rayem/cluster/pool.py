@@ -32,6 +32,7 @@ log = logging.getLogger(__name__)
 class Member:
     actor: Any
     gpu: bool
+    address: str = ""  # of its node, once it is ready
 
 
 def gpu_share(workers: int) -> float:
@@ -131,7 +132,7 @@ class Pool:
                 last = str(error).strip().splitlines()[-1]
                 raise RayemError(f"Workers fail to start. Is rayem on every node? {last}")
             return False
-        device, unseen = greeting.result()
+        device, member.address, unseen = greeting.result()
         refuse_unseen(unseen, "A worker's node")
         if member.gpu and device != "cuda":
             log.warning("A GPU worker's torch finds no CUDA device, so it works on its CPU.")
