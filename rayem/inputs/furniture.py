@@ -1,6 +1,7 @@
 """What stands in and around a page's article without being part of it."""
 
 import re
+from functools import lru_cache
 from typing import Any
 
 _CLASS = re.compile(
@@ -25,20 +26,26 @@ _LINE = re.compile(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
+# With scripts, these are most of a page's bytes, which trafilatura would copy several times.
+_UNSEEN = "style", "svg", "link", "meta"
 LONGEST_LINE = 250  # characters
 LONGEST_BOX = 1000
 
 
 def tidy(page: Any) -> None:
     """Remove captions and boxes, and join the parts of a body that advertisements have split."""
+    from lxml.etree import strip_elements
+
+    for script in page.iter("script"):
+        if script.get("type") != "application/ld+json":  # That may hold the article.
+            script.text = None
+    strip_elements(page, *_UNSEEN, with_tail=False)
     whole = sum(len(p.text_content()) for p in page.iter("p"))
     boxes = [
         element
         for element in page.iterfind("body//*")
         if element.tag == "figcaption"
-        or (
-            _CLASS.search(f"{element.get('class')} {element.get('id')}") and _is_box(element, whole)
-        )
+        or (_marks_box(element.get("class"), element.get("id")) and _is_box(element, whole))
     ]
     for box in boxes:
         box.drop_tree()
@@ -53,6 +60,11 @@ def tidy(page: Any) -> None:
 
 def is_furniture(block: str) -> bool:
     return len(block) <= LONGEST_LINE and bool(_LINE.match(block))
+
+
+@lru_cache(1 << 14)
+def _marks_box(classes: str | None, id: str | None) -> bool:
+    return bool(_CLASS.search(f"{classes} {id}"))
 
 
 def _is_box(element: Any, whole: int) -> bool:

@@ -33,10 +33,12 @@ def kind_of(cell: str) -> str:
 
 def parse(html: str) -> Any:
     """The page's root, or None if it has no element. lxml would stop at a limit without a word."""
-    from lxml.etree import ErrorLevels, fromstring
-    from lxml.html import HTMLParser
+    from lxml.etree import ElementDefaultClassLookup, ErrorLevels, fromstring
+    from lxml.html import HtmlElement, HTMLParser
 
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # lxml.html would ask Python for an element's class each time that the element is touched.
+    parser.set_element_class_lookup(ElementDefaultClassLookup(element=HtmlElement))
     root = fromstring(html.encode(errors="replace") or b" ", parser)
     for error in parser.error_log:
         if root is not None and error.level == ErrorLevels.FATAL:
