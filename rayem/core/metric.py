@@ -116,6 +116,11 @@ def node_labels(tree: Tree, relation_set: str = GUM) -> dict[str, list[Label]]:
     return labels
 
 
+def names_fine_relations(tree: Tree) -> bool:
+    labels = node_labels(tree, _set_of(tree))
+    return labels.get("fine") != labels.get("full")
+
+
 def relation_counts(
     predicted: Tree, gold: Tree, measure: str, by_characters: bool, min_confidence: float = 0
 ) -> dict[str, Counts]:

@@ -36,6 +36,7 @@ class Run:
         self.totals: defaultdict[str, Counts] = defaultdict(Counts)  # by measure
         self.documents: Counter[str] = Counter()  # how many allowed each measure
         self.tables = {measure: defaultdict[str, Counts](Counts) for measure in TABLES}
+        self.fine_predicted = self.fine_gold = False  # whether any name is finer than a class
 
     def add(self, predicted: Tree, gold: Tree) -> dict[str, Counts]:
         if self.min_confidence and predicted.spans and predicted.confidence is None:
@@ -46,6 +47,8 @@ class Run:
         counts = metric.all_counts(predicted, gold, self.by_characters)
         self.spans[gold.id] = counts["span"]
         self.documents.update(counts.keys())
+        self.fine_predicted |= metric.names_fine_relations(predicted)
+        self.fine_gold |= metric.names_fine_relations(gold)
         for name, found in counts.items():
             self.totals[name] += found
         options = self.by_characters, self.min_confidence
@@ -163,6 +166,8 @@ def _summed(runs: Sequence[Run]) -> dict[str, Any]:
         for name in (*MEASURES, ABOVE_SENTENCES, *LEVELS)
         if all(run.documents[name] == len(run.spans) for run in runs)
     }
+    if any(run.fine_gold and not run.fine_predicted for run in runs):
+        totals.pop("fine", None)
     if levels := {level: totals.pop(level) for level in LEVELS if level in totals}:
         totals["levels"] = levels
     for measure, table in TABLES.items():

@@ -178,3 +178,14 @@ def test_fine_relations_are_scored_apart_and_by_confidence(tmp_path, format):
         assert ("causal-result" in describe(result)) == (least == 0)
     with pytest.raises(RayemError, match="needs trees with confidence"):
         evaluate([paths[1]], paths[1], min_confidence=0.5)
+
+
+def test_trees_with_only_classes_get_no_score_for_fine_relations(tmp_path):
+    for name, relation in (("classes", "causal"), ("fine", "causal-cause")):
+        found = tree("(NS a b)", relations=[["span", relation]])
+        (tmp_path / f"{name}.jsonl").write_bytes(write_trees([found], "jsonl"))
+    classes, fine = (str(tmp_path / f"{name}.jsonl") for name in ("classes", "fine"))
+    result = evaluate([classes], fine)
+    assert result["full"]["f1"] == 100
+    assert not {"fine", "fine_relations"} & result.keys()
+    assert evaluate([fine], fine)["fine"]["f1"] == evaluate([classes], classes)["fine"]["f1"] == 100
