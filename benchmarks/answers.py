@@ -19,7 +19,7 @@ from rayem.core.metric import Counts, node_labels, relation_counts
 from rayem.extract.rows import Extraction
 
 LEVELS = (0, 0.5, 0.8)
-SEEN_ARTICLES, ARTICLES = 100, 100  # The training of `large` drew on the first ones.
+SEEN_ARTICLES, ARTICLES = 194, 100  # The packaged models learned their leads from the first ones.
 LEAD_WORDS = 12
 
 

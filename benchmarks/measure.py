@@ -37,7 +37,7 @@ def rate(
     work()
     runs = [(gflops(), count / once(work), gflops()) for _ in range(repeats)]
     speed, ratio = median(s for _, s, _ in runs), median(2 * s / (a + b) for a, s, b in runs)
-    print(f"{name:<44}{speed:>10,.0f} {unit}/s{ratio:>9,.1f} per GFLOP/s", flush=True)
+    print(f"{name:<44}{speed:>10,.0f} {unit}/s{ratio:>9,.2f} per GFLOP/s", flush=True)
 
 
 def machine() -> str:

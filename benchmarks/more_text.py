@@ -1,10 +1,10 @@
 """Draws F1 on GUM dev against the amount of unlabeled text, with a line for each teacher.
 
-    python -m benchmarks.more_text DATA ARTICLES.jsonl.gz --teachers TEACHER_RUN prior
+    python -m benchmarks.more_text DATA ARTICLES.jsonl.gz --teachers large prior
 
 DATA holds gum/. The articles must be in random order, since each student gets the first so many.
-No student reads a gold tree. A control gets the first teacher, the least text, and as many updates
-as the student of the most. Runs are kept in --work, so the command can be stopped.
+Each starts from random weights, and reads no gold tree. A control gets the first teacher, the least
+text, and as many updates as the student of the most. Runs are kept in --work, so it can be stopped.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from rayem.storage.corpus import Corpus, open_corpus
 from rayem.storage.location import locate
 from rayem.storage.run import Run
 from rayem.training import setup
+from rayem.training.teaching import Teaching
 
 SHARD_MB = 0.13  # about 20,000 words
 EPOCHS = 2
@@ -51,6 +52,7 @@ def student(arguments: Any, teacher: str, shards: int, epochs: int) -> Point:
         with (
             patch.object(setup, "gather_corpus", return_value=part),
             patch.object(Run, "teachers_trees", locate(arguments.work / f"{name}-trees")),
+            patch.object(Teaching, "fitting", return_value={"start": None, "settings": {}}),
         ):
             settings |= {"epochs": epochs, "batch_size": 4, "shuffle_shards": 32}
             rayem.train(folder, run, teacher=teacher, settings=settings, workers=arguments.workers)
@@ -64,7 +66,7 @@ def student(arguments: Any, teacher: str, shards: int, epochs: int) -> Point:
 
 def students(arguments: Any, teacher: str) -> Line:
     everything = len(prepared(arguments, teacher)[1].shards)
-    sizes = [*(size for size in (1, 10, 100) if size < everything), everything]
+    sizes = [*(size for size in (1, 3, 10, 30, 100) if size < everything), everything]
     return [student(arguments, teacher, n, max(EPOCHS, LEAST_SHARDS_SEEN // n)) for n in sizes]
 
 
@@ -74,6 +76,7 @@ def control(arguments: Any, teacher: str) -> Point:
 
 def draw(lines: dict[str, Line], control: Point, file: Path) -> None:
     import matplotlib.pyplot as plt
+    from matplotlib.ticker import LogLocator
 
     plt.rcParams["svg.fonttype"] = "none"
     figure, panels = plt.subplots(1, len(TITLES), figsize=(11, 3.3), layout="constrained")
@@ -84,7 +87,8 @@ def draw(lines: dict[str, Line], control: Point, file: Path) -> None:
         if measure in control[1]:
             panel.plot(control[0], control[1][measure], "C0x", label="control: as many updates")
         panel.set(title=f"{title} F1", xscale="log")
-        panel.set_xticks([2e4, 2e5, 2e6], ["20,000", "200,000", "2 million"])
+        panel.xaxis.set_major_locator(LogLocator(subs=(2, 6)))
+        panel.xaxis.set_major_formatter("{x:,.0f}")
         panel.minorticks_off()
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
     figure.supxlabel("Words of unlabeled text", fontsize="medium")
@@ -95,7 +99,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("data", type=Path, help="the folder that holds gum/")
     parser.add_argument("articles", type=Path, help="unlabeled text, in random order")
-    parser.add_argument("--teachers", nargs="+", default=["prior"], help="runs, en or prior")
+    parser.add_argument("--teachers", nargs="+", default=["large"], help="large, runs, en or prior")
     parser.add_argument("--spacy-model", default="en_core_web_sm")
     parser.add_argument("--workers", default="0")
     parser.add_argument("--work", type=Path, default=Path("build/more-text"))

@@ -1,6 +1,6 @@
 """The neural parser's speed on one core: from raw text to full trees, and in training.
 
-usage: python -m benchmarks.raw_text ARTICLES.jsonl.gz [TEACHER_RUN]
+usage: python -m benchmarks.raw_text ARTICLES.jsonl.gz [TEACHER]
 
 If `dipo` is installed, its DMRST parser over roberta-base is timed too, with an untrained head.
 """
@@ -20,8 +20,12 @@ import torch
 
 import rayem
 from benchmarks import measure, speed, steps
+from rayem.extract.rows import Extraction
+from rayem.jobs.executor import Executor
+from rayem.jobs.extract import extract
 from rayem.models import registry
 from rayem.models.neural.sentences import sentences_of
+from rayem.storage.location import locate
 from rayem.training.long_documents import cut_long
 
 
@@ -57,12 +61,16 @@ def main(articles: str, teacher: str | None = None) -> None:
         )
         rate("en, JSONL to Parquet", len(batch.heads), partial(job, articles))
         rate("en, corpus to Parquet", len(batch.heads), partial(job, folder / "corpus"))
+        job(articles)
+        given = str(folder / "trees"), Extraction(relations=True), locate(folder / "rows")
+        rows = partial(extract, *given, "parquet", True, Executor())
+        rate("extract --relations of those trees", len(batch.heads), rows)
     some = cut_long(batch, 300).take(np.arange(min(60, len(batch))))
     rate("M-step, default", len(some.heads), steps.m_steps(*steps.untrained("default", some), some))
     if find_spec("dipo"):
         peer(articles)
     if teacher:
-        few, chosen = some.take(np.arange(4)), registry.named(teacher)
+        few, chosen = some.take(np.arange(2)), registry.named(teacher)
         e_step = partial(
             chosen.parser().cut_and_parse, replace(few, cuts=np.zeros(len(few.heads), np.int8))
         )
@@ -70,8 +78,9 @@ def main(articles: str, teacher: str | None = None) -> None:
         encoder = chosen.stored.load({"quantise": False}).encoder
         encoder.speed_up()  # Adapters are merged, and no window is kept from the last repeat.
         with torch.no_grad():
-            plain = partial(encoder, sentences_of(few))
-            rate("Its encoder alone, in float32", len(few.heads), plain)
+            torch.ao.quantization.quantize_dynamic(encoder._model, {torch.nn.Linear}, inplace=True)
+            alone = partial(encoder, sentences_of(few))
+            rate("Its encoder alone, in torch's dynamic int8", len(few.heads), alone)
 
 
 if __name__ == "__main__":

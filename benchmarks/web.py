@@ -3,20 +3,21 @@
 python -m benchmarks.web FOLDER    (with pages/ and articles.json)
 """
 
+import gzip
 import json
+import logging
 import re
 import sys
 import tempfile
-import time
 from collections import Counter
+from functools import partial
+from itertools import count
 from pathlib import Path
 from statistics import mean
 
 import rayem
-from benchmarks.measure import gflops
-from rayem.inputs.article import extract
-from rayem.inputs.records import read_records
-from rayem.options import InputOptions
+from benchmarks import measure
+from tests.inputs.files import gzipped_apart, response
 
 
 def word_f1(found, marked):
@@ -24,34 +25,31 @@ def word_f1(found, marked):
     return 200 * (a & b).total() / (a.total() + b.total())
 
 
-def parse(pages):
-    with tempfile.TemporaryDirectory() as out:
-        started = time.process_time()
-        rayem.parse(pages, out, annotator="rules", baseline="prior", workers=0)
-        return time.process_time() - started, {tree.id: tree.edus for tree in rayem.read_trees(out)}
+def crawl(pages, folder, copies=1):
+    """The pages as a WARC file whose records are gzipped one by one, as Common Crawl's are."""
+    bodies = [gzip.decompress(file.read_bytes()) for file in sorted(pages.iterdir())] * copies
+    (file := folder / "pages.warc.gz").write_bytes(gzipped_apart(map(response, bodies, count())))
+    return file
 
 
 def main(folder):
-    marked, options = json.loads((folder / "articles.json").read_text()), InputOptions()
-    parse(folder / "pages")  # imports and compiles
-    seconds, trees = parse(folder / "pages")
-    for name, titles in (("with the title", True), ("without", False)):
-        texts = {
-            id: " ".join(edu.text for edu in edus if titles or not edu.title)
-            for id, edus in trees.items()
-        }
-        scores = [word_f1(texts.get(id, ""), page["articleBody"]) for id, page in marked.items()]
-        print(f"Word F1, {name}: {mean(scores):.1f}")
-    pages = []
-    for file in (folder / "pages").iterdir():
-        with file.open("rb") as stream:
-            pages += read_records(stream, file.name, file.name, options)
-    started = time.process_time()
-    for page in pages:
-        extract(page, options)
-    share = (time.process_time() - started) / seconds
-    print(f"{len(pages) / seconds:.0f} pages a CPU-second, {share:.0%} of it in extraction")
-    print(f"Matmul: {gflops():.0f} GFLOP/s")
+    logging.getLogger("rayem").setLevel(logging.ERROR)
+    marked, files = json.loads((folder / "articles.json").read_text()), [*folder.glob("pages/*")]
+    with tempfile.TemporaryDirectory() as scratch:
+        parse = partial(rayem.parse, out=Path(scratch, "out"), overwrite=True, workers=0)
+        parse(folder / "pages")
+        trees = {tree.id: tree.edus for tree in rayem.read_trees(Path(scratch, "out"))}
+        for name, titles in (("with the title", True), ("without", False)):
+            texts = {
+                id: " ".join(edu.text for edu in edus if titles or not edu.title)
+                for id, edus in trees.items()
+            }
+            scores = [word_f1(texts.get(id, ""), marked[id]["articleBody"]) for id in marked]
+            print(f"Word F1, {name}: {mean(scores):.1f}")
+        warc = crawl(folder / "pages", Path(scratch))
+        print(measure.machine())
+        job = partial(parse, warc, format="parquet")
+        measure.rate("WARC to Parquet", len(files), job, 3, "pages")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ def test_the_prior(treebanks):
 
 def test_the_english_model(treebanks):
     found = without_syntax("en", treebanks / "gum/dev")
-    floors = {"span": 64, "nuclearity": 47.5, "relation": 38.5, "full": 37, "segmentation": 90}
+    floors = {"span": 65, "nuclearity": 49.5, "relation": 40, "full": 39, "segmentation": 90.5}
     assert {name: found[name] for name, floor in floors.items() if found[name] < floor} == {}
 
 

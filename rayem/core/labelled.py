@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,29 @@ from rayem.core.batch import Batch, Flags, Floats, Ints, Strings
 from rayem.core.forest import NUCLEARITY, Forest, rows_of
 
 FINE = ">"  # stands between a class and a fine relation
+
+
+@dataclass(frozen=True)
+class SoftSplits:
+    """For each row of a forest, the likeliest splits of its span as a teacher saw them."""
+
+    KEPT: ClassVar[int] = 8
+    distances: Ints  # [rows, KEPT] in EDUs, from the row's own split
+    shares: Floats  # [rows, KEPT] which add up to 1
+
+    @classmethod
+    def certain(cls, rows: int) -> SoftSplits:
+        shares = np.zeros((rows, cls.KEPT), np.float32)
+        shares[:, 0] = 1
+        return cls(np.zeros(shares.shape, np.int32), shares)
+
+    def take(self, rows: Ints) -> SoftSplits:
+        return SoftSplits(self.distances[rows], self.shares[rows])
+
+    @staticmethod
+    def join(parts: Sequence[SoftSplits]) -> SoftSplits:
+        distances, shares = [part.distances for part in parts], [part.shares for part in parts]
+        return SoftSplits(np.concatenate(distances), np.concatenate(shares))
 
 
 @dataclass(frozen=True)
@@ -24,6 +47,7 @@ class LabelledTrees:
     forest: Forest
     labels: Strings
     confidence: Floats | None = None  # that each row's span, nuclearity and class are right
+    soft: SoftSplits | None = None  # Without them, a student takes each split as certain.
 
     @staticmethod
     def unlabelled(forest: Forest) -> LabelledTrees:
@@ -36,15 +60,20 @@ class LabelledTrees:
     def take(self, rows: Ints) -> LabelledTrees:
         """The rows must make up whole documents."""
         confidence = None if self.confidence is None else self.confidence[rows]
-        return LabelledTrees(self.forest[rows], self.labels.take(rows), confidence)
+        soft = self.soft and self.soft.take(rows)
+        return LabelledTrees(self.forest[rows], self.labels.take(rows), confidence, soft)
 
     @staticmethod
     def join(parts: Sequence[LabelledTrees]) -> LabelledTrees:
         known = [part.confidence for part in parts if part.confidence is not None]
+        soft = None
+        if any(part.soft for part in parts):
+            soft = SoftSplits.join([p.soft or SoftSplits.certain(len(p.forest)) for p in parts])
         return LabelledTrees(
             np.concatenate([part.forest for part in parts]),
             Strings.join([part.labels for part in parts]),
             np.concatenate(known) if len(known) == len(parts) else None,
+            soft,
         )
 
     def agree_with(self, other: LabelledTrees) -> Flags:

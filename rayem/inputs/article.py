@@ -74,7 +74,10 @@ def _article(html: str, url: str | None) -> tuple[list[str], Facts]:
     url = url or tree.xpath(_OWN_ADDRESS).strip() or None
     published = find_date(tree, extensive_search=False, original_date=True, max_date="2200-01-01")
     furniture.tidy(tree)
-    found = trafilatura.bare_extraction(tree, fast=True, include_comments=False)
+    # With its default format it would also write the text out, which is not used.
+    found = trafilatura.bare_extraction(
+        tree, fast=True, include_comments=False, output_format="xml"
+    )
     blocks = (
         [b for b in markup.blocks(found.body) if not furniture.is_furniture(b)] if found else []
     )

@@ -4,9 +4,12 @@ import math
 import random
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 from rich.filesize import decimal
 
@@ -14,6 +17,7 @@ from rayem.core.errors import UsageError
 from rayem.core.text import counted, duration
 from rayem.jobs.bulk.driver import check_inputs
 from rayem.jobs.bulk.listing import STDIN, Input, list_inputs
+from rayem.jobs.bulk.reading import Drawn
 from rayem.jobs.bulk.rehearsal import check_columns
 from rayem.jobs.bulk.shard import text_bytes
 from rayem.jobs.bulk.stored import Done
@@ -23,9 +27,8 @@ from rayem.options import OutputOptions
 from rayem.storage.location import find, locate
 from rayem.text import preparer
 
-FILES, RECORDS = 100, 50  # of the sample, and of each file in it
-FEW_RECORDS = 4  # for a large model
-SECONDS = 10.0
+FILES, RECORDS, SECONDS = 100, 250, 10.0  # the most that a sample takes
+FIRST_GROUP, CORPUS_RECORDS = 4, 50  # records that are worked on together
 
 
 @dataclass
@@ -57,8 +60,9 @@ class Sample:
     documents: int
     edus: int
     seconds: float
-    scale: float  # from the sample to the whole input
-    files: int  # in the whole input
+    scale: float  # from the sample's text to that of the whole input
+    all_documents: float  # in the whole input, as are the next two
+    files: int
     text_bytes: float
 
 
@@ -67,10 +71,12 @@ def estimate(
 ) -> Estimate:
     sample = sampled(job, inputs)
     scale, shards = sample.scale, math.ceil(sample.text_bytes / writing.shard_bytes)
-    hours = scale * sample.seconds / 3600
-    workers = max(min(executor.planned_workers(job.memory()), shards), 1)
+    _stored_bytes(job, sample.results[:1])  # loads what writes them
+    started = time.process_time()
     output = round(scale * _stored_bytes(job, sample.results))
-    counts = sample.files, round(scale * sample.documents), round(scale * sample.edus)
+    hours = scale * (sample.seconds + time.process_time() - started) / 3600
+    workers = max(min(executor.planned_workers(job.memory()), shards), 1)
+    counts = sample.files, round(sample.all_documents), round(scale * sample.edus)
     return Estimate(*counts, hours, sample.documents, workers, hours / workers, output)
 
 
@@ -96,26 +102,51 @@ def sampled(job: ShardJob, inputs: Sequence[str]) -> Sample:
         job.check_annotator()
     job.fetch()
 
-    here = Executor()
-    shared = here.share(job)
-    covered = seconds = 0.0
-    documents = edus = 0
-    results = []
-    records = FEW_RECORDS if job.memory() else RECORDS
-    for number, given in enumerate(sample):
-        for _ in range(1 if number else 2):  # the first pass loads models and compiled code
-            started = time.process_time()
-            result, done, share = here.submit(shared, ShardJob.try_sample, (given, records))
-        seconds += time.process_time() - started
-        covered += share * given.file.size
-        documents, edus = documents + done.documents, edus + done.edus
-        results.append(result)
-        if seconds > SECONDS:
+    # The first trial loads models and compiled code, and is not counted.
+    next(_trials(job, sample[:1], 1), None)
+    trials: list[_Trial] = []
+    for trial in _trials(job, sample, RECORDS):
+        trials.append(trial)
+        if sum(each.seconds for each in trials) > SECONDS:
             break
-    scale = size / max(covered, 1)
-    if options.sample and documents:
-        scale = min(scale, options.sample / documents)
-    return Sample(results, documents, edus, seconds, scale, files, text)
+    documents, edus = sum(t.done.documents for t in trials), sum(t.done.edus for t in trials)
+    by_count = size / max(sum(trial.by_count for trial in trials), 1)
+    by_length = size / max(sum(trial.by_length for trial in trials), 1)
+    wanted = min(options.sample / documents / by_count, 1) if options.sample and documents else 1
+    results, seconds = [t.result for t in trials], sum(t.seconds for t in trials)
+    whole = documents * by_count * wanted
+    return Sample(results, documents, edus, seconds, by_length * wanted, whole, files, text)
+
+
+class _Trial(NamedTuple):
+    result: pa.Table
+    done: Done
+    seconds: float
+    by_count: float  # the bytes of input that it stands for, as in `Drawn`
+    by_length: float
+
+
+def _trials(job: ShardJob, files: Sequence[Input], records: int) -> Iterator[_Trial]:
+    """Records are worked on in growing groups, since a shard has many and an annotator is slow."""
+    here, each = Executor(), math.ceil(records / max(len(files), 1))
+    shared, size = here.share(job), FIRST_GROUP
+    for given in (given for given in files if given.file.corpus):
+        started, most = time.process_time(), FIRST_GROUP if job.memory() else CORPUS_RECORDS
+        result, done, share = here.submit(shared, ShardJob.try_corpus, (given, min(most, records)))
+        covered = share * given.file.size
+        yield _Trial(result, done, time.process_time() - started, covered, covered)
+    raw = (given for given in files if not given.file.corpus)
+    drawn = ((x, given) for given in raw for x in _shuffled(job.reader.drawn(given.file, each)))
+    while group := list(islice(drawn, size)):
+        started, items = time.process_time(), [(x.item, given) for x, given in group]
+        result, done = here.submit(shared, ShardJob.try_items, (items,))
+        by_count, by_length, reading = np.sum([x[1:] for x, _ in group], 0).tolist()
+        yield _Trial(result, done, time.process_time() - started + reading, by_count, by_length)
+        size *= 2
+
+
+def _shuffled(records: list[Drawn]) -> list[Drawn]:
+    return random.Random(0).sample(records, len(records))
 
 
 def _stored_bytes(job: ShardJob, results: list[pa.Table]) -> int:

@@ -168,7 +168,7 @@ def _explain_if_none(rows: int, wanted: Extraction) -> None:
     if not rows and (wanted.relation or wanted.min_confidence):
         log.warning(
             "No relation matches. Check the spelling, and that the trees' model gives what you ask "
-            "for: the prior has no relations and no confidence, and `en` has no fine relations."
+            "for: the prior has no relations and no confidence."
         )
 
 

@@ -21,7 +21,7 @@ def finest(labels: Iterable[str]) -> list[str]:
 
 def committee_parse(members: Sequence[Parser], batch: Batch) -> Parsed:
     if len(members) == 1:
-        return members[0].cut_and_parse(batch)
+        return members[0].teach(batch)
     analyses = [member.analyse(batch) for member in members]
     if batch.cuts is not None:
         batch = batch.cut(np.mean([each.edu_probabilities() for each in analyses], 0) > 0.5)

@@ -43,6 +43,10 @@ class Parser(ABC):
             batch = batch.cut(self.edu_starts(batch))
         return Parsed(batch, self.parse(batch))
 
+    def teach(self, batch: Batch) -> Parsed:
+        """Like `cut_and_parse`, with soft splits if it has probabilities for them."""
+        return self.cut_and_parse(batch)
+
     def edu_starts(self, batch: Batch) -> Flags:
         """[tokens] which open an EDU. A parser that cannot tell keeps the batch's own."""
         starts = np.zeros(batch.edu_tokens[-1], bool)

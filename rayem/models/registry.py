@@ -18,7 +18,7 @@ from rayem.storage.run import DESCRIPTION, WEIGHTS, read_model
 PRETRAINED = Path(__file__).parent.parent / "pretrained"
 TEACHER = "large"  # of a run that names none
 # The models in the package, each with the languages that get it when no model is named.
-PACKAGED = {"en": ("en",), TEACHER: ()}
+PACKAGED = {"en": ("en",), "multi": ("de", "es", "fr", "ru", "zh"), TEACHER: ()}
 ENCODER_MEMORY = 3_000_000_000  # bytes, for a process that parses with a pretrained encoder
 
 
@@ -89,14 +89,18 @@ class Model:
             return list(PACKAGED[self.name]) or None
         return self.stored.languages if self.stored else None
 
+    @property
+    def revision(self) -> str | None:
+        """That of the encoder under its adapters."""
+        return self._about("encoder", {}).get("revision")
+
     def knows(self, language: str | None) -> bool:
         return language is None or self.languages is None or language in self.languages
 
     def fetch(self) -> None:
         """Download the encoder that it does not hold itself, without loading it."""
         if self.settings.get("adapter_rank"):
-            name = self.settings["encoder"].removeprefix(hub.HUB)
-            hub.fetch(name, self._about("encoder", {})["revision"])
+            hub.fetch(self.settings["encoder"].removeprefix(hub.HUB), self.revision)
 
     def _about(self, key: str, default: Any) -> Any:
         return self.stored.description.get(key, default) if self.stored else default

@@ -34,6 +34,7 @@ class TrainingFacts:
     labels: Sequence[str] = NUCLEARITY  # that the model is to know
     taught: Sequence[str] = ()  # those of the target trees, if they are fewer
     open: Callable[[str], BinaryIO] = _open  # for files that settings name
+    translate: bool = False  # The start knows English, and the words are of other languages.
 
 
 class Parameters(NamedTuple):

@@ -64,7 +64,8 @@ def _of_nodes(batch: Batch, trees: LabelledTrees) -> dict[str, pa.Array]:
     if fine != classes:
         found["fine_relations"] = pa.array(fine).take(codes)
     if trees.confidence is not None:
-        found["confidence"] = pa.array(trees.confidence[split].astype(np.float64).round(2))
+        rounded = trees.confidence[split].astype(np.float64).round(2)
+        found["confidence"] = pa.array(rounded.clip(0.01, 0.99))  # No node is certain.
     return found
 
 

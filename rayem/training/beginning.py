@@ -54,7 +54,7 @@ class Beginning:
             self._sample(corpus.shards, dev_texts) if self.teaching.teachers else sampling.Sample()
         )
         kind, longest = family(recipe.family), recipe.loop.max_training_edus
-        words = kind.needs_words(part_of(kind.Settings, recipe.values))
+        words = kind.needs_words(part_of(kind.Settings, recipe.values | self.teaching.translation))
         counting = Counting(longest, dev_texts, words, {each.key for each in sample.held_out})
         split = bool(self.training.dev_split)
         statistics = corpus_statistics(

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from rayem.core.batch import DOCUMENT, MAYBE, Batch, Ints, Strings
 from rayem.core.forest import unsplit
-from rayem.core.labelled import LabelledTrees, Parsed
+from rayem.core.labelled import LabelledTrees, Parsed, SoftSplits
 from rayem.core.table import to_batch, to_uncut_batch, without_rows
 from rayem.storage.arrays import Arrays
 from rayem.storage.corpus import CorpusShard
@@ -36,14 +36,16 @@ def stored_parse(batch: Batch, arrays: Arrays) -> Parsed:
 
 def tree_arrays(trees: LabelledTrees) -> Arrays:
     names = np.frombuffer(json.dumps(trees.labels.values).encode(), np.uint8)
-    return {"forest": trees.forest, "labels": trees.labels.codes.astype(np.int16), "names": names}
+    arrays = {"forest": trees.forest, "labels": trees.labels.codes.astype(np.int16), "names": names}
+    return arrays | (vars(trees.soft) if trees.soft else {})
 
 
 def stored_trees(arrays: Arrays) -> LabelledTrees:
     if "labels" not in arrays:  # format 1
         return LabelledTrees.unlabelled(arrays["forest"])
     names = json.loads(arrays["names"].tobytes())
-    return LabelledTrees(arrays["forest"], Strings(arrays["labels"], names))
+    soft = SoftSplits(arrays["distances"], arrays["shares"]) if "shares" in arrays else None
+    return LabelledTrees(arrays["forest"], Strings(arrays["labels"], names), soft=soft)
 
 
 @dataclass(frozen=True)

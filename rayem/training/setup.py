@@ -124,7 +124,7 @@ def dry_run(
     if not len(documents):
         raise RayemError(f"{', '.join(inputs)}: there is no document in it.")
     documents = documents.take(np.random.default_rng(0).permutation(len(documents)))
-    counts = sample.scale * len(documents), sample.scale * sum(word_counts(documents))
+    counts = sample.all_documents, sample.scale * sum(word_counts(documents))
     return foresee(teaching, training, documents, *counts, executor)
 
 
@@ -150,7 +150,8 @@ def _run(
     unseen = held_out.labelled(run, teaching.teachers, recipe.loop.max_training_edus, executor)
     # Gold trees and the model's own are there to take it away from its teachers.
     follows = bool(unseen) and not (dev or given or teaching.teaches_itself)
-    start = teaching.start.stored if teaching.start else None
+    as_it_was = teaching.start and not recipe.values.get("word_vectors")
+    start = teaching.start.stored if teaching.start and as_it_was else None
 
     def new_loop() -> Loop:
         current = replace(job, shards=with_exclusions(shards, out))

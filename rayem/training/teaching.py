@@ -7,6 +7,7 @@ from typing import Any
 from rayem.core.errors import UsageError
 from rayem.core.forest import NUCLEARITY
 from rayem.core.labelled import class_of
+from rayem.core.languages import ENGLISH
 from rayem.models import registry
 from rayem.models.committee import finest
 from rayem.models.hub import HUB
@@ -78,6 +79,14 @@ class Teaching:
         pretrained = str(self.recipe.values.get("encoder")).startswith(HUB)
         return 2 * registry.ENCODER_MEMORY * pretrained
 
+    @property
+    def translation(self) -> dict[str, Any]:
+        """The settings that carry `en` over to another language, through a teacher's encoder."""
+        for each in self.teachers:
+            if each.settings.get("adapter_rank"):
+                return {"word_vectors": each.settings["encoder"], "encoder_revision": each.revision}
+        return {}
+
     def annotating(self, options: InputOptions) -> InputOptions:
         """Raw text gets syntax only if the recipe or a teacher's model has to read some."""
         if self.recipe.initial:
@@ -91,8 +100,11 @@ class Teaching:
         only_prior = self.teachers and not any(each.stored for each in self.teachers)
         if not (self.start or only_prior or recipe.values.get("word_vectors")):
             packaged = registry.for_language(language)
+            english = registry.for_language(ENGLISH)
             if _fits(packaged, recipe):
                 start, settings = packaged.name, {"learning_rate": _fine_tuning_rate(recipe)}
+            elif self.translation and _fits(english, recipe):
+                start, settings = english.name, self.translation
         if documents < FEW_DOCUMENTS and recipe.name in ENOUGH_UPDATES:
             epochs = min(ENOUGH_UPDATES[recipe.name] // documents, MOST_EPOCHS)
             settings |= {

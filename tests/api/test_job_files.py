@@ -9,6 +9,7 @@ from rayem.api.job_file import load_job, run_job, table
 from rayem.api.jobs import read_recipe
 from rayem.core.errors import UsageError
 from rayem.formats.trees import write_trees
+from rayem.models import registry
 from rayem.storage.location import locate
 from rayem.storage.settings_file import read_settings
 from rayem.training.recipes import resolve
@@ -75,6 +76,30 @@ def test_the_cloud_jobs_on_a_bucket(bucket):
     run("news-train", input=news, out=f"{bucket}/out", teacher="en", epochs=1)
     run("bulk-parse", input=news, model=f"{bucket}/out/run", out=f"{bucket}/trees")
     assert len(list(rayem.read_trees(f"{bucket}/trees"))) == 10
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "name, language, text",
+    [
+        ("en", "en", "The mill was closed because the river had flooded the yard. That was on day"),
+        ("multi", "de", "Die Mühle wurde geschlossen, weil der Hof überflutet war. Das war am Tag"),
+    ],
+    ids=["en", "multi"],
+)
+def test_the_jobs_of_the_small_models(tmp_path, name, language, text):
+    texts = [f"{text} {day}." for day in range(3)]
+    for k, tree in enumerate(rayem.load().parse_many(texts)):
+        for kind in ("conllu", "dis") if name == "en" else ("",):
+            tree.save(tmp_path / ("train" if k else "dev") / kind / f"{k}.dis")
+    given = {"gum" if name == "en" else "trees": tmp_path, "text": SAMPLE / "dev.jsonl"}
+    if name == "multi":
+        given["word_vectors"] = tiny_transformer.build(tmp_path / "encoder")
+        given["text"] = tmp_path / "text.txt"
+        given["text"].write_text(texts[0].replace("Mühle", "Fabrik"))
+    run(name, **given, out=tmp_path / "out", teacher="prior", epochs=1)
+    model = registry.named(str(tmp_path / "out" / name))
+    assert model.languages == [language] and model.labels == registry.packaged(name).labels
 
 
 @pytest.mark.slow

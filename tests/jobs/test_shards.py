@@ -210,9 +210,16 @@ def test_an_id_cannot_write_outside_the_output(tmp_path):
     assert sorted(os.listdir(tmp_path)) == ["in", "out"]
 
 
+def test_a_dry_run_is_not_misled_by_a_file_that_opens_with_its_shortest_documents(tmp_path):
+    rows = ({"text": "The mill closed. " * (1 + k // 50)} for k in range(1000))
+    found = parse(articles(tmp_path / "a.jsonl", rows), tmp_path / "out", dry_run=True)
+    assert (found["documents"], found["edus"]) == (1000, pytest.approx(10_500, 0.02))
+
+
 def test_a_dry_run_estimates_and_writes_nothing(tmp_path):
     file = articles(tmp_path / "a.jsonl", news(range(3000)))
     found = parse(file, tmp_path / "out", annotator="rules", dry_run=True)
-    assert (found["documents"], found["edus"], found["timed_documents"]) == (3000, 6000, 50)
+    assert (found["documents"], found["timed_documents"]) == (3000, 250)
+    assert found["edus"] == pytest.approx(6000, 0.01)
     assert found["cpu_hours"] > 0
     assert not (tmp_path / "out").exists()

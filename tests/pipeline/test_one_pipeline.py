@@ -44,7 +44,8 @@ def test_each_document_has_its_language_and_only_english_gets_en(tmp_path):
     rows = [{"id": code, "text": f"{text} {text}"} for code, text in NEWS.items()]
     *found, short = parse(tmp_path, [*rows, {"id": "short", "text": "No."}])
     assert [tree.language for tree in found] == list(NEWS)
-    assert [tree.model[:3] for tree in found] == ["en@", *["pri"] * 15]
+    models = {"en": "en"} | dict.fromkeys(("de", "es", "fr", "ru", "zh"), "multi")
+    assert [t.model.split("@")[0] for t in found] == [models.get(code, "prior") for code in NEWS]
     assert (short.language, short.model) == (None, found[0].model)
 
 
@@ -107,3 +108,16 @@ def test_load_refuses_what_only_a_job_can_do(option):
 def test_a_model_that_is_named_for_a_foreign_language_is_warned_of(caplog):
     rayem.load("en").parse(NEWS["de"])
     assert "has seen no text in de" in caplog.text
+
+
+def test_multi_names_relations_and_cuts_spanish_only_where_the_rules_would():
+    texts = {
+        "de": "Die Mühle wurde geschlossen, weil der Fluss den Hof überflutet hatte.",
+        "es": "El molino que compró la ciudad fue cerrado porque el río había inundado el patio.",
+        "fr": "Le moulin a été fermé parce que la rivière avait inondé la cour.",
+        "ru": "Мельницу закрыли на прошлой неделе, потому что река затопила двор.",
+        "zh": "因为河水淹没了院子，所以磨坊上个星期被关闭了。",
+    }
+    for language, tree in zip(texts, rayem.load().parse_many(texts.values()), strict=True):
+        assert (tree.language, tree.model[:6], len(tree.edus)) == (language, "multi@", 2)
+        assert {"causal", "explanation"} & {*tree.relations[0]} and tree.fine_relations

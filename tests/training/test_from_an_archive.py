@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 
 import pytest
+import safetensors.numpy
 
 import rayem
 from rayem.jobs.status import status
@@ -62,7 +63,8 @@ def test_no_document_gets_a_teacher_that_does_not_know_its_language():
     en, large = registry.named("en"), registry.named("large")
     assert committee_for([en, large], "en") == (en, large)
     assert committee_for([en, large], "de") == (large,)
-    assert [each.name for each in committee_for([en], "de")] == ["prior"]
+    assert [each.name for each in committee_for([en], "de")] == ["multi"]
+    assert [each.name for each in committee_for([en], "nl")] == ["prior"]
 
 
 @pytest.mark.slow
@@ -102,6 +104,17 @@ def test_adapters_are_a_small_file_that_trains_further_and_teaches(tmp_path):
         workers=0,
     )
     assert description(tmp_path / "run")["languages"] == ["de"]
+
+    # No small model knows Dutch, so the run starts from `en`, with a table for the Dutch words.
+    options = {"teacher": tmp_path / "second", "settings": once, "lang": "nl", "workers": 0}
+    rayem.train(tmp_path / "de.jsonl", tmp_path / "dutch", **options)
+    assert description(tmp_path / "dutch")["languages"] == ["nl"]
+    first, english = (
+        safetensors.numpy.load_file(folder / "model.safetensors")
+        for folder in (tmp_path / "dutch/_start", registry.PRETRAINED / "en")
+    )
+    assert (first["encoder.layers.0.weight"] == english["encoder.layers.0.weight"]).all()
+    assert (first["encoder.table"] != english["encoder.table"]).mean() > 0.9
 
 
 @pytest.mark.slow

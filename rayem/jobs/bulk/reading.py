@@ -2,13 +2,16 @@
 
 import io
 import os
+import random
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from typing import Self
+from typing import NamedTuple, Self
 
 import pyarrow.parquet as pq
 
+from rayem.core.document import Record
 from rayem.core.errors import FailedFile
 from rayem.inputs.table import document_id, format_of
 from rayem.jobs.bulk.given_edus import index_edus
@@ -30,6 +33,15 @@ def absolute(options: InputOptions) -> InputOptions:
     return options.model_copy(update=paths)
 
 
+class Drawn(NamedTuple):
+    """A record of a sample, and the bytes of its file that it stands for."""
+
+    item: Item
+    by_count: float  # if all records were of one length
+    by_length: float
+    seconds: float  # that reading it took
+
+
 @dataclass(frozen=True)
 class Reader:
     options: InputOptions
@@ -49,21 +61,31 @@ class Reader:
                 raise ChangedError.of(given.file) from None
             yield from ((item, given) for item in found)
 
-    def head(self, file: InputFile, most: int) -> tuple[list[Item], float]:
-        """A file's first records, and an estimate of their share of its text."""
-        seen, rows, parquet = 0, 0, format_of(file.name, self.options) == "parquet"
+    def drawn(self, file: InputFile, most: int) -> list[Drawn]:
+        """Some of a file's records, at random from its beginning."""
+        rows = length = 0
+        parquet, rng = format_of(file.name, self.options) == "parquet", random.Random(0)
         items: list[Item] = []
+        started, surveyed = time.process_time(), 1.0  # the share of the file that was read
         with locate(file.uri).open() as stream:
             for item in read_items(stream, file, self.options):
-                items += [item] * (rows < most)
-                rows, seen = rows + 1, stream.tell()
-                if rows > most and (seen > SURVEYED or parquet):
+                rows, length = rows + 1, length + _length(item)
+                if len(items) < most:
+                    items.append(item)
+                elif (slot := rng.randrange(rows)) < most:
+                    items[slot] = item
+                if parquet and rows > most:
+                    surveyed = rows / pq.ParquetFile(stream).metadata.num_rows
                     break
-            else:
-                return items, len(items) / max(rows, 1)
-            if parquet:
-                return items, most / pq.ParquetFile(stream).metadata.num_rows
-        return items, most / rows * seen / file.size
+                if rows > most and stream.tell() > SURVEYED:
+                    surveyed = stream.tell() / file.size
+                    break
+        seconds, size = time.process_time() - started, surveyed * file.size
+        shares = (_length(item) / length for item in items)
+        return [
+            Drawn(item, size / rows, size * share, seconds * share)
+            for item, share in zip(items, shares, strict=True)
+        ]
 
     def _whole(self, file: InputFile) -> list[Item]:
         if not file.stamp:
@@ -88,3 +110,7 @@ class Reader:
         if part and digest(data) != part.digest:
             raise ChangedError.of(file)
         return items
+
+
+def _length(item: Item) -> int:
+    return 1 + len(item.text) if isinstance(item, Record) else 1

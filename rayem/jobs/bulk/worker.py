@@ -101,20 +101,18 @@ class ShardJob(Job, ABC):
         """Work on these of the shard's documents and write nothing, to see if they kill."""
         self._result(shard, Choice({*range(count)} - {*positions}), Done())
 
-    def try_sample(self, given: Input, most: int) -> tuple[pa.Table, Done, float]:
-        """The result for a file's first records, its counts and their share of the file."""
-        done = Done()
-        if given.file.corpus:
-            stored = self._stored(Shard("", "corpus", [given]))
-            result, share = (
-                self.from_corpus(stored.slice(0, most), done),
-                min(most / len(stored), 1),
-            )
-        else:
-            items, share = self.reader.head(given.file, most)
-            result = self._from_items(self._with_edus((x, given) for x in items), done)
+    def try_items(self, items: Sequence[tuple[Item, Input]]) -> tuple[pa.Table, Done]:
+        """Their result and its counts. Nothing is written."""
+        result = self._from_items(self._with_edus(items), done := Done())
         _count(result, done)
-        return result, done, share
+        return result, done
+
+    def try_corpus(self, given: Input, most: int) -> tuple[pa.Table, Done, float]:
+        """The same for the first documents of a corpus's shard, with their share of it."""
+        stored = self._stored(Shard("", "corpus", [given]))
+        result = self.from_corpus(stored.slice(0, most), done := Done())
+        _count(result, done)
+        return result, done, min(most / len(stored), 1)
 
     def try_item(self, item: Item, given: Input) -> Article | Rejection | Skipped | None:
         """The article, if it can be made into a document."""

@@ -9,12 +9,14 @@ import numpy as np
 
 from rayem.core.batch import DOCUMENT, SENTENCE, Batch, Floats, Ints, offsets, ranges
 from rayem.core.forest import Forest, find_spans, holds, nodes
+from rayem.core.labelled import SoftSplits
 from rayem.decode.charts import Cells, Charts, bounded_charts, cell_offsets, cells
 from rayem.decode.cky import best_trees
 from rayem.decode.heights import from_heights
 from rayem.decode.marginals import span_marginals
 from rayem.models.neural.arrays import Array, Arrays
 from rayem.models.neural.head import Boundaries
+from rayem.models.neural.rivals import Rivals
 from rayem.models.neural.sentences import Sentences, sentences_of
 from rayem.models.parser import MAX_UNITS, Analysis
 from rayem.models.prior.gaps import Gaps
@@ -71,7 +73,7 @@ class NeuralAnalysis(Analysis):
                 tokens = ranges(apart[:-1][quoted], lengths)
                 text = Sentences(batch.words.take(tokens), offsets(lengths), 0 * lengths)
                 logits[tokens] = xp.to_numpy(parser.head.edu_starts(parser.encode(text)))
-        return logits
+        return logits if batch.cut_votes is None else logits + batch.cut_votes
 
     def span_probabilities(self, batch: Batch, allowed: Charts) -> Floats:
         marginals = self._marginals(batch, allowed, cells(allowed))
@@ -93,6 +95,12 @@ class NeuralAnalysis(Analysis):
         voted, labels = votes(gaps, forest, self.parser.cue_weights)[k], self.parser.head.labels
         parts = self._parts(len(k))
         return self._xp.concat([labels(edus, sums, i[p], k[p], j[p], voted[p]) for p in parts])
+
+    def soft_splits(self, batch: Batch, forest: Forest) -> SoftSplits:
+        rivals = Rivals(batch, forest)
+        with self._xp.without_gradients():
+            scores = rivals.scores(self.parser.head, self.encoded(batch).boundaries)
+        return rivals.likeliest(self._xp.to_numpy(scores))
 
     def best_forest(self, batch: Batch) -> tuple[Forest, Floats]:
         """The trees with the most spans that are expected to be right, and each node's marginal."""

@@ -10,17 +10,16 @@ import numpy as np
 from rayem.core.batch import Flags, Floats
 
 # A fit starts from these weights, and few documents move it little.
-TYPICAL = (0.65, 0.0, -0.3, -0.4)
+TYPICAL = (0.65, 0.0, -0.3, -0.4, 0.0, 0.0)
 STIFFNESS = 3.0
 
 
-def evidence(span: Floats, label: Floats, above_sentence: Flags) -> Floats:
-    """[nodes, 4] from the probabilities of each node's span, and of its roles and class."""
+def evidence(span: Floats, label: Floats, above_sentence: Flags, two_edus: Flags) -> Floats:
+    """[nodes, 6] from the probabilities of each node's span, and of its roles and class."""
     span = span.clip(1e-4, 1)
     both = (span * label).clip(1e-4, 1 - 1e-4)
-    return np.stack(
-        [np.log(both / (1 - both)), np.log(span), above_sentence, np.ones_like(span)], 1
-    )
+    odds, of_label = np.log(both / (1 - both)), np.log(label.clip(1e-4, 1))
+    return np.stack([odds, np.log(span), above_sentence, np.ones_like(span), of_label, two_edus], 1)
 
 
 def confidence(signs: Floats, weights: Sequence[float] | Floats) -> Floats:

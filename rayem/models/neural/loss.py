@@ -6,43 +6,37 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from rayem.core.batch import EDU, SENTENCE, Batch, Floats, Ints, offsets, ranges
+from rayem.core.batch import SENTENCE, Batch, Floats, Ints
 from rayem.core.forest import Forest, nodes
+from rayem.core.labelled import LabelledTrees
 from rayem.decode.gpu import to_device
 from rayem.decode.heights import from_heights
 from rayem.models.neural.head import Boundaries, Head
+from rayem.models.neural.rivals import Rivals
 
 EDU_WEIGHT = 0.7  # of a word's cross-entropy, beside those of a node
 
 
 def split_loss(
-    head: Head, at: Boundaries, batch: Batch, target: Forest, margin: float, root_weight: float
+    head: Head,
+    at: Boundaries,
+    batch: Batch,
+    targets: LabelledTrees,
+    margin: float,
+    root_weight: float,
 ) -> Tensor:
     """The sum over nodes of log Σ_k exp(score(k) + margin · [k is wrong]) - score(right split).
 
-    As in decoding, a node above the sentences can be split only between two of them.
+    Where a teacher was in doubt, several splits are right, and their mean score is taken off.
     """
-    xp = head.arrays
-    target = _sentences_whole(target, batch.opens)
-    start, split, end = nodes(target)
-    document = np.searchsorted(batch.document_edus, split, "right") - 1
-    # Units are counted in one list of cuts: first every gap, then those that open a sentence.
-    every = np.arange(len(batch.opens) + 1)
-    sentences = np.append(np.flatnonzero(batch.opens >= SENTENCE), every[-1])
-    cuts, inside = np.concatenate([every, sentences]), batch.opens[split] == EDU
-    i, k, j = (
-        np.where(inside, place, len(every) + np.searchsorted(sentences, place))
-        for place in (start, split, end)
-    )
-    node, rival = np.repeat(np.arange(len(k)), j - i - 1), ranges(i + 1, j - i - 1)
-    first, middle, last = (cuts[place] + document[node] for place in (i[node], rival, j[node]))
-    scores = head.left(at, first, middle, rival - i[node])
-    scores = scores + head.right(at, middle, last, j[node] - rival)
-    right = xp.rows(scores, np.flatnonzero(rival == k[node]))
-    lead = scores - xp.rows(right, node) + margin * xp.of(rival != k[node])
-    edges = xp.of(offsets(j - i - 1))
+    xp, forest = head.arrays, _sentences_whole(targets.forest, batch.opens)
+    rivals = Rivals(batch, forest)
+    scores, shares = rivals.scores(head, at), rivals.shares(targets.soft)
+    edges = xp.of(rivals.edges)
+    right = torch.segment_reduce(scores * xp.of(shares), "sum", offsets=edges)
+    lead = scores - xp.rows(right, rivals.node) + margin * xp.of(shares == 0)
     losses = torch.segment_reduce(lead.double().exp(), "sum", offsets=edges).log().float()
-    return losses @ xp.of(node_weights(batch, target, root_weight))
+    return losses @ xp.of(node_weights(batch, forest, root_weight))
 
 
 def node_weights(batch: Batch, forest: Forest, root_weight: float) -> Floats:

@@ -1,12 +1,13 @@
 """An encoder under the head, and how the two parse. It is the same for torch and for numpy."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from rayem.core.batch import SENTENCE, Batch, Flags, Floats, Strings, offsets
+from rayem.core.batch import SENTENCE, Batch, Floats, Strings, offsets
 from rayem.core.forest import Forest
 from rayem.core.labelled import LabelledTrees, Parsed
 from rayem.models.neural import calibration
@@ -34,16 +35,17 @@ class Network(Parser):
         return self.cut_and_parse(replace(batch, cuts=None)).trees
 
     def cut_and_parse(self, batch: Batch) -> Parsed:
+        return self._parse_all(batch, self._parse)
+
+    def teach(self, batch: Batch) -> Parsed:
+        return self._parse_all(batch, partial(self._parse, soft=True))
+
+    def _parse_all(self, batch: Batch, parse: Callable[[Batch], Parsed]) -> Parsed:
         if not self.head.arrays.on_gpu:
-            return self._parse_groups(batch, GROUP_WORDS)
+            return _in_groups(batch, GROUP_WORDS, parse)
         # A GPU's LSTM takes a step for each EDU of a group's longest document.
         order = np.argsort(np.diff(batch.edu_tokens[batch.document_edus]), kind="stable")
-        return self._parse_groups(batch.take(order), GPU_GROUP_WORDS).take(np.argsort(order))
-
-    def edu_starts(self, batch: Batch) -> Flags:
-        starts = self.analyse(batch).edu_logits() > 0
-        starts[batch.sentence_tokens[:-1]] = True
-        return starts
+        return _in_groups(batch.take(order), GPU_GROUP_WORDS, parse).take(np.argsort(order))
 
     def analyse(self, batch: Batch) -> NeuralAnalysis:
         return NeuralAnalysis(self, batch)
@@ -62,17 +64,10 @@ class Network(Parser):
         chunks = sentences.chunks(size, whole_documents=not self.encoder.by_sentence)
         return self.head.arrays.concat(list(map(self.encoder.forward, chunks)))
 
-    def _parse_groups(self, batch: Batch, words: int) -> Parsed:
-        parts = [parse_in_sections(group, self._parse) for group in batch.groups(words)]
-        if batch.cuts is not None:
-            lengths = np.concatenate([np.diff(part.batch.edu_tokens) for part in parts])
-            batch = replace(batch.with_edus(offsets(lengths)[:-1]), cuts=None)
-        return Parsed(batch, LabelledTrees.join([part.trees for part in parts]))
-
-    def _parse(self, batch: Batch) -> Parsed:
+    def _parse(self, batch: Batch, soft: bool = False) -> Parsed:
         """A group that does not fit the GPU's memory is halved."""
         try:
-            (batch, trees), signs = self._with_evidence(batch)
+            (batch, trees), signs = self._with_evidence(batch, soft)
         except RuntimeError as error:
             if type(error).__name__ != "OutOfMemoryError" or len(batch) == 1:  # torch's own
                 raise
@@ -83,14 +78,25 @@ class Network(Parser):
             confidence[trees.forest[:, 0] > 0] = calibration.confidence(signs, self.calibration)
             return Parsed(batch, replace(trees, confidence=confidence))
         halves = np.array_split(np.arange(len(batch)), 2)
-        return Parsed.join([self._parse(batch.take(half)) for half in halves])
+        return Parsed.join([self._parse(batch.take(half), soft) for half in halves])
 
-    def _with_evidence(self, batch: Batch) -> tuple[Parsed, Floats]:
+    def _with_evidence(self, batch: Batch, soft: bool = False) -> tuple[Parsed, Floats]:
         analysis = self.analyse(batch)
         if batch.cuts is not None:
             batch = batch.cut(analysis.edu_logits() > 0)
         forest, of_span = analysis.best_forest(batch)
         labels, of_class = best_labels(analysis.label_probabilities(batch, forest), self.labels)
         inner = forest[:, 0] > 0
-        signs = calibration.evidence(of_span, of_class[inner], batch.opens[inner] >= SENTENCE)
-        return Parsed(batch, LabelledTrees(forest, Strings(labels, list(self.labels)))), signs
+        above, two = batch.opens[inner] >= SENTENCE, forest[inner].sum(1) == 2
+        signs = calibration.evidence(of_span, of_class[inner], above, two)
+        splits = analysis.soft_splits(batch, forest) if soft else None
+        trees = LabelledTrees(forest, Strings(labels, list(self.labels)), soft=splits)
+        return Parsed(batch, trees), signs
+
+
+def _in_groups(batch: Batch, words: int, parse: Callable[[Batch], Parsed]) -> Parsed:
+    parts = [parse_in_sections(group, parse) for group in batch.groups(words)]
+    if batch.cuts is not None:
+        lengths = np.concatenate([np.diff(part.batch.edu_tokens) for part in parts])
+        batch = replace(batch.with_edus(offsets(lengths)[:-1]), cuts=None)
+    return Parsed(batch, LabelledTrees.join([part.trees for part in parts]))

@@ -22,6 +22,7 @@ def restore(description: Mapping[str, Any], weights: bytes) -> Network | None:
     settings = part_of(NeuralSettings, description["settings"])
     if settings.encoder != SMALL:
         return None
+    _touch_blas_buffer()
     parts, parser = _parts(safetensors.numpy.load(weights)), Network()
     parser.labels = description["labels"]
     parser.encoder, parser.head = SmallEncoder(settings), Head(settings, parser.labels)
@@ -29,6 +30,15 @@ def restore(description: Mapping[str, Any], weights: bytes) -> Network | None:
     vars(parser.head).update(vars(parts.head))
     parser.calibration = description.get("calibration")
     return parser
+
+
+def _touch_blas_buffer() -> None:
+    """One large product, after which the narrow ones can be three times as fast.
+
+    That was measured on a virtual machine. The likely cause is that OpenBLAS prefetches beyond what
+    it has packed, which is slow for as long as those pages of its buffers have never been written.
+    """
+    np.matmul(*np.ones((2, 512, 512), np.float32))
 
 
 def _parts(weights: Mapping[str, Floats]) -> Any:

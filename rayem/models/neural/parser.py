@@ -17,7 +17,7 @@ from rayem.models.neural.encoder import Encoder
 from rayem.models.neural.loss import edu_loss, label_loss, node_weights, split_loss
 from rayem.models.neural.modules import HeadModule, SmallModule
 from rayem.models.neural.network import Network
-from rayem.models.neural.settings import HUB, SMALL, NeuralSettings
+from rayem.models.neural.settings import SMALL, NeuralSettings
 from rayem.models.neural.transformer import TransformerEncoder, pretrained_config
 from rayem.models.parser import Parser
 from rayem.models.trainable import Parameters, Trainable, TrainingFacts
@@ -52,7 +52,7 @@ class NeuralParser(Network, Trainable):
         if len(forest) > len(batch):
             at = analysis.encoded(batch).boundaries
             total = total + split_loss(
-                head, at, batch, forest, settings.margin, settings.root_weight
+                head, at, batch, targets, settings.margin, settings.root_weight
             )
             wanted = targets.labels.codes[forest[:, 0] > 0]
             allowed = nearest(targets.labels.values, self.labels)[wanted]
@@ -96,6 +96,8 @@ class NeuralParser(Network, Trainable):
             model = start._relabelled(settings, facts.labels)
             taught = nearest(facts.taught or facts.labels, model.labels).any(0)
             model.untaught = np.array(model.labels)[~taught].tolist()
+            if facts.translate and isinstance(model.encoder, SmallModule):
+                first_vectors.translate_table(model.encoder.table, settings, facts.words)
             return model
         if settings.adapter_rank:
             return cls(settings, AdaptedEncoder.pretrained(settings), facts.labels)
@@ -103,8 +105,7 @@ class NeuralParser(Network, Trainable):
             return cls(settings, TransformerEncoder.pretrained(settings), facts.labels)
         encoder = SmallModule(settings)
         if settings.word_vectors:
-            name = settings.word_vectors.removeprefix(HUB)
-            first_vectors.fit_table(encoder.table, name, facts.words)
+            first_vectors.fit_table(encoder.table, settings, facts.words)
         return cls(settings, encoder, facts.labels)
 
     def describe(self) -> dict[str, Any]:

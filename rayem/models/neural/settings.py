@@ -16,7 +16,7 @@ class NeuralSettings(BaseModel):
         SMALL, pattern=f"^({SMALL}$|{HUB}.)", description="small, or hf:NAME of a pretrained one"
     )
     encoder_revision: str | None = Field(
-        None, description="Its commit on the hub; null for the latest"
+        None, description="The commit of that, or of word_vectors; null for the latest"
     )
     adapter_rank: int = Field(
         0, ge=0, le=256, description="Of the adapters that are trained in place of a transformer"

@@ -7,10 +7,11 @@ import torch
 from rayem.core.batch import ALWAYS, NEVER, PARAGRAPH, SENTENCE, Strings
 from rayem.core.forest import from_spans, holds, nodes, to_spans
 from rayem.core.labelled import LabelledTrees
+from rayem.models import registry
 from rayem.models.baseline import Baseline
 from rayem.models.committee import committee_parse
 from rayem.models.files import to_files
-from rayem.models.neural import analysis, network, sections
+from rayem.models.neural import analysis, first_vectors, network, rivals, sections
 from rayem.models.neural.loss import label_loss, split_loss
 from rayem.models.neural.parser import NeuralParser
 from rayem.models.neural.sentences import sentences_of
@@ -18,6 +19,7 @@ from rayem.models.neural.settings import NeuralSettings
 from rayem.models.neural.small import spell
 from rayem.models.neural.transformer import encode_padded
 from rayem.models.trainable import TrainingFacts, seeded
+from rayem.training.corpus import stored_trees, tree_arrays
 from tests import synthetic, tiny_transformer
 from tests.tiny_models import NEURAL, from_files
 
@@ -34,6 +36,10 @@ def scrambled(model):
     weights = model.weights()
     model.set_weights(weights + np.random.default_rng(0).normal(0, 0.2, len(weights)).astype("f"))
     return model
+
+
+def edu_starts(model, batch):
+    return np.delete(model.analyse(batch).edu_logits() > 0, batch.sentence_tokens[:-1])
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +59,7 @@ def test_an_untrained_network_parses_about_as_the_prior_does():
 def test_a_document_is_parsed_and_cut_alike_in_any_company(monkeypatch):
     model, batch = scrambled(build()), synthetic.batch([30, 1, 2, 70, 5])
     alone = LabelledTrees.join([model.parse(batch.take(k)) for k in np.arange(5)[:, None]])
-    cuts = np.concatenate([model.edu_starts(batch.take(k)) for k in np.arange(5)[:, None]])
+    cuts = np.concatenate([edu_starts(model, batch.take(k)) for k in np.arange(5)[:, None]])
     assert 0.02 < cuts.mean() < 0.98
     monkeypatch.setattr(analysis, "ROWS_AT_ONCE", 50)
     monkeypatch.setattr(network, "GROUP_WORDS", 900)
@@ -62,7 +68,7 @@ def test_a_document_is_parsed_and_cut_alike_in_any_company(monkeypatch):
     assert (together.forest == alone.forest).all()
     ours, theirs = (np.take(t.labels.values, t.labels.codes) for t in (together, alone))
     assert (ours == theirs).all()
-    assert (model.edu_starts(batch) == cuts).all()
+    assert (edu_starts(model, batch) == cuts).all()
 
 
 def test_cutting_and_parsing_encode_each_word_once(monkeypatch):
@@ -109,7 +115,46 @@ def test_the_split_loss_equals_its_definition():
             for n, m in enumerate(rivals)
         ]
         expected -= torch.cat(scores).log_softmax(0)[rivals.index(k)].item()
-    assert split_loss(model.head, at, batch, target, 2, 0).item() == pytest.approx(expected, 1e-4)
+    assert split_loss(
+        model.head, at, batch, LabelledTrees.unlabelled(target), 2, 0
+    ).item() == pytest.approx(expected, 1e-4)
+
+
+def test_a_teachers_doubt_is_stored_and_is_least_costly_to_a_student_that_shares_it(monkeypatch):
+    monkeypatch.setattr(rivals, "TEMPERATURE", 1)
+    model, batch = scrambled(build()), synthetic.batch([8, 1, 7])
+    taught = stored_trees(tree_arrays(model.teach(batch).trees))
+    assert (taught.forest == model.parse(batch).forest).all() and model.parse(batch).soft is None
+    assert np.allclose(taught.soft.shares.sum(1), 1) and taught.soft.shares[:, 1].max() > 0.1
+
+    def slope(targets):
+        at = model.analyse(batch).encoded(batch).boundaries
+        loss = split_loss(model.head, at, batch, targets, 0, 0)
+        return torch.autograd.grad(loss, model.head.gap.weight)[0].norm()
+
+    assert slope(taught) < 1e-3 * slope(replace(taught, soft=None))
+    mixed = LabelledTrees.join([replace(taught, soft=None), taught])
+    assert slope(mixed.take(np.arange(16))) == slope(replace(taught, soft=None))
+    assert slope(mixed.take(np.arange(16, 32))) == slope(taught)
+
+
+def test_a_foreign_word_starts_as_the_english_word_whose_pretrained_vector_is_nearest(monkeypatch):
+    pairs = {"weil": "because", "aber": "but", "sagte": "said", "wenn": "if", "und": "and"}
+
+    def vectors(settings, words):
+        seeds = (list(pairs.get(word, word).encode()) for word in words)
+        return torch.tensor(
+            np.array([np.random.default_rng(s).normal(size=256) for s in seeds])
+        ).float()
+
+    def sums(table, words):
+        return table[spell(list(words), len(table))].sum(1)
+
+    monkeypatch.setattr(first_vectors, "_vectors", vectors)
+    english = registry.packaged("en").stored.load().encoder.table.detach()
+    first_vectors.translate_table(table := english.clone(), None, dict.fromkeys(pairs, 50))
+    nearest = torch.cdist(sums(table, pairs), sums(english, pairs.values())).argmin(1)
+    assert nearest.tolist() == [0, 1, 2, 3, 4]
 
 
 def test_a_target_with_nuclearity_alone_accepts_any_of_its_relations():
