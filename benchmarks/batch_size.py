@@ -23,6 +23,7 @@ def main(data: str, articles: str, count: str, epochs: str, *sizes: str) -> None
         text.write_bytes(b"".join(islice(lines, int(count))))
         for size in sizes:
             run, settings = Path(folder, size), {"epochs": epochs, "batch_size": size}
+            settings["word_rows"] = 32_767  # In the shape of `en`, it would start from `en`.
             rayem.train(text, run, teacher="en", settings=settings, workers=0)
             found = without_syntax(run, Path(data, "gum/train"))
             scores = ", ".join(f"{name} {f1:.1f}" for name, f1 in found.items())

@@ -83,8 +83,8 @@ class TrainOptions(Options):
     teacher: tuple[str, ...] = Field(
         (),
         title="RUN",
-        description="Who parses the other documents: large, a run, en, prior or self. Several "
-        "form a committee. Default: large.",
+        description="Who parses the other documents: large, a run, en, multi, prior or self. "
+        "Several form a committee. Default: large.",
     )
     start: str | None = Field(
         None,

@@ -22,7 +22,7 @@ class Vote(NamedTuple):
 # and Spanish ones follow treebanks that cut more coarsely than those from which the model learned.
 VOTES = {
     ("en", "en"): Vote(2, -2, needs_syntax=True),
-    ("multi", "de"): Vote(3, -3.5),
+    ("multi", "de"): Vote(2, -6),
     ("multi", "es"): Vote(3, -20),
 }
 

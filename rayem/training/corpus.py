@@ -36,7 +36,8 @@ def stored_parse(batch: Batch, arrays: Arrays) -> Parsed:
 
 def tree_arrays(trees: LabelledTrees) -> Arrays:
     names = np.frombuffer(json.dumps(trees.labels.values).encode(), np.uint8)
-    arrays = {"forest": trees.forest, "labels": trees.labels.codes.astype(np.int16), "names": names}
+    codes = trees.labels.codes.astype(np.int16)
+    arrays: Arrays = {"forest": trees.forest, "labels": codes, "names": names}
     return arrays | (vars(trees.soft) if trees.soft else {})
 
 

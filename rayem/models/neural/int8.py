@@ -142,7 +142,7 @@ def _to_bytes(x: Floats, factor: Floats, shift: Floats) -> tuple[Ints, Floats]:
 
 
 @njit(cache=True)
-def _largest(values: Floats) -> float:
+def _largest(values: Floats) -> np.float32:
     """Without their sign, floats are ordered as their bits are, and those compare faster."""
     bits, largest = values.view(np.int32), np.int32(0)
     for j in range(len(bits)):
