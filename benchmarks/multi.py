@@ -55,8 +55,8 @@ def agreement(data, folder):
             text.write_bytes(b"".join(list(lines)[-count:]))
         rayem.parse(text, trees, model="large", lang=lang, workers=0)
         given = folder / f"{name}-edus"
-        for tree in rayem.read_trees(trees):
-            tree.save(given / f"{len([*given.glob('*')])}.dis")
+        for number, tree in enumerate(rayem.read_trees(trees)):
+            tree.save(given / f"{number}.dis")
         print(name, "over its EDUs:", scores("multi", given, given, lang=lang), flush=True)
         print(name, "from plain text:", scores("multi", text, trees, True, lang=lang), flush=True)
 

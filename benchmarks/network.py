@@ -22,7 +22,7 @@ import boto3
 
 import rayem
 from benchmarks.hosts import Network
-from rayem.cluster.session import PRIVATE
+from rayem.cluster.session import FRUGAL, PRIVATE
 from rayem.storage.location import find, locate
 from tests import servers
 
@@ -46,14 +46,14 @@ while true; do ray start --block --object-store-memory=400000000 "$@"; done"""
 class Cluster:
     def __init__(self, network: Network, store: servers.Store, exits: ExitStack) -> None:
         self.network, self.store, self.workers = network, store, {}
-        self.env = PRIVATE | {
+        self.env = PRIVATE | FRUGAL
+        self.env |= {
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "1",
             "HOME": "/tmp",
             "TMPDIR": "/tmp",
             "PATH": f"{servers.BIN}{os.pathsep}{os.environ['PATH']}",
             "RAY_AUTH_TOKEN_PATH": "/tmp/token",
             "TOKEN": os.urandom(16).hex(),
-            "RAY_free_objects_period_milliseconds": "0",
         }
         head, self.on_head = network.add_host()
         self.address = f"{head}:6379"

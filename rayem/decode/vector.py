@@ -17,8 +17,9 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 LANES = 16
+CPU_FEATURES = {*(config.CPU_FEATURES or binding.get_host_cpu_features().flatten()).split(",")}
 # AVX-512 has registers for 32 such vectors, and other instruction sets for 8.
-MANY_REGISTERS = "+avx512f" in (config.CPU_FEATURES or binding.get_host_cpu_features().flatten())
+MANY_REGISTERS = "+avx512f" in CPU_FEATURES
 
 _LLVM, _VOID = ir.VectorType(ir.FloatType(), LANES), ir.VoidType()
 

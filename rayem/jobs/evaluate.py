@@ -47,8 +47,8 @@ class Run:
         counts = metric.all_counts(predicted, gold, self.by_characters)
         self.spans[gold.id] = counts["span"]
         self.documents.update(counts.keys())
-        self.fine_predicted |= metric.names_fine_relations(predicted)
-        self.fine_gold |= metric.names_fine_relations(gold)
+        self.fine_predicted = self.fine_predicted or metric.names_fine_relations(predicted)
+        self.fine_gold = self.fine_gold or metric.names_fine_relations(gold)
         for name, found in counts.items():
             self.totals[name] += found
         options = self.by_characters, self.min_confidence

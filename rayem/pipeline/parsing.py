@@ -111,7 +111,7 @@ class Pipeline:
         """With `drafts`, the model cuts the EDUs, and their texts are taken from those."""
         parser, most = model.parser(self.device), self.options.max_chart_units
         batch = to_uncut_batch(documents) if drafts else to_batch(documents)
-        if drafts and model.packaged:
+        if drafts and batch.cuts is not None and model.packaged:
             batch = replace(batch, cut_votes=rule_votes(model.name, drafts))
         wide = f"this model would need a chart of over {most:,} units. Raise --max-chart-units."
         refused = dict.fromkeys(parser.too_wide(batch, most).tolist(), wide)

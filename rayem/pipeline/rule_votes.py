@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rayem.core.batch import Floats
+from rayem.core.languages import ENGLISH
 from rayem.text.draft import Draft
 from rayem.text.segment import segment
 
@@ -31,7 +32,7 @@ def rule_votes(model: str, drafts: Sequence[Draft]) -> Floats:
     """[tokens] of all the drafts."""
     parts = []
     for draft in drafts:
-        tokens, language = draft.tokens, draft.language or "en"
+        tokens, language = draft.tokens, draft.language or ENGLISH
         parts.append(votes := np.zeros(len(tokens.words), np.float32))
         vote = VOTES.get((model, language))
         if vote and (not vote.needs_syntax or any(tokens.relations)):

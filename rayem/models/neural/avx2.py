@@ -9,23 +9,23 @@ them, has a dot product that fits 16 bits.
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
-from numba import config, njit, types
+from llvmlite import ir
+from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from rayem.core.batch import Floats, Ints
+from rayem.decode.vector import CPU_FEATURES
 
 ZERO = 128  # An input is stored as an unsigned byte, with this added.
 BLOCK = 64  # inputs
 ROWS, COLUMNS = 4, 16  # of the part of the product that stays in registers
-_FEATURES = (config.CPU_FEATURES or binding.get_host_cpu_features().flatten()).split(",")
 _BYTES, _SHORTS, _INTS = (ir.VectorType(ir.IntType(bits), 256 // bits) for bits in (8, 16, 32))
 
 
 def suits(outputs: int, inputs: int) -> bool:
     """Whether this CPU has nothing faster, and a matrix of this shape fills whole blocks."""
-    fastest = "+avx2" in _FEATURES and not {"+avx512f", "+avxvnni"} & set(_FEATURES)
+    fastest = "+avx2" in CPU_FEATURES and not {"+avx512f", "+avxvnni"} & CPU_FEATURES
     return fastest and outputs % COLUMNS == 0 and inputs % BLOCK == 0
 
 

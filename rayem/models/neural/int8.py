@@ -98,6 +98,7 @@ class _Matrix:
             self._packed = avx2.pack(rounded.numpy())
         else:
             self._packed = torch.ops.onednn.qlinear_prepack(rounded, None)
+            self._zeros = torch.zeros(len(weight), dtype=torch.int64)
 
     def times(self, x: Tensor, factor: Any = 1, shift: Any = 0, offset: Any = 0) -> Tensor:
         """(x * factor + shift) @ weight.T + offset"""
@@ -110,9 +111,8 @@ class _Matrix:
     def _product(self, rounded: Ints) -> Floats:
         if self._own_product:
             return avx2.product(rounded, self._packed, self._scales.numpy())
-        zeros = torch.zeros(len(self._scales), dtype=torch.int64)
         return torch.ops.onednn.qlinear_pointwise(
-            torch.from_numpy(rounded), 1.0, ZERO, self._packed, self._scales, zeros,
+            torch.from_numpy(rounded), 1.0, ZERO, self._packed, self._scales, self._zeros,
             None, 1.0, 0, torch.float32, "none", [], "",
         ).numpy()  # fmt: skip
 
