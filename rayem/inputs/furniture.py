@@ -1,6 +1,7 @@
 """What stands in and around a page's article without being part of it."""
 
 import re
+from collections import Counter
 from functools import lru_cache
 from typing import Any
 
@@ -27,7 +28,12 @@ _LINE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 # With scripts, these are most of a page's bytes, which trafilatura would copy several times.
-_UNSEEN = "style", "svg", "link", "meta"
+_UNSEEN = "style", "svg", "link", "meta", "img", "source", "iframe", "select", "button", "input"
+_PROSE = (
+    "//text()[string-length() > 60][string-length(normalize-space()) > 60]"
+    "[not(parent::script or ancestor::a or ancestor::noscript)]"
+)
+MAIN_SHARE, LEAST_PROSE = 0.6, 500  # of a page's prose, and in characters, to tell where it lies
 LONGEST_LINE = 250  # characters
 LONGEST_BOX = 1000
 
@@ -40,6 +46,7 @@ def tidy(page: Any) -> None:
         if script.get("type") != "application/ld+json":  # That may hold the article.
             script.text = None
     strip_elements(page, *_UNSEEN, with_tail=False)
+    _drop_menus(page)
     whole = sum(len(p.text_content()) for p in page.iter("p"))
     boxes = [
         element
@@ -60,6 +67,31 @@ def tidy(page: Any) -> None:
 
 def is_furniture(block: str) -> bool:
     return len(block) <= LONGEST_LINE and bool(_LINE.match(block))
+
+
+def _drop_menus(page: Any) -> None:
+    """On the way down to the article, remove the branches that have no prose and mostly links.
+
+    They hold most of a page's elements, and trafilatura's time grows with their number.
+    """
+    prose: Counter[Any] = Counter()
+    for text in page.xpath(_PROSE):
+        for element in (text.getparent(), *text.getparent().iterancestors()):
+            prose[element] += len(text)
+    node = page.find("body")
+    least = MAIN_SHARE * prose[node]
+    while prose[node] >= LEAST_PROSE and node.tag != "article" and node.find("p") is None:
+        main = max(node, key=prose.__getitem__, default=None)
+        if prose[main] < least:
+            return
+        for branch in [child for child in node if not prose[child] and child.tag != "script"]:
+            if _length(branch) <= 2 * sum(map(_length, branch.iter("a"))):
+                branch.drop_tree()
+        node = main
+
+
+def _length(element: Any) -> int:
+    return len("".join(element.text_content().split()))
 
 
 @lru_cache(1 << 14)

@@ -62,15 +62,20 @@ class Model:
 
     @property
     def labels(self) -> list[str]:
-        return self._about("labels", list(NUCLEARITY))
+        """Only a neural model names relations."""
+        return self._about("labels", []) if self.is_neural else list(NUCLEARITY)
 
     @property
     def provenance(self) -> dict[str, str | None]:
         return self._about("provenance", {})
 
     @property
+    def is_neural(self) -> bool:
+        return bool(self._about("family", None) == "neural")
+
+    @property
     def cuts_edus(self) -> bool:
-        return self._about("family", None) == "neural" or bool(self.settings.get("parser_free"))
+        return self.is_neural or bool(self.settings.get("parser_free"))
 
     @property
     def is_slow(self) -> bool:

@@ -4,7 +4,6 @@ import html
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from dataclasses import replace
 from heapq import merge
 from html.entities import html5
 from unicodedata import is_normalized, normalize
@@ -32,7 +31,11 @@ _NOISE = {
     False: re.compile(_COMMON % (_MARKS, ""), re.MULTILINE),
     True: re.compile(_COMMON % (_MARKS + _MARKDOWN, r"(?:(?<=\n)> ?)?"), re.MULTILINE),
 }
-_NOISY = re.compile(r"[^ -%'-~]|  |^[#*=_-]")
+# A paragraph that has none of these characters, no double space and no opening mark is clean.
+_SUSPECT = {
+    False: re.compile(r"[^ -%'-~“”‘’–—]"),
+    True: re.compile(r"[^ !\"$%'-)+-Za-~“”‘’–—]"),
+}
 _ACCENTED = regex.compile(r"\S\p{M}{1,30}|[\u1100-\u115f][\u1160-\u11ff]{1,2}|[^\0-\u033f\s]")
 
 
@@ -50,7 +53,8 @@ class CleanText:
             anchors = len(self._here)
             line = self._clean(original, paragraph, length, markdown)
             if line.strip():
-                self.paragraphs.append(replace(paragraph, start=length, end=length + len(line)))
+                end = length + len(line)
+                self.paragraphs.append(Paragraph(length, end, paragraph.rank, paragraph.code))
                 lines.append(line)
                 length += len(line) + 1
             else:
@@ -80,7 +84,7 @@ class CleanText:
         raw = original[paragraph.start : paragraph.end]
         self._here.append(length)
         self._there.append(paragraph.start)
-        if not markdown and not _NOISY.search(raw):
+        if raw[:1] not in "#*=_-—+>~" and "  " not in raw and not _SUSPECT[markdown].search(raw):
             return raw
         raw = with_line_feeds(raw)
         pieces: list[str] = []

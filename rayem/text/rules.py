@@ -14,11 +14,12 @@ from rayem.text.sentences import sentences
 # Tokens follow the English Universal Dependencies treebanks. In scripts without spaces between
 # words, each ideograph or run of kana is a token. Each match takes the blanks after it along.
 # Repeated groups are bounded, since the matcher keeps memory for each repeat.
+# The first line only saves time: the others would find the same tokens.
 _LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}]]"
 _CLITIC = r"(?i:n['’]t|['’](?:s|m|d|ll|re|ve))\b"
 _TOKEN = regex.compile(
     rf"""(?:
-      [A-Za-z]++(?=[ ,])
+      [A-Za-z]{{1,1000}}+(?=[ ,"”);-]) | [a-z]{{4,1000}}+(?=\.) | [,."“”();](?=[ A-Za-z]|\Z)
     | (?:https?://|www\.)[!-~]{{1,2000}}(?<![.,;:!?)\]>"'])
     | (?:\p{{Lu}}\.){{2,500}} | (?:[ei]\.[ge]|[ap]\.m|Mrs?|Ms|Dr|Prof|St|Jr|vs)\.
     | (?:\p{{Thai}}{{1,3}}\.){{2,9}}

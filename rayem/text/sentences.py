@@ -13,7 +13,8 @@ from rayem.text import cues
 
 # sentencex never ends a sentence inside quotes, which in news may run for a whole paragraph.
 # It also takes № for a full stop, and panics on some blanks other than a space.
-_QUOTES = re.compile(r'["“”„«»*№‘]|[^\S ]|’(?!\w)')
+_BLANKS = r"\t-\r\x1c-\x1f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
+_QUOTES = re.compile(rf'["“”„«»*№‘’{_BLANKS}](?<!’(?=\w))')
 _BRACKET = re.compile(r"[()\[\]]")
 _LONGEST_ASIDE = 400  # characters in brackets
 # In German a number after a full stop may open a sentence, unless this is an abbreviation.
