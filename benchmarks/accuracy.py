@@ -24,9 +24,9 @@ from rayem.models.parser import Parser
 from rayem.models.prior import lexicon
 from rayem.models.prior.gaps import Gaps
 from rayem.models.prior.headings import gap_levels
+from rayem.models.prior.initialisers import initial_trees
 from rayem.models.prior.nuclearity import nuclearity
 from rayem.models.prior.prior import prior_heights, prior_trees
-from rayem.models.prior.registry import initial_trees
 from rayem.models.prior.weights import cue_weights
 
 PRETRAINED = "hf:sentence-transformers/all-MiniLM-L6-v2"

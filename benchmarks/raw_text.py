@@ -26,7 +26,7 @@ from rayem.jobs.extract import extract
 from rayem.models import registry
 from rayem.models.neural.sentences import sentences_of
 from rayem.storage.location import locate
-from rayem.training.long_documents import cut_long
+from rayem.training.corpus import cut_long
 
 
 def peer(articles: str) -> None:

@@ -28,7 +28,7 @@ class DyingCutter(Cutter):
 
     def step(self, shard, after, size, most_copies):
         notes = Path(self._out.uri).parent
-        if (shard.name, after) not in self.holdings()[1]:
+        if (shard.name, after) not in self.open_files()[1]:
             (notes / f"opened-{shard.file.name}-{time.time()}").touch()
         if shard.file.name == "a.jsonl.gz" and after and not (notes / "died").exists():
             (notes / "died").touch()

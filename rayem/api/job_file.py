@@ -9,7 +9,7 @@ from statistics import mean, stdev
 from string import Template
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, Field
 
 from rayem.api import jobs
 from rayem.cluster.submit import submit
@@ -18,45 +18,47 @@ from rayem.core.settings import divide, unknown, validate
 from rayem.core.text import printable
 from rayem.formats.trees import check_format
 from rayem.jobs.evaluate import evaluate
-from rayem.models.prior.registry import PRIOR, check_name
-from rayem.options import ClusterOptions, InputOptions, OutputOptions, ParseOptions, TrainOptions
+from rayem.models.prior.initialisers import PRIOR, check_name
+from rayem.options import (
+    ClusterOptions,
+    EvaluateOptions,
+    InputOptions,
+    OutputOptions,
+    ParseOptions,
+    TrainOptions,
+)
+from rayem.options.base import Options
 from rayem.storage.location import locate
 from rayem.storage.settings_file import read_settings
 
 log = logging.getLogger(__name__)
 
 
-class _Strict(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
-
-class _File(_Strict):
-    vars: dict[str, str | None] = {}
-    cluster: dict[str, Any] = {}
+class _File(Options):
+    vars: dict[str, str | None] = Field(default_factory=dict)
+    cluster: dict[str, Any] = Field(default_factory=dict)
     steps: list[dict[str, Any]]
 
 
-class _Sweep(_Strict):
+class _Sweep(Options):
     each: dict[str, list[str]]
     steps: list[dict[str, Any]]
 
 
-class _Prepare(_Strict):
+class _Prepare(Options):
     inputs: str | list[str]
     out: str
 
 
 class _Train(_Prepare):
     recipe: str = "default"
-    set: dict[str, Any] = {}
+    set: dict[str, Any] = Field(default_factory=dict)
 
 
-class _Evaluate(_Strict):
+class _Evaluate(Options):
     trees: str
     gold: str
     label: str | None = None  # steps with one label are runs of one system
-    binarize: bool = False
-    by_characters: bool = False
 
 
 _BULK = (InputOptions, OutputOptions)
@@ -64,7 +66,7 @@ _KINDS: dict[str, tuple[type[BaseModel], ...]] = {
     "prepare": (_Prepare, *_BULK),
     "train": (_Train, TrainOptions, *_BULK),
     "parse": (_Prepare, ParseOptions, *_BULK),
-    "evaluate": (_Evaluate,),
+    "evaluate": (_Evaluate, EvaluateOptions),
 }
 
 

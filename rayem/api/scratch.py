@@ -12,8 +12,8 @@ from rayem.core.errors import RayemError, UsageError
 from rayem.core.settings import divide
 from rayem.core.tree import Tree
 from rayem.formats.trees import check_format, read_trees, write_trees
-from rayem.jobs.bulk.driver import RejectedError
 from rayem.jobs.bulk.listing import MOST_SHOWN
+from rayem.jobs.bulk.outcome import RejectedError
 from rayem.jobs.prepare import prepare, preparing
 from rayem.models import registry
 from rayem.options import ClusterOptions, InputOptions, OutputOptions

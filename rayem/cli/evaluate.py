@@ -1,10 +1,14 @@
 """rayem evaluate"""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+from rayem.cli.flags import with_flags
+from rayem.options import EvaluateOptions
 
+
+@with_flags(EvaluateOptions)
 def evaluate(
     paths: Annotated[
         list[str],
@@ -14,21 +18,11 @@ def evaluate(
         list[str] | None,
         typer.Option(metavar="TREES", help="Another system, for a paired test. Repeat for runs."),
     ] = None,
-    binarize: Annotated[
-        bool, typer.Option("--binarize", help="Make gold nodes binary, branching to the right.")
-    ] = False,
-    by_characters: Annotated[
-        bool,
-        typer.Option("--by-characters", help="Match spans by their text, where the EDUs differ."),
-    ] = False,
-    min_confidence: Annotated[
-        float,
-        typer.Option(metavar="P", help="In the tables by relation, count only nodes this sure."),
-    ] = 0,
     per_document: Annotated[
         bool, typer.Option("--per-document", help="List each document's counts too.")
     ] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    **options: Any,
 ) -> None:
     """Score trees against gold trees."""
     import json
@@ -36,14 +30,7 @@ def evaluate(
     from rayem.jobs import evaluate as job
     from rayem.report.scores import describe
 
-    result = job.evaluate(
-        paths[:-1],
-        paths[-1],
-        against=against or (),
-        binarize=binarize,
-        by_characters=by_characters,
-        min_confidence=min_confidence,
-    )
+    result = job.evaluate(paths[:-1], paths[-1], against=against or (), **options)
     print(json.dumps(result) if as_json else describe(result, per_document))
     for note in result["notes"]:
         typer.echo(note, err=True)

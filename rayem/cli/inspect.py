@@ -12,7 +12,7 @@ from rayem.options import InputOptions
 @with_flags(InputOptions)
 def inspect(
     inputs: Inputs,
-    model: Annotated[str, typer.Option(metavar="RUN", help="A run of train, or en.")],
+    model: Annotated[str, typer.Option(metavar="RUN", help="A run of train, en, multi or large.")],
     top: Annotated[int, typer.Option(min=1, help="How many spans to show.")] = 10,
     max_span: Annotated[int, typer.Option(min=2, help="Most EDUs in a span.")] = 8,
     **options: Any,

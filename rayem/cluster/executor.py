@@ -276,7 +276,7 @@ def _require(*needs: capacity.Need, fixed: bool) -> None:
 
 
 def _failure(error: BaseException | None) -> LostError | None:
-    """A loss of a process or of its results. An error of the work itself is raised."""
+    """A `LostError` if a process died or its results are gone. The work's own error is raised."""
     while isinstance(error, RayTaskError):
         remote, error = error, error.cause
         error.add_note(str(remote))  # the traceback in the worker

@@ -8,7 +8,7 @@ from typing import Any
 from rayem.cluster import session
 from rayem.core.errors import UsageError
 from rayem.jobs.executor import WORKER_MEMORY, Executor
-from rayem.options import ClusterOptions, bounds
+from rayem.options.running import ClusterOptions, bounds
 
 IDLE_WORKER_MEMORY = 150_000_000  # bytes
 

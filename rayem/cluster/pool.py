@@ -109,7 +109,7 @@ class Pool:
             self.answer(0)
 
     def recall(self) -> None:
-        """After a loss: workers count as ready again only when they have answered."""
+        """After a process has died, each worker counts as ready only when it has answered again."""
         members, self.ready = self.ready, []
         for member in members:
             self.watch(member, None, member.actor.hello.remote(self.paths))

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from rayem.core.errors import RayemError, UsageError
+from rayem.core.text import first_line
 
 POLL = 1.0  # seconds
 MOST_SILENT_POLLS = 60
@@ -31,8 +32,7 @@ def submit(job: bytes, address: str, arguments: Sequence[str]) -> int:
         client = JobSubmissionClient(address)
         name = client.submit_job(entrypoint=command)
     except Exception as error:  # the client raises ConnectionError, RuntimeError and Ray's own
-        first = str(error).strip().partition("\n")[0]
-        raise RayemError(f"{address}: {first}") from None
+        raise RayemError(f"{address}: {first_line(error)}") from None
     log.info("Submitted as %s. Ctrl-C leaves it running.", name)
 
     shown = silent = 0

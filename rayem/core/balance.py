@@ -8,7 +8,7 @@ from rayem.core.batch import Ints
 
 
 def deal(costs: Ints, groups: int) -> tuple[Ints, Ints]:
-    """Give each item, dearest first, to the lightest group. Returns that, and its load then."""
+    """Each item, the largest first, joins the lightest group. Returns it, and its load before."""
     group, before = np.empty_like(costs), np.empty_like(costs)
     loads = [(0, k) for k in range(groups)]
     order = np.argsort(-costs, kind="stable")

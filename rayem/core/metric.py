@@ -51,12 +51,6 @@ class Counts:
         return 200 * self.matched / max(self.predicted + self.gold, 1)
 
 
-def span_counts(predicted: Tree, gold: Tree) -> Counts:
-    """Corrected Parseval: the spans of two or more EDUs, the root included."""
-    check_edus(predicted, gold)
-    return Counts.of(predicted.spans, gold.spans)
-
-
 def check_edus(predicted: Tree, gold: Tree) -> None:
     if len(predicted.edus) != len(gold.edus):
         raise RayemError(

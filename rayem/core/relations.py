@@ -9,7 +9,6 @@ from functools import cache, lru_cache
 from importlib.resources import files
 
 SPAN = "span"  # the name of a nucleus beside a satellite; it is no relation
-SAME_UNIT = "same-unit"  # joins the halves of a clause that another clause interrupts
 GUM = "gum"
 SETS = (GUM, "rst-dt", "classic")  # Of two sets that list a name, the earlier one decides.
 

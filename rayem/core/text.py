@@ -24,6 +24,11 @@ def name_some(names: list[str], most: int = 5) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
+def first_line(error: BaseException) -> str:
+    """Another library's error, short enough for a message."""
+    return str(error).strip().partition("\n")[0] or type(error).__name__
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 

@@ -1,1 +1,1 @@
-"""What trees are good for: passages for retrieval, and summaries."""
+"""What trees are good for: relations, main statements, passages and summaries."""

@@ -11,10 +11,10 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from rayem.core.errors import UsageError
 from rayem.core.nodes import Span
 from rayem.core.tree import Tree
 from rayem.extract.outline import Outline, ends_sentence
+from rayem.options.trees import check_budget
 
 # The cost of a cut, by its place. It is up to half as much again low in the tree.
 BEFORE_HEADING, PARAGRAPH, SENTENCE, AFTER_HEADING, CLAUSE = -1.0, 0.3, 1.0, 3.0, 4.0
@@ -55,15 +55,8 @@ class Sizes:
         return bisect_left(self.starts, self.ends[end - 1] - most, 0, end)
 
 
-def check(budget: int, overlap: int = 0) -> None:
-    if budget < 1:
-        raise UsageError(f"The budget must be at least 1, not {budget}.")
-    if not 0 <= overlap < budget:
-        raise UsageError(f"The overlap must be from 0 to {budget - 1}, not {overlap}.")
-
-
 def cut(tree: Tree, budget: int, size: Callable[[str], int], overlap: int = 0) -> list[Passage]:
-    check(budget, overlap)
+    check_budget(budget, overlap)
     outline = Outline(tree)
     sizes = Sizes(outline, size, budget)
     edges = _cheapest(

@@ -1,7 +1,6 @@
 """A tree's relations as rows: a satellite with its nucleus, or two neighbouring nuclei."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -12,6 +11,7 @@ from rayem.core.relations import SPAN, relation_class
 from rayem.core.tree import Tree
 from rayem.extract.outline import Outline
 from rayem.formats.branches import PLACEHOLDER
+from rayem.options import ExtractOptions
 
 FIELDS = dict.fromkeys(("relation", "fine_relation", "nuclearity"), pa.string())
 FIELDS["confidence"] = pa.float64()
@@ -19,16 +19,9 @@ for _side in ("nucleus", "satellite"):
     FIELDS |= {_side: pa.string(), f"{_side}_start": pa.int32(), f"{_side}_end": pa.int32()}
 
 
-@dataclass(frozen=True)
-class Filter:
-    names: tuple[str, ...] = ()  # classes or fine relations, of which a row needs one
-    min_confidence: float | None = None
-    contains: str | None = None  # in either text, whatever the case and the white space
-
-
-def relation_rows(tree: Tree, wanted: Filter) -> Iterator[dict[str, Any]]:
-    """Parents come before their children."""
-    outline, names = Outline(tree), set(map(str.lower, wanted.names))
+def relation_rows(tree: Tree, wanted: ExtractOptions) -> Iterator[dict[str, Any]]:
+    """Parents come first. A phrase may be in either text, whatever its case and white space."""
+    outline, names = Outline(tree), set(map(str.lower, wanted.relation))
     phrase = _folded(wanted.contains or "")
     for node in tree.walk():
         if wanted.min_confidence and (node.confidence or 0) < wanted.min_confidence:

@@ -1,21 +1,21 @@
 """What `extract` makes of one tree: rows of relations, passages, a summary or a main statement."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import pyarrow as pa
 
-from rayem.core.errors import RayemError, UsageError
+from rayem.core.errors import RayemError
 from rayem.core.text import printable
 from rayem.core.tree import Tree, kept_name
 from rayem.extract import relations
 from rayem.extract.main_statement import main_sentence
 from rayem.extract.outline import Outline
-from rayem.extract.passages import check, cut
+from rayem.extract.passages import cut
 from rayem.extract.sentences import count_words
 from rayem.extract.summary import summarize
 from rayem.formats.tree_table import kept_column
+from rayem.options import ExtractOptions
 
 Row = dict[str, Any]
 _OF_DOCUMENT = dict.fromkeys(("id", "source", "language"), pa.string())
@@ -23,34 +23,7 @@ _EXCERPT = {"text": pa.string(), "start": pa.int32(), "end": pa.int32()}
 _PASSAGE = _EXCERPT | {"headings": pa.list_(pa.string())}
 
 
-@dataclass(frozen=True)
-class Extraction:
-    passages: int | None = None  # characters
-    overlap: int = 0
-    summary: int | None = None  # words
-    main: bool = False
-    relations: bool = False
-    relation: tuple[str, ...] = ()
-    min_confidence: float | None = None
-    contains: str | None = None
-
-    def __post_init__(self) -> None:
-        if (
-            sum([self.passages is not None, self.summary is not None, self.main, self.relations])
-            != 1
-        ):
-            raise UsageError(
-                "Give one of --relations, --main, --passages CHARACTERS and --summary WORDS."
-            )
-        if self.overlap and self.passages is None:
-            raise UsageError("--overlap goes with --passages.")
-        if not self.relations and (self.relation or self.contains or self.min_confidence):
-            raise UsageError("--relation, --min-confidence and --contains go with --relations.")
-        if not 0 <= (self.min_confidence or 0) <= 1:
-            raise UsageError("--min-confidence is a probability, from 0 to 1.")
-        if not (self.main or self.relations):
-            check(self.passages or self.summary or 0, self.overlap)
-
+class Extraction(ExtractOptions):
     @property
     def fields(self) -> dict[str, pa.DataType]:
         return _OF_DOCUMENT | (
@@ -78,8 +51,7 @@ class Extraction:
 
     def _rows(self, tree: Tree) -> Iterator[Row]:
         if self.relations:
-            wanted = relations.Filter(self.relation, self.min_confidence, self.contains)
-            yield from relations.relation_rows(tree, wanted)
+            yield from relations.relation_rows(tree, self)
         elif self.main:
             outline = Outline(tree)
             yield outline.excerpt(main_sentence(tree, outline))._asdict()

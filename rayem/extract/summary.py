@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from rayem.core.document import Edu
 from rayem.core.tree import Tree
 from rayem.extract.outline import Outline
-from rayem.extract.passages import check
 from rayem.extract.sentences import UNSPACED, shortened, standalone
+from rayem.options.trees import check_budget
 
 # The numbers in this file were chosen on the human summaries of GUM's training documents.
 SATELLITE = 0.95  # multiplies a sentence's weight for each satellite that it lies in
@@ -47,7 +47,7 @@ def summarize(tree: Tree, budget: int, size: Callable[[str], int]) -> list[Sente
 
     They come in the text's order, and fit the budget when joined by spaces.
     """
-    check(budget)
+    check_budget(budget)
     outline = Outline(tree)
     sentences = _candidates(tree, outline, lambda text: size(text) <= budget)
     worth = _worth(outline)

@@ -15,10 +15,9 @@ from rich.filesize import decimal
 
 from rayem.core.errors import UsageError
 from rayem.core.text import counted, duration
-from rayem.jobs.bulk.driver import check_inputs
+from rayem.jobs.bulk.checks import check_columns, check_inputs
 from rayem.jobs.bulk.listing import STDIN, Input, list_inputs
 from rayem.jobs.bulk.reading import Drawn
-from rayem.jobs.bulk.rehearsal import check_columns
 from rayem.jobs.bulk.shard import text_bytes
 from rayem.jobs.bulk.stored import Done
 from rayem.jobs.bulk.worker import ShardJob

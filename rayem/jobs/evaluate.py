@@ -16,10 +16,12 @@ from rayem.core import metric
 from rayem.core.batch import Floats
 from rayem.core.errors import RayemError, UsageError
 from rayem.core.metric import ABOVE_SENTENCES, LEVELS, Counts
+from rayem.core.settings import validate
 from rayem.core.statistics import f1, interval, paired_p
 from rayem.core.text import name_some
 from rayem.core.tree import Tree
 from rayem.formats import tree_json
+from rayem.options import EvaluateOptions
 from rayem.storage.index import Index
 from rayem.storage.trees import load_trees, repeated_id
 
@@ -59,13 +61,7 @@ class Run:
 
 
 def evaluate(
-    trees: Sequence[str],
-    gold: str,
-    *,
-    against: Sequence[str] = (),
-    binarize: bool = False,
-    by_characters: bool = False,
-    min_confidence: float = 0,
+    trees: Sequence[str], gold: str, *, against: Sequence[str] = (), **options: Any
 ) -> dict[str, Any]:
     """The scores of one or more runs, each of which must have exactly the gold documents.
 
@@ -75,8 +71,8 @@ def evaluate(
     trees, against = ([side] if isinstance(side, str) else list(side) for side in (trees, against))
     if not trees:
         raise UsageError("Name the trees to score, and then the gold trees.")
-    if not 0 <= min_confidence <= 1:
-        raise UsageError(f"--min-confidence is a probability from 0 to 1, not {min_confidence}.")
+    how = validate(EvaluateOptions, options)
+    binarize, by_characters, min_confidence = how.binarize, how.by_characters, how.min_confidence
     notes: list[str] = []
     edus: dict[str, int] = {}
     truth = Index()  # each gold tree as JSON, by its id

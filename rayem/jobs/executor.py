@@ -131,11 +131,11 @@ def killers(
 ) -> list[Any]:
     """The documents in these groups that kill a worker in `method(job, group, *fixed)`."""
 
-    def lethal(groups: list[Sequence[Any]], attempts: int = 1) -> list[Sequence[Any]]:
+    def failing(groups: list[Sequence[Any]], attempts: int = 1) -> list[Sequence[Any]]:
         finished = executor.map(job, method, [(group, *fixed) for group in groups], attempts)
         return [call[0] for call, result in finished if isinstance(result, LostError)]
 
-    alone = lethal([[document] for document in culprits(groups, lethal)], KILLS - 1)
+    alone = failing([[document] for document in culprits(groups, failing)], KILLS - 1)
     return sorted({document for [document] in alone})
 
 

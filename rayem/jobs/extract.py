@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from itertools import count, islice
 from typing import Any, BinaryIO
@@ -53,7 +53,7 @@ def extract(
         raise no_trees(trees)
     if (begun := read_manifest(out)) and begun["format"] < 3 and not overwrite:
         raise RayemError(f"{out} holds the output of an earlier release. {START_OVER}")
-    settings = asdict(wanted) | {"format": format}
+    settings = wanted.model_dump() | {"format": format}
     check = partial(_check_can_start, files, wanted, out)
     with open_output(
         out, "extraction", settings, overwrite=overwrite, reads=[trees], check=check

@@ -8,7 +8,7 @@ import numpy as np
 from rayem.core.batch import Batch
 from rayem.core.forest import Forest
 from rayem.models.parser import Parser
-from rayem.models.prior.registry import PRIOR, check_name, initial_trees
+from rayem.models.prior.initialisers import PRIOR, check_name, initial_trees
 
 
 @dataclass

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rayem.core.errors import RayemError
+from rayem.core.text import first_line
 from rayem.storage.location import find, locate
 
 if TYPE_CHECKING:
@@ -95,5 +96,5 @@ def word_pieces(name: str) -> tuple["Tensor", str]:
 
 
 def unavailable(name: str, error: Exception) -> RayemError:
-    reason = str(error).strip().partition("\n")[0]
+    reason = first_line(error)
     return RayemError(f"hf:{name} cannot be loaded: {reason} A local folder works too: hf:PATH.")

@@ -12,7 +12,7 @@ from rayem.models import hub
 from rayem.models.baseline import Baseline
 from rayem.models.files import StoredModel
 from rayem.models.parser import Parser
-from rayem.models.prior.registry import PRIOR
+from rayem.models.prior.initialisers import PRIOR
 from rayem.storage.run import DESCRIPTION, WEIGHTS, read_model
 
 PRETRAINED = Path(__file__).parent.parent / "pretrained"

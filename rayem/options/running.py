@@ -13,7 +13,7 @@ class ParseOptions(Options):
     model: str | None = Field(
         None,
         title="RUN",
-        description="A run of train, or a model in the package: en or large. "
+        description="A run of train, or a model in the package: en, multi or large. "
         "Default: the model for each document's language, or else the prior.",
     )
     baseline: str | None = Field(
@@ -83,14 +83,14 @@ class TrainOptions(Options):
     teacher: tuple[str, ...] = Field(
         (),
         title="RUN",
-        description="Who parses the other documents: large, a run, en, multi, prior or self. "
+        description="The model whose trees are learned: large, a run, en, multi, prior or self. "
         "Several form a committee. Default: large.",
     )
     start: str | None = Field(
         None,
         title="RUN",
-        description="A run, en or large, whose model is trained further. Default: the packaged "
-        "small model for the archive's language, if there is one.",
+        description="A run, en, multi or large, whose model is trained further. Default: the "
+        "packaged small model for the archive's language, if there is one.",
     )
     max_words: int | None = Field(
         None, ge=1, description="Let the teachers label a random sample of only so many words."

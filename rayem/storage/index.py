@@ -36,6 +36,11 @@ class Index(MutableMapping[str, Any]):
     def __len__(self) -> int:
         return int(self._db.execute("select count(*) from items").fetchone()[0])
 
+    def rows(self) -> Iterator[Any]:
+        """The values, from one query."""
+        values = self._db.execute("select value from items order by rowid")
+        return (json.loads(value) for (value,) in values)
+
     def add(self, key: str, value: Any = None) -> bool:
         """Store the value unless the key has one already, and say whether the key was new."""
         row = _bytes(key), json.dumps(value)

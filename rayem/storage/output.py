@@ -160,7 +160,8 @@ def _check_same(
         if settings.get(name) != old
     ]
     if changed:
-        raise RayemError(f"{folder} was begun otherwise: {'; '.join(changed[:3])}. {START_OVER}")
+        told = "; ".join(changed[:3])
+        raise RayemError(f"{folder} was begun with other settings: {told}. {START_OVER}")
 
 
 def _told(value: Any) -> str:

@@ -1,4 +1,4 @@
-"""The word lists of English EDU segmentation. Other languages have theirs in `languages`."""
+"""The word lists of English EDU segmentation. Other languages have theirs in `clause_styles`."""
 
 from functools import cache
 

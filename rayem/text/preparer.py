@@ -10,6 +10,7 @@ from rayem.core.document import Document, Edu, Record
 from rayem.core.errors import BadDocumentError, Rejection
 from rayem.core.languages import ENGLISH, base_language
 from rayem.core.schemes import scheme_of
+from rayem.core.text import first_line
 from rayem.core.tokens import Tokens
 from rayem.inputs import conllu
 from rayem.inputs.table import format_of
@@ -184,7 +185,7 @@ class Preparer:
             except Exception as error:  # another library's, and of any type
                 if len(group) == 1 and is_machine_fault(error):
                     raise
-                cause = str(error).strip().partition("\n")[0]
+                cause = first_line(error)
                 causes[group[0]] = f"annotation failed: {type(error).__name__}: {cause}"
                 return True
             return False

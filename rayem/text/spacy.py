@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from rayem.core.errors import RayemError
+from rayem.core.text import first_line
 from rayem.core.tokens import Tokens
 from rayem.text.annotator import OTHERS, Words, capped
 from rayem.text.sentences import sentences
@@ -45,7 +46,7 @@ class Spacy:
         try:
             self._nlp = spacy.load(model, exclude=_UNUSED)
         except (OSError, ValueError, ImportError, AttributeError) as error:
-            cause = str(error).strip().partition("\n")[0]
+            cause = first_line(error)
             raise RayemError(f"spaCy cannot load {model}: {cause} Use {OTHERS['spacy']}.") from None
 
     def tokenize(self, paragraphs: Sequence[str]) -> list[Words]:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
+from rayem.core.text import first_line
 from rayem.core.tokens import Tokens
 from rayem.text.annotator import Words, capped, is_machine_fault
-from rayem.text.stanza_models import check, first_line, unavailable
+from rayem.text.stanza_models import check, unavailable
 
 __all__ = ["Stanza", "add_words", "check", "copy_syntax"]
 

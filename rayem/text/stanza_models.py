@@ -8,6 +8,7 @@ from typing import Any
 
 from rayem.core import retry
 from rayem.core.errors import RayemError
+from rayem.core.text import first_line
 from rayem.text.annotator import OTHERS
 
 _CONNECT_SECONDS = 10
@@ -34,10 +35,6 @@ def unavailable(lang: str, cause: str) -> RayemError:
         f"Stanza's model for '{lang}' cannot be had: {cause.rstrip('.')}.\n"
         f"Name its folder with --annotator-model, or use {OTHERS['stanza']}."
     )
-
-
-def first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0] or type(error).__name__
 
 
 def _download(folder: Path, lang: str, package: str) -> list[Any]:

@@ -86,6 +86,8 @@ class Beginning:
         candidates = sampling.ranked(shards, budget or 0, executor, whole=limited and bool(index))
         unlabeled = [each for each in candidates if not (index and each.id in index)]
         scale = sum(shard.documents for shard in shards) / len(candidates)
+        if index and scale == 1 and unlabeled == candidates:  # before a teacher is downloaded
+            raise index.unmatched()
         documents, words = scale * len(unlabeled), scale * sum(each.words for each in unlabeled)
         slow = any(teacher.is_slow for teacher in self.teaching.teachers)
         if unlabeled and (slow or training.max_hours or words > LONG_CORPUS):

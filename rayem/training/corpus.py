@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 
 from rayem.core.batch import DOCUMENT, MAYBE, Batch, Ints, Strings
-from rayem.core.forest import unsplit
+from rayem.core.forest import Forest, unsplit
 from rayem.core.labelled import LabelledTrees, Parsed, SoftSplits
 from rayem.core.table import to_batch, to_uncut_batch, without_rows
+from rayem.decode.heights import from_heights
 from rayem.storage.arrays import Arrays
 from rayem.storage.corpus import CorpusShard
-from rayem.training.long_documents import cut_long, restrict
 
 _BLANK = Strings.of([""])
 # One full stop takes the place of an excluded document, so that the others keep their batches.
@@ -38,6 +38,8 @@ def tree_arrays(trees: LabelledTrees) -> Arrays:
     names = np.frombuffer(json.dumps(trees.labels.values).encode(), np.uint8)
     codes = trees.labels.codes.astype(np.int16)
     arrays: Arrays = {"forest": trees.forest, "labels": codes, "names": names}
+    if trees.confidence is not None:
+        arrays["confidence"] = trees.confidence
     return arrays | (vars(trees.soft) if trees.soft else {})
 
 
@@ -46,7 +48,8 @@ def stored_trees(arrays: Arrays) -> LabelledTrees:
         return LabelledTrees.unlabelled(arrays["forest"])
     names = json.loads(arrays["names"].tobytes())
     soft = SoftSplits(arrays["distances"], arrays["shares"]) if "shares" in arrays else None
-    return LabelledTrees(arrays["forest"], Strings(arrays["labels"], names), soft=soft)
+    labels = Strings(arrays["labels"], names)
+    return LabelledTrees(arrays["forest"], labels, arrays.get("confidence"), soft)
 
 
 @dataclass(frozen=True)
@@ -92,3 +95,21 @@ class TrainingShard:
         order = np.arange(self.documents)
         order[list(self.excluded)] = self.documents
         return order
+
+
+def cut_long(batch: Batch, most: int) -> Batch:
+    """A chart's cost is cubic, so training cuts documents of over `most` EDUs at paragraphs."""
+    edges = batch.document_edus
+    opens = batch.opens.copy()
+    for d in np.flatnonzero(np.diff(edges) > most):
+        start = edges[d]
+        while edges[d + 1] - start > most:
+            backwards = opens[start + most : start : -1]
+            start += most - backwards.argmax()  # the last of the strongest boundaries in reach
+            opens[start] = DOCUMENT
+    return replace(batch, opens=opens, ids=())
+
+
+def restrict(forest: Forest, opens: Ints) -> Forest:
+    """The forest's trees over documents that were cut."""
+    return from_heights(forest.sum(1).astype(np.float64), opens)

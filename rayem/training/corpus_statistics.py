@@ -15,8 +15,7 @@ from rayem.core.text import name_some
 from rayem.jobs.executor import Executor, Job, results
 from rayem.jobs.progress import progress
 from rayem.storage.corpus import CorpusShard
-from rayem.training.corpus import TrainingShard
-from rayem.training.long_documents import cut_long
+from rayem.training.corpus import TrainingShard, cut_long
 
 SPARE_WORDS = 10  # times the wanted number are counted; rarer ones are forgotten along the way
 

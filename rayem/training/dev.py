@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from rayem.core.batch import offsets
 from rayem.core.errors import RayemError
-from rayem.core.forest import Forest, to_spans
+from rayem.core.forest import Forest
 from rayem.core.labelled import LabelledTrees, Parsed
 from rayem.core.metric import Counts, all_counts
 from rayem.core.table import to_batch
@@ -41,9 +41,7 @@ class DevSet:
         return Parsed(to_batch(self.documents), LabelledTrees.join(list(map(labelled, self.gold))))
 
     def span_f1(self, forest: Forest) -> float:
-        trees = np.split(forest, np.flatnonzero(forest[:, 0] == 0)[1:])
-        pairs = zip(trees, self.gold, strict=True)
-        return sum((Counts.of(to_spans(t), set(gold.spans)) for t, gold in pairs), Counts()).f1
+        return self.scores(LabelledTrees.with_nuclearity(forest, np.zeros(len(forest), int)))[0]
 
 
 def whole(shards: Sequence[CorpusShard], gold: str) -> DevSet:

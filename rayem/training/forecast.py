@@ -13,9 +13,9 @@ import pyarrow as pa
 from rayem.core.table import to_uncut_batch
 from rayem.core.text import counted, duration
 from rayem.jobs.executor import Executor, Job, results
+from rayem.training.corpus import cut_long
 from rayem.training.corpus_statistics import CorpusStatistics
 from rayem.training.first_model import first_model
-from rayem.training.long_documents import cut_long
 from rayem.training.m_step import gradient
 from rayem.training.optimiser import Optimiser
 from rayem.training.sampling import word_counts

@@ -68,6 +68,9 @@ class TreeIndex:
     def __iter__(self) -> Iterator[str]:
         return iter(self._trees)
 
+    def unmatched(self) -> RayemError:
+        return RayemError(f"No tree in {self.where} has the id of a training document.")
+
     def identity(self, *, labels: bool) -> str:
         """A run refuses to go on with other trees."""
         digest = sha256()
@@ -145,7 +148,7 @@ def distribute(
             given, missing = given + int(has.sum()), missing + int((~has).sum())
             labels.update(filter(None, trees.labels.values))
         if not given:
-            raise RayemError(f"No tree in {index.where} has the id of a training document.")
+            raise index.unmatched()
         if unused := [id for id in index if id not in matched]:
             log.warning(
                 "%s in %s will not be used, since no document has the same id: %s.",

@@ -1,6 +1,5 @@
 """Documents that a run does not train on, whose teachers' trees show what it has gained."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 
@@ -12,14 +11,13 @@ from rayem.core.table import to_batch
 from rayem.jobs.executor import Executor, Job, results
 from rayem.jobs.progress import progress
 from rayem.models.baseline import Baseline
-from rayem.models.prior.registry import PRIOR
-from rayem.models.registry import Model
+from rayem.models.prior.initialisers import PRIOR
 from rayem.storage.corpus import CorpusShard, shard_bytes
 from rayem.storage.run import Run
-from rayem.training.corpus import TrainingShard
+from rayem.training.corpus import TrainingShard, cut_long
 from rayem.training.inputs import SHARDS, load_shards, save_shards
-from rayem.training.long_documents import cut_long
 from rayem.training.teachers import Teachers
+from rayem.training.teaching import Teaching
 
 FIRST_NUMBER = 10**9  # of their shards, which stay apart from those that are trained on
 DOCUMENTS = 10  # in a shard, so that several workers can share the labelling
@@ -42,14 +40,14 @@ class HeldOut:
     documents: int
 
 
-def labelled(
-    run: Run, teachers: Sequence[Model], max_edus: int, executor: Executor
-) -> HeldOut | None:
+def labelled(run: Run, teaching: Teaching, executor: Executor) -> HeldOut | None:
     """The workers label them once, and the run keeps those trees."""
     if not (run.held_out / SHARDS).exists():
         return None
-    shards = load_shards(run.held_out, max_edus, FIRST_NUMBER)
-    job, parts = executor.share(_Labelling(Teachers(teachers, None, run.teachers_trees))), {}
+    recipe = teaching.recipe
+    shards = load_shards(run.held_out, recipe.loop.max_training_edus, FIRST_NUMBER)
+    teachers = Teachers(teaching.teachers, None, run.teachers_trees, lead=recipe.values["lead"])
+    job, parts = executor.share(_Labelling(teachers)), {}
     with progress("Labelling held-out documents", len(shards), "shards") as advance:
         for (shard,), found in results(executor.map(job, _Labelling.label, zip(shards), 5)):
             parts[shard.number] = found

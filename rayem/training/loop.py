@@ -29,12 +29,12 @@ class Loop:
     def __init__(
         self, trainer: Trainer, output: Output, executor: Executor, gradients: str
     ) -> None:
-        """`gradients` says who computes them: the `trainer`, the `workers`, or `auto` for both."""
+        """`gradients` is the option --gradients: `trainer`, `workers`, or `auto` for both."""
         self.job, self.settings = trainer.job, trainer.job.recipe.loop
         self.output, self.executor, self.gradients = output, executor, gradients
         self.trainer, self.workers = executor.share(trainer), executor.share(trainer.job)
         self.reached = (0, 0, 0)  # the epoch, the updates made in it, and its slices with trees
-        self.under_way: deque[list[Piece]] = deque(maxlen=2)  # the work that a loss would be due to
+        self.under_way: deque[list[Piece]] = deque(maxlen=2)  # the suspects if a worker dies
 
     def run(self) -> State:
         state = self._begin()

@@ -10,15 +10,17 @@ from typing import Any
 
 import numpy as np
 import torch
+from numba import njit
 from torch import Tensor
 from torch.optim.adam import adam
 
+from rayem.core.batch import Floats, Ints
 from rayem.core.errors import RayemError
 from rayem.models.trainable import Trainable
-from rayem.training.row_adam import BETA1, BETA2, EPSILON, row_adam
 from rayem.training.settings import OptimiserSettings
 
 MOST_DECAY = 20  # `decay_steps` divides the learning rate by at most this.
+BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
 
 
 @dataclass(frozen=True)
@@ -124,3 +126,29 @@ class Optimiser:
         if steps < settings.warmup_steps:
             rate *= (steps + 1) / settings.warmup_steps
         return rate * (1 - progress) if settings.anneal else rate
+
+
+@njit(cache=True, error_model="numpy")
+def row_adam(
+    weights: Floats,
+    mean: Floats,
+    square: Floats,
+    rows: Ints,
+    gradients: Floats,
+    rate: float,
+    decay: float,
+    step: float,
+) -> None:
+    """Adam's update numbered `step`, from 1, for some distinct rows of a table.
+
+    It is compiled, since in torch most of the time goes to copying the rows out and back.
+    """
+    f = np.float32
+    size, spread = f(rate / (1 - BETA1**step)), f(1 / np.sqrt(1 - BETA2**step))
+    for k, row in enumerate(rows):
+        w, m, s, given = weights[row], mean[row], square[row], gradients[k]
+        for j in range(len(w)):
+            gradient = given[j] + f(decay) * w[j]
+            m[j] += f(1 - BETA1) * (gradient - m[j])
+            s[j] = f(BETA2) * s[j] + f(1 - BETA2) * gradient * gradient
+            w[j] -= size * m[j] / (np.sqrt(s[j]) * spread + f(EPSILON))

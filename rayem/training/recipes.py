@@ -10,7 +10,7 @@ from rayem.core.errors import UsageError
 from rayem.core.settings import part_of, unknown
 from rayem.models.neural.settings import SHAPE, SMALL, NeuralSettings
 from rayem.models.paper.settings import PaperSettings
-from rayem.training.settings import InitialTrees, LoopSettings, OptimiserSettings
+from rayem.training.settings import InitialTrees, LoopSettings, OptimiserSettings, TeacherSettings
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Template:
 
     @property
     def parts(self) -> list[type[BaseModel]]:
-        own: list[type[BaseModel]] = [LoopSettings, OptimiserSettings, self.settings]
-        return own if self.has_teachers else [*own, InitialTrees]
+        targets = TeacherSettings if self.has_teachers else InitialTrees
+        return [LoopSettings, OptimiserSettings, self.settings, targets]
 
     @property
     def keys(self) -> set[str]:
@@ -110,6 +110,7 @@ def resolve(name: str, overrides: Mapping[str, Any]) -> Recipe:
             raise UsageError(f"{key} is a setting of --recipe {others[0]}, and not of {name}.")
         raise unknown(f"setting of the recipe {name}:", key, template.keys)
     parts: list[Any] = [part_of(part, {**template.values, **overrides}) for part in template.parts]
-    loop, optimiser, _, *initial = parts
+    loop, optimiser, _, targets = parts
     values = {key: value for part in parts for key, value in part.model_dump().items()}
-    return Recipe(name, template.family, loop, optimiser, next(iter(initial), None), values)
+    initial = None if template.has_teachers else targets
+    return Recipe(name, template.family, loop, optimiser, initial, values)

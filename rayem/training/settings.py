@@ -1,13 +1,11 @@
 """The settings of training itself, whatever the family. The defaults are the paper's."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from rayem.options.base import Settings
 
 
-class _Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class LoopSettings(_Settings):
+class LoopSettings(Settings):
     seed: int = Field(0, ge=0, lt=2**64, description="Decides all that is random in training")
     epochs: int = Field(15, ge=1, description="Most rounds of an E-step and a pass of M-steps")
     epoch_size: int | None = Field(None, ge=1, description="Documents in an epoch; null for all")
@@ -24,7 +22,7 @@ class LoopSettings(_Settings):
     max_training_edus: int = Field(1000, ge=2, description="Longer documents are cut for training")
 
 
-class OptimiserSettings(_Settings):
+class OptimiserSettings(Settings):
     learning_rate: float = Field(0.001, gt=0, description="Adam's step size")
     warmup_steps: int = Field(0, ge=0, description="Updates over which it rises from nothing")
     anneal: bool = Field(False, description="Let it fall to nothing by the end of the last epoch")
@@ -33,7 +31,11 @@ class OptimiserSettings(_Settings):
     gradient_clip: float = Field(5.0, gt=0, description="Largest norm of a batch's gradient")
 
 
-class InitialTrees(_Settings):
+class TeacherSettings(Settings):
+    lead: bool = Field(False, description="For news: make the lead the nucleus in teachers' trees")
+
+
+class InitialTrees(Settings):
     """For a recipe whose only teacher is the model itself."""
 
     init: str = Field("RB2_RB_LB", description="A baseline, gold, trees:PATH or module:function")

@@ -14,8 +14,7 @@ import pyarrow as pa
 from rayem.core.errors import RayemError, UsageError
 from rayem.core.settings import part_of
 from rayem.core.table import to_batch
-from rayem.jobs.bulk import rehearsal
-from rayem.jobs.bulk.checks import check_inputs, locations_read
+from rayem.jobs.bulk.checks import check_columns, check_inputs, locations_read
 from rayem.jobs.bulk.driver import check_can_start
 from rayem.jobs.bulk.listing import STDIN
 from rayem.jobs.estimate import sampled
@@ -67,7 +66,7 @@ def train(
     of_dev = preparing(out / "_dev", whole, teaching.annotating(whole))
     is_new = writing.overwrite or not (out / SHARDS).exists()
     if is_new and STDIN not in inputs:
-        rehearsal.check_columns(of_corpus, inputs, None)
+        check_columns(of_corpus, inputs, None)
     if is_new and not teaching.start:
         kind.check(part_of(kind.Settings, recipe.values), lambda name: locate(name).exists())
     index = TreeIndex(teaching.given) if teaching.given else None
@@ -147,7 +146,7 @@ def _run(
     facts = facts | _facts(out, teaching, shards, given)
     alone = executor.most_workers < 2 or training.trainer_device == "cuda"
     gradients = "trainer" if training.gradients == "auto" and alone else training.gradients
-    unseen = held_out.labelled(run, teaching.teachers, recipe.loop.max_training_edus, executor)
+    unseen = held_out.labelled(run, teaching, executor)
     # Gold trees and the model's own are there to take it away from its teachers.
     follows = bool(unseen) and not (dev or given or teaching.teaches_itself)
     as_it_was = teaching.start and not recipe.values.get("word_vectors")

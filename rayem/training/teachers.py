@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from rayem.storage.arrays import DamagedError, load_arrays, save_arrays
 from rayem.storage.location import Location
 from rayem.training.corpus import TrainingShard, parse_arrays, stored_parse
 from rayem.training.given_trees import GivenTrees
+from rayem.training.leads import with_lead_as_nucleus
 from rayem.training.targets import Targets
 
 GROUP_WORDS = {"cpu": 16_000, "cuda": 200_000}  # A committee holds the vectors of so many words.
@@ -28,6 +29,7 @@ class Teachers(Targets):
     gold: GivenTrees | None
     folder: Location
     uses_model: bool = False  # The model in training is in the committee too.
+    lead: bool = False  # The fixed teachers' trees get the lead paragraph as their nucleus.
 
     def __call__(self, shard: TrainingShard, rows: Ints, model: Parser, device: str) -> Parsed:
         if self.gold:
@@ -55,8 +57,11 @@ class Teachers(Targets):
             if tuple(excluded) == shard.excluded:
                 return stored_parse(examples.batch, arrays)
         table = shard.table()
-        languages = table["language"].take(shard.origins(table)[wanted]).to_pylist()
+        origins = shard.origins(table)
+        languages = table["language"].take(origins[wanted]).to_pylist()
         found = teach(self.fixed, shard.batch(uncut=True).take(wanted), languages, device)
+        if self.lead:  # Of a long document that was cut, only the first part has the lead.
+            found = with_lead_as_nucleus(found, np.diff(origins, prepend=-1)[wanted] > 0)
         examples = _replaced(examples, wanted, found)
         if not shard.trial:
             save_arrays(file, parse_arrays(examples), shard.excluded)
@@ -84,7 +89,8 @@ def teach(
 
 
 def _undecided(batch: Batch) -> Parsed:
-    return Parsed(batch, LabelledTrees.unlabelled(np.zeros((len(batch.opens), 2), np.int32)))
+    trees = LabelledTrees.unlabelled(np.zeros((len(batch.opens), 2), np.int32))
+    return Parsed(batch, replace(trees, confidence=np.zeros(len(batch.opens))))
 
 
 def _parse(

@@ -11,7 +11,7 @@ from rayem.core.languages import ENGLISH
 from rayem.models import registry
 from rayem.models.committee import finest
 from rayem.models.hub import HUB
-from rayem.models.prior.registry import PRIOR
+from rayem.models.prior.initialisers import PRIOR
 from rayem.models.registry import Model
 from rayem.options import InputOptions, TrainOptions
 from rayem.pipeline.annotation import options_for
@@ -144,7 +144,8 @@ class Teaching:
     def targets(self, run: Run, given: GivenTrees | None) -> tuple[Targets, Targets]:
         """Those of the first epochs, and those of the others."""
         if self.recipe.initial is None:
-            teachers = Teachers(self.teachers, given, run.teachers_trees, self.teaches_itself)
+            folder, lead = run.teachers_trees, self.recipe.values["lead"]
+            teachers = Teachers(self.teachers, given, folder, self.teaches_itself, lead)
             return teachers, teachers
         first = StoredTrees(given) if given else self.initialiser
         assert first
@@ -196,7 +197,7 @@ def _with_teachers(recipe: Recipe, overrides: Mapping[str, Any], options: TrainO
     teachers = [registry.named(name) for name in names if name != SELF]
     start = registry.named(options.start) if options.start else None
     if start:
-        if not start.stored or start.stored.description["family"] != recipe.family:
+        if not start.is_neural:
             raise UsageError(f"--from {start.name}: only a neural model can be trained further.")
         name = ADAPTERS if start.settings.get("adapter_rank") else recipe.name
         shape = RECIPES[name].shape
@@ -219,8 +220,7 @@ def _fine_tuning_rate(recipe: Recipe) -> float:
 
 def _fits(model: Model, recipe: Recipe) -> bool:
     """Whether the recipe's network has this model's shape."""
-    if not model.stored or model.stored.description["family"] != recipe.family:
-        return False
     template = RECIPES[recipe.name]
     own = template.settings().model_dump() | model.settings
-    return all(own[key] == recipe.values[key] for key in template.shape)
+    alike = (own[key] == recipe.values[key] for key in template.shape)
+    return model.is_neural and recipe.initial is None and all(alike)

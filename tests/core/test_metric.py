@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 from rayem.core.errors import RayemError
-from rayem.core.metric import Counts, all_counts, binarize, span_counts
+from rayem.core.metric import Counts, all_counts, binarize
 from rayem.storage.trees import load_trees
 from tests.trees import tree, trees
 
@@ -38,7 +38,7 @@ def test_scores():
 
 def test_a_different_number_of_edus_names_the_document():
     with pytest.raises(RayemError, match="'wsj_1' has 2 EDUs, but its gold tree has 3"):
-        span_counts(tree("(X a b)", "wsj_1"), tree("(X a b c)", "wsj_1"))
+        all_counts(tree("(X a b)", "wsj_1"), tree("(X a b c)", "wsj_1"))
 
 
 def test_by_characters_ignores_white_space():

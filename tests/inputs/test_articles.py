@@ -9,6 +9,7 @@ import pytest
 
 import rayem
 from rayem.core.errors import FailedFile, RayemError, Rejection
+from rayem.inputs import furniture, markup
 from tests.inputs.files import STORY, articles, jsonl, page, read, response, zipped
 
 SECOND = "The council will pay for two more dredgers, which are to start work in the spring."
@@ -148,6 +149,17 @@ def test_a_page_of_a_browsers_archive_can_be_traced_and_chosen_by_its_date(tmp_p
         "title": "Harbour reopens",
         "site": "example.org",
     }
+
+
+def test_menus_go_and_the_short_blocks_beside_a_long_paragraph_stay():
+    long = " ".join(f"The harbour wall leaned a little more on day {k}." for k in range(20))
+    blocks = [long, "Nobody came.", "It fell at last, and the council met at once."]
+    menu = "".join(f'<a href="/{k}">Section number {k} of this site</a> ' for k in range(9))
+    parts = "".join(f"<div class='b{k}'><p>{text}</p></div>" for k, text in enumerate(blocks))
+    data = f"<html><body><div>{menu}</div><main>{parts}</main></body></html>"
+    root = markup.parse(data)
+    furniture.tidy(root)
+    assert root.text_content() == "".join(blocks)
 
 
 def test_html_in_a_column_is_read_as_text_and_a_mention_of_a_tag_is_not(tmp_path):

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from rayem import RayemError
 from rayem.api.jobs import cluster
 from rayem.core.errors import Skipped
-from rayem.jobs.bulk import cutting, given_edus, items, stdin
+from rayem.jobs.bulk import cutting, given_edus, reading, stdin
 from rayem.jobs.bulk.driver import run_shards
 from rayem.jobs.bulk.reading import Reader
 from rayem.options import ClusterOptions, InputOptions, OutputOptions
@@ -136,13 +136,13 @@ def test_standard_input_gives_trees_while_its_writer_pauses(tmp_path, monkeypatc
 
 @pytest.mark.parametrize("shard_mb", [0.5, 0.0005])
 def test_records_that_are_no_article_are_counted_by_kind(tmp_path, monkeypatch, caplog, shard_mb):
-    read = items.read_records
+    read = reading.read_records
 
     def crawl(*arguments):
         for record in read(*arguments):
             yield from (Skipped("request"), record if int(record.id) % 4 else Skipped("image"))
 
-    monkeypatch.setattr(items, "read_records", crawl)
+    monkeypatch.setattr(reading, "read_records", crawl)
     file = articles(tmp_path / "a.jsonl.gz", news([*range(80), 1]))
     with caplog.at_level("INFO", "rayem"):
         found = parse(file, tmp_path / "out", shard_mb=shard_mb, dedupe=True)

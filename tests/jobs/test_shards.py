@@ -137,6 +137,7 @@ def test_an_empty_input_is_an_error_that_writes_nothing(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_a_large_file_is_split_into_a_thousand_shards(tmp_path):
     file, out = articles(tmp_path / "a.jsonl.gz", news(range(1000))), tmp_path / "out"
     parse(file, out, annotator="rules", shard_mb=0.00001, baseline="RB_RB_RB")

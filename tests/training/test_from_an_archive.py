@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from statistics import mean
 
 import pytest
 import safetensors.numpy
@@ -57,6 +58,20 @@ def test_a_budget_takes_a_sample_and_the_student_gains_on_documents_that_it_neve
     assert 5 < shard["documents"] < 20 and max(shard["held"]) > shard["documents"] > min(
         shard["held"]
     )
+
+
+@pytest.mark.slow
+def test_a_student_that_agrees_with_its_teacher_is_no_surer_than_that_teacher(tmp_path):
+    settings = {"epochs": 1, "learning_rate": 1e-5}
+    options = {"teacher": ["en"], "gold": SAMPLE / "dev-trees.jsonl", "settings": settings}
+    inputs = [SAMPLE / "train.jsonl", SAMPLE / "dev-trees.jsonl"]
+    assert rayem.train(inputs, tmp_path / "run", workers=0, **options)["agreement"]["end"] > 90
+    rows = list(map(json.loads, (SAMPLE / "dev.jsonl").read_text().splitlines()))
+    students, teachers = (
+        mean(each for tree in rayem.load(model).parse_many(rows) for each in tree.confidence)
+        for model in (tmp_path / "run", "en")
+    )
+    assert students != teachers and students == pytest.approx(teachers, abs=0.05)
 
 
 def test_no_document_gets_a_teacher_that_does_not_know_its_language():

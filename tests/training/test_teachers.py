@@ -15,7 +15,7 @@ from rayem.storage.location import locate
 from rayem.training import teachers
 from rayem.training.trainer import Trainer
 from tests import tiny_transformer
-from tests.tiny_jobs import rejected, weights, write_documents
+from tests.tiny_jobs import TINY, rejected, weights, write_documents
 from tests.tiny_models import NEURAL, from_files
 
 FAST = NEURAL | {"epochs": 2, "warmup_steps": 0, "learning_rate": 0.02}
@@ -100,6 +100,12 @@ def test_a_taught_run_that_was_cut_short_ends_with_the_same_bytes(
         train(**options | {"teacher": "prior"})
 
 
+def test_a_model_of_the_papers_recipe_teaches_spans_and_nuclearity(train, data, tmp_path):
+    options = {"recipe": "paper", "settings": TINY | {"epochs": 1}, "workers": 0}
+    rayem.train(data / "corpus", tmp_path / "paper", **options)
+    assert sorted(description(train(teacher=tmp_path / "paper"))["labels"]) == ["NN", "NS", "SN"]
+
+
 def test_gold_trees_come_before_the_teacher_and_name_the_relations(train, data, tmp_path):
     gold = write_gold(data / "left", tmp_path / "some", "aside", every=2)
     run = train(settings={"epochs": 6}, gold=gold, teacher=data / "teacher")
@@ -181,7 +187,7 @@ def test_a_document_that_kills_its_worker_is_left_out(
     assert (run / "_SUCCESS").exists()
 
 
-def test_a_loss_in_every_epoch_of_one_batch_is_no_reason_to_stop(train, monkeypatch):
+def test_a_dead_worker_in_every_epoch_of_one_batch_is_no_reason_to_stop(train, monkeypatch):
     step, calls = Trainer._step, iter(range(100))
 
     def unlucky(*arguments):

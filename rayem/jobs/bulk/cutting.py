@@ -17,8 +17,8 @@ import pyarrow.parquet as pq
 
 from rayem.core.document import Record
 from rayem.inputs.table import format_of, unpacked
-from rayem.jobs.bulk.items import Item, digest, encode, read_items, write_copy
 from rayem.jobs.bulk.listing import ChangedError, InputFile
+from rayem.jobs.bulk.reading import Item, digest, encode, read_items, write_copy
 from rayem.jobs.bulk.shard import TEXT_PER_BYTE, Part, Shard
 from rayem.options import InputOptions
 from rayem.storage.location import Location, locate
@@ -39,7 +39,7 @@ class Cutter:
         self._options, self._out, self._id = options, out, uuid.uuid4().hex
         self._open: dict[tuple[str, Part | None], Parts] = {}
 
-    def holdings(self) -> tuple[str, list[tuple[str, Part | None]]]:
+    def open_files(self) -> tuple[str, list[tuple[str, Part | None]]]:
         """A name for this worker, and each open file's shard with the last part cut from it."""
         return self._id, list(self._open)
 

@@ -21,7 +21,7 @@ from rayem.options import InputOptions
 
 PARTS_A_WORKER = 16  # in a round, so that little time is spent waiting for its last part
 ROUND_SECONDS = 20.0  # of cutting, after which work starts on however few parts there are
-MOST_LOSSES = 5  # of workers in a row, on one file
+MOST_FAILURES = 5  # in a row, on one file
 MOST_CUTTERS = 1024  # workers that are asked which files they have open
 
 log = logging.getLogger(__name__)
@@ -33,7 +33,7 @@ class _File:
     after: Part | None  # the last part that is cut
     expected: int  # an estimate of the parts to come
     checksums: dict[str, str | None]  # from an earlier run that read the whole file
-    losses: int = 0
+    failures: int = 0  # workers in a row that died while cutting it
 
 
 class LargeFiles:
@@ -107,7 +107,7 @@ class LargeFiles:
         try:
             places = self._assign(executor, job)
         except LostError as error:
-            _count_loss((self._begun or self._waiting)[0], error)
+            _count_failure((self._begun or self._waiting)[0], error)
             return
         most, steps = max(room // max(len(places), 1), 1), {}
         for file, place in places.items():
@@ -121,30 +121,30 @@ class LargeFiles:
                 elif self._stdin:
                     yield file, self._stdin.step(file.shard, most)
             except LostError as error:
-                _count_loss(file, error)
+                _count_failure(file, error)
 
     def _assign(self, executor: Executor, job: Shared) -> dict[_File, float]:
         """A place in the pool for each file. A stream stays with the worker that has it open."""
         executor.reserve(len(self._begun) + len(self._waiting))
         most = min(executor.most_workers, MOST_CUTTERS)
-        spots = [number / most for number in range(most)]
-        answers = [executor.submit(job, ShardJob.holdings, (), place) for place in spots]
+        all_places = [number / most for number in range(most)]
+        answers = [executor.submit(job, ShardJob.open_files, (), place) for place in all_places]
         free: dict[str, float] = {}  # a place for each worker that has no file open
         places: dict[_File, float] = {}
         begun = {(file.shard.name, file.after): file for file in self._begun}
-        for place, answer in zip(spots, answers, strict=True):
-            worker, holdings = executor.get(answer)
-            if held := [begun[key] for key in holdings if key in begun]:
+        for place, answer in zip(all_places, answers, strict=True):
+            worker, open_files = executor.get(answer)
+            if held := [begun[key] for key in open_files if key in begun]:
                 places |= dict.fromkeys(held, place)
             else:
                 free[worker] = place
-        homeless = [file for file in self._begun if file not in places]
+        unassigned = [file for file in self._begun if file not in places]
         for place in free.values():
-            if not homeless and self._waiting:
-                homeless.append(self._waiting.popleft())
-                self._begun += homeless
-            if homeless:
-                places[homeless.pop(0)] = place
+            if not unassigned and self._waiting:
+                unassigned.append(self._waiting.popleft())
+                self._begun += unassigned
+            if unassigned:
+                places[unassigned.pop(0)] = place
         return places
 
     def _take(self, file: _File, part: Part) -> list[Shard]:
@@ -156,7 +156,7 @@ class LargeFiles:
             self._discard_from(file, part.number, allowed=grew or old.stamp == part.stamp)
         counted = file.expected if part.last else int(file.expected > 1)
         self.expected, file.expected = self.expected - counted, file.expected - counted
-        file.after, file.losses = part, 0
+        file.after, file.failures = part, 0
         if part.last:
             self._begun.remove(file)
             self._ended.append(file)
@@ -174,10 +174,10 @@ class LargeFiles:
             self._stored.discard(name)
 
 
-def _count_loss(file: _File, error: LostError) -> None:
-    file.losses += 1
+def _count_failure(file: _File, error: LostError) -> None:
+    file.failures += 1
     source = file.shard.file.source
-    if file.losses == MOST_LOSSES:
+    if file.failures == MOST_FAILURES:
         raise RayemError(f"Reading {source} loses its worker every time: {error}") from None
-    log.warning("Going on with %s after a loss: %s.", source, error)
+    log.warning("Cutting %s again from where it was, since %s.", source, error)
     time.sleep(1)  # for the other workers to answer again, so that they keep their files

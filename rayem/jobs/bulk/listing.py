@@ -1,21 +1,20 @@
 """The files that a job's inputs name, indexed on disk so that millions of them cost no memory."""
 
-import json
 import logging
 import os
 import re
-import sqlite3
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
 from functools import lru_cache
 from hashlib import sha256
-from itertools import groupby
+from itertools import islice, starmap
 from typing import NamedTuple
 
 from rayem.core.errors import RayemError, UsageError
 from rayem.inputs.table import document_id, siblings
 from rayem.storage.corpus import open_corpus
+from rayem.storage.index import Index
 from rayem.storage.location import Entry, Location, find, locate
 from rayem.storage.overwrite import inside, is_reached_by_link
 from rayem.storage.table_logs import refuse_logged_table
@@ -30,10 +29,6 @@ _BOOKKEEPING = re.compile(
     r"|_spark_metadata|__MACOSX|\.[^/]*)/"
 )
 
-# Of two paths to one file, the one that goes through no link stays, or else the first.
-_ADD_FILE = """insert into files values (?, ?, ?, ?, ?) on conflict do update set
-    (uri, document, file, linked) = (excluded.uri, excluded.document, excluded.file, 0)
-    where linked and not excluded.linked"""
 
 log = logging.getLogger(__name__)
 
@@ -96,36 +91,39 @@ def list_inputs(
     inputs: Sequence[str], out: Location, stdin: InputFile | None = None
 ) -> Iterator[Input]:
     """The files in the order given. A file that is named or linked to twice comes once."""
-    is_output = inside(out)
-    with closing(sqlite3.connect("")) as index:
-        index.execute("create table files (uri, document, file, identity unique, linked)")
-        index.execute("create table hidden (uri unique)")
+    is_output, files, hidden, documents = inside(out), Index(), Index(), Index()
 
-        def note(entry: Entry) -> None:
-            if _may_hold_documents(entry.name) and not is_output(entry.uri):
-                index.execute("insert or ignore into hidden values (?)", [os.fsencode(entry.uri)])
+    def note(entry: Entry) -> None:
+        if _may_hold_documents(entry.name) and not is_output(entry.uri):
+            hidden.add(entry.uri)
 
-        for where in inputs:
-            found = [stdin] if stdin and where == STDIN else files_of(where, out, note)
-            index.executemany(_ADD_FILE, map(_index_row, found))
-        _warn_of_hidden(index.execute("select uri from hidden except select uri from files"))
-        together = "min(rowid) over (partition by document)"
-        listed = index.execute(f"select {together} as first, file from files order by first, uri")
-        for _, group in groupby(listed, key=lambda row: row[0]):
-            files = {file.uri: file for file in (InputFile(*json.loads(row[1])) for row in group)}
-            for uri, edus in siblings(list(files)):
-                yield Input(files[uri], files[edus] if edus else None)
+    for where in inputs:
+        for file in [stdin] if stdin and where == STDIN else files_of(where, out, note):
+            identity, linked = _identity(file)
+            # Of two paths to one file, the one that goes through no link stays, or else the first.
+            if not files.add(identity, (file, linked)) and files[identity][1] and not linked:
+                files[identity] = file, linked
+    for row, _ in files.rows():
+        uri = InputFile(*row).uri
+        hidden.pop(uri, None)
+        if not documents.add(document_id(uri), [row]):
+            documents[document_id(uri)] += [row]
+    _warn_of_hidden(hidden)
+    for rows in documents.rows():
+        by_uri = {file.uri: file for file in starmap(InputFile, rows)}
+        for uri, edus in siblings(sorted(by_uri)):
+            yield Input(by_uri[uri], by_uri[edus] if edus else None)
 
 
-def _index_row(file: InputFile) -> tuple[bytes, bytes, str, bytes, bool]:
+def _identity(file: InputFile) -> tuple[str, bool]:
+    """A name that all the paths to this file share, and whether this one goes through a link."""
     identity = real = file.uri
     if os.path.isabs(file.uri):
         identity = real = os.path.realpath(file.uri)
         with suppress(OSError):  # Reading the file reports it.
             if (found := os.stat(real)).st_nlink > 1:
                 identity = f"{found.st_dev}:{found.st_ino}"
-    uri, document = os.fsencode(file.uri), os.fsencode(document_id(file.uri))
-    return uri, document, json.dumps(file), os.fsencode(identity), real != file.uri
+    return identity, real != file.uri
 
 
 def checksum(file: InputFile, size: int | None = None) -> str | None:
@@ -170,17 +168,15 @@ def _may_hold_documents(name: str) -> bool:
     return not _BOOKKEEPING.search(name) and (not dotted or document_id(name) != name)
 
 
-def _warn_of_hidden(rows: Iterator[tuple[bytes]]) -> None:
-    count = 0
-    for count, (uri,) in enumerate(rows, 1):
-        if count <= MOST_SHOWN:
-            log.warning(
-                "%s is left out, since a name in its path starts with _ or a dot. "
-                "To read it, name it as an input.",
-                os.fsdecode(uri),
-            )
-    if count > MOST_SHOWN:
-        log.warning("%s such files are left out in all.", f"{count:,}")
+def _warn_of_hidden(hidden: Index) -> None:
+    for uri in islice(hidden.sorted(), MOST_SHOWN):
+        log.warning(
+            "%s is left out, since a name in its path starts with _ or a dot. "
+            "To read it, name it as an input.",
+            uri,
+        )
+    if len(hidden) > MOST_SHOWN:
+        log.warning("%s such files are left out in all.", f"{len(hidden):,}")
 
 
 def _text(path: str) -> str:

@@ -1,15 +1,22 @@
-"""The end of prepare and parse: the list of rejections, the manifest, and success or an error."""
+"""The end of prepare and parse: one schema, the rejections, the manifest, and success or not."""
 
 import json
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from rayem.core.errors import RayemError
 from rayem.core.text import counted
+from rayem.formats.schemas import Widening, read_spelt, spelt
+from rayem.formats.tree_table import parquet
 from rayem.jobs.bulk.listing import MOST_SHOWN
 from rayem.jobs.bulk.log import ShardLog, Summary
+from rayem.jobs.bulk.stored import Done
 from rayem.options import OutputOptions
 from rayem.storage.corpus import Provenance
 from rayem.storage.output import REJECTED, SUCCESS, Output
@@ -102,3 +109,39 @@ def _commonest_provenance(shard_log: ShardLog, corpora: list[Provenance]) -> Pro
     elif len(schemes) > 1:
         log.warning("The input mixes schemes of syntax: %s.", " and ".join(schemes))
     return found[0] if found else {}
+
+
+def unify_schemas(
+    shard_log: ShardLog, output: Output, write: Callable[[str, bytes, Done], None]
+) -> None:
+    """Give all the Parquet shards one schema, so that other tools load the folder whole.
+
+    A shard's record holds its schema, so only those that differ are read.
+    """
+    out = output.folder
+
+    def table(file: str) -> pa.Table:
+        return pq.ParquetFile(pa.BufferReader((out / file).read())).read()
+
+    def record(shard: str, done: Done, schema: pa.Schema) -> None:
+        done.schema = spelt(schema)
+        done.write(out, shard)
+        shard_log.forget(shard)
+        shard_log.add(shard, replace(done, notes=[]))
+
+    def rewrite() -> None:
+        for shard, done in shard_log.items():
+            if done.file and read_spelt(done.schema) != widening.schema:
+                name, whole = done.file["name"], Done.read(out, shard) or done
+                widened = widening.cast(table(name))
+                write(name, parquet(widened), whole)
+                record(shard, whole, widened.schema)
+
+    for shard, done in shard_log.items():
+        if done.file and done.schema is None:  # before format 3
+            record(shard, Done.read(out, shard) or done, table(done.file["name"]).schema)
+    distinct = dict.fromkeys(done.schema for done in shard_log.records() if done.file)
+    if len(distinct) > 1:
+        output.reopen()
+        widening = Widening(map(read_spelt, distinct))
+        widening.apply(rewrite)

@@ -5,8 +5,7 @@ The plan is stored under `_plan/` in pages, and indexed on disk, so that it is n
 
 import json
 import logging
-import os
-import sqlite3
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
@@ -18,19 +17,14 @@ from rayem.jobs.bulk.listing import STDIN, Input, InputFile, change_time, checks
 from rayem.jobs.bulk.shard import Shard, group, is_large
 from rayem.jobs.bulk.stored import Done, Stored
 from rayem.options import InputOptions, OutputOptions
+from rayem.storage.index import Index
 from rayem.storage.location import Location
 from rayem.storage.output import START_OVER, Output
 
 PAGE_SHARDS = 50
 
 log = logging.getLogger(__name__)
-_TABLES = """
-    create table shards (name primary key, page, shard);
-    create index pages on shards (page);
-    create table planned (uri primary key, shard, input, seen default 0);
-    create table changes (shard, uri, input);
-    create table new (input);
-"""
+Changes = dict[str, dict[str, Input | None]]  # by shard and URI; None for a file that is gone
 
 
 class Plan:
@@ -41,15 +35,16 @@ class Plan:
         self._output, self._stored, self._options, self._writing = output, stored, options, writing
         self.last_change = output.manifest.get("last_change", 0)  # the latest of any input file
         self._pages = output.folder / "_plan"
-        self._index = sqlite3.connect("")
-        self._index.executescript(_TABLES)
-        for page in self._pages.walk():
-            if not page.name.startswith("."):
-                self._note(page.name, map(_shard, (self._pages / page.name).read_json()))
+        self._shards = Index()  # by name: the page that holds the shard, and the shard
+        self._unseen = Index()  # by URI: each planned file with its shard, until `update` meets it
+        for page in (entry.name for entry in self._pages.walk() if not entry.name.startswith(".")):
+            for shard in map(_shard, (self._pages / page).read_json()):
+                self._shards[shard.name] = page, shard[:3]
+                self._unseen.update((item.file.uri, (shard.name, item)) for item in shard.inputs)
 
     def __iter__(self) -> Iterator[Shard]:
-        rows = self._index.execute("select shard from shards order by rowid")
-        return (shard for shard in (_shard(json.loads(row[0])) for row in rows) if shard.inputs)
+        shards = (_shard(row) for _, row in self._shards.rows())
+        return (shard for shard in shards if shard.inputs)
 
     def update(self, inputs: Iterable[Input]) -> int:
         """Bring the plan in line with the files as they are now, and count the new ones.
@@ -57,35 +52,25 @@ class Plan:
         A file may change until work on it is finished, may be repaired if it failed, and may gain
         documents at its end. Any other change is refused before the output is touched.
         """
-        index = self._index
-        checked = self.last_change
+        checked, new = self.last_change, Index()
+        changes: Changes = defaultdict(dict)
         for item in inputs:
             latest = max(change_time(file) for file in item if file)
             self.last_change = max(self.last_change, latest)
-            uri = os.fsencode(item.file.uri)
-            query = "update planned set seen = 1 where uri = ? returning shard, input"
-            if not (rows := index.execute(query, [uri]).fetchall()):
-                index.execute("insert into new values (?)", [json.dumps(item)])
-            elif self._needs_reading_again(
-                rows[0][0], _input(*json.loads(rows[0][1])), item, touched=latest > checked
-            ):
-                row = rows[0][0], uri, json.dumps(item)
-                index.execute("insert into changes values (?, ?, ?)", row)
-        self._check_gone()
-        self._apply_changes()
-
-        [(planned,)] = index.execute("select count(*) from shards")
-        [(added,)] = index.execute("select count(*) from new")
-        new = (_input(*json.loads(row[0])) for row in index.execute("select input from new"))
-        shards = group(new, self._options, self._writing.shard_bytes, planned)
-        while page := list(islice(shards, PAGE_SHARDS)):
-            name = f"{int(page[0].name):09}.json"
-            self._note(name, page)
-            self._write(name)
-        return int(added)
-
-    def close(self) -> None:
-        self._index.close()
+            name, old = self._unseen.pop(item.file.uri, (None, None))
+            if name is None:
+                new[item.file.uri] = item
+            elif self._needs_reading_again(name, _input(old), item, touched=latest > checked):
+                changes[name][item.file.uri] = item
+        self._check_gone(changes)
+        self._apply(changes, new)
+        files, first = map(_input, new.rows()), len(self._shards)
+        shards = group(files, self._options, self._writing.shard_bytes, first)
+        while some := [shard[:3] for shard in islice(shards, PAGE_SHARDS)]:
+            page = f"{int(some[0][0]):09}.json"
+            self._shards.update((shard[0], (page, shard)) for shard in some)
+            (self._pages / page).write(json.dumps(some).encode())
+        return len(new)
 
     def _needs_reading_again(self, shard: str, old: Input, new: Input, *, touched: bool) -> bool:
         pairs = [pair for pair in zip(old, new, strict=True) if len(set(map(_version, pair))) > 1]
@@ -123,65 +108,45 @@ class Plan:
             return None, False
         return done.checksums, any(failure["source"] == file.source for failure in done.failed)
 
-    def _check_gone(self) -> None:
+    def _check_gone(self, changes: Changes) -> None:
         """A renamed file would give its documents twice, and a deleted one would leave its own."""
-        [(count,)] = self._index.execute("select count(*) from planned where not seen")
-        gone = self._index.execute("select shard, uri, input from planned where not seen")
-        for number, (shard, uri, item) in enumerate(gone):
+        count, out = len(self._unseen), self._output.folder
+        for number, (name, row) in enumerate(self._unseen.rows()):
+            file = _input(row).file
             if number == 0:
                 more = f" (with {counted(count - 1, 'other file')})" * (count > 1)
-                source, out = _input(*json.loads(item)).file.source, self._output.folder
-                told = f"{source}{more} has left the input since {out} was begun."
+                told = f"{file.source}{more} has left the input since {out} was begun."
                 if not self._writing.allow_incomplete:
                     raise RayemError(
                         f"{told} Put it back, keep its documents with --allow-incomplete, "
                         "or start over with --overwrite."
                     )
                 log.warning("%s What was read of it stays in the output.", told)
-            if self._get(shard).kind == "large":
-                self.gone.add(shard)
-            elif not self._stored.has_record(shard):
-                self._index.execute("insert into changes values (?, ?, null)", (shard, uri))
+            if _shard(self._shards[name][1]).kind == "large":
+                self.gone.add(name)
+            elif not self._stored.has_record(name):
+                changes[name][file.uri] = None
 
-    def _apply_changes(self) -> None:
+    def _apply(self, changes: Changes, new: Index) -> None:
         """Old results go first, so that a kill in between leaves none that the plan disowns."""
-        changes: dict[str, dict[str, Input | None]] = {}
-        for name, uri, item in self._index.execute("select * from changes"):
-            changes.setdefault(name, {})[os.fsdecode(uri)] = item and _input(*json.loads(item))
         if changes:
             self._output.reopen()
-        pages: set[tuple[str]] = set()
         for name, files in changes.items():
-            shard, inputs = self._get(name), []
+            page, row = self._shards[name]
+            shard, inputs = _shard(row), []
             for item in filter(None, (files.get(old.file.uri, old) for old in shard.inputs)):
                 grown = is_large(item.file, self._options, self._writing.shard_bytes)
                 if grown and shard.kind == "files" and item.file.uri in files:
-                    self._index.execute("insert into new values (?)", [json.dumps(item)])
+                    new[item.file.uri] = item
                 else:
                     inputs.append(item)
             if shard.kind == "large":
                 self._stored.delete([f"_split/{name}.json"])
             else:
                 self._stored.discard(name)
-            query = "update shards set shard = ? where name = ? returning page"
-            pages.update(self._index.execute(query, (json.dumps([*shard[:2], inputs]), name)))
-        for (page,) in pages:
-            self._write(page)
-
-    def _get(self, name: str) -> Shard:
-        [(shard,)] = self._index.execute("select shard from shards where name = ?", [name])
-        return _shard(json.loads(shard))
-
-    def _note(self, page: str, shards: Iterable[Shard]) -> None:
-        for shard in shards:
-            row = shard.name, page, json.dumps(shard[:3])
-            self._index.execute("insert into shards values (?, ?, ?)", row)
-            rows = [(os.fsencode(i.file.uri), shard.name, json.dumps(i)) for i in shard.inputs]
-            self._index.executemany("replace into planned values (?, ?, ?, 0)", rows)
-
-    def _write(self, page: str) -> None:
-        rows = self._index.execute("select shard from shards where page = ? order by rowid", [page])
-        (self._pages / page).write(f"[{', '.join(row[0] for row in rows)}]".encode())
+            self._shards[name] = page, (name, shard.kind, inputs)
+        for file in {self._pages / self._shards[name][0] for name in changes}:
+            file.write(json.dumps([self._shards[row[0]][1] for row in file.read_json()]).encode())
 
 
 def changed(file: InputFile, out: Location) -> RayemError:
@@ -194,8 +159,9 @@ def _version(file: InputFile | None) -> tuple[int, str] | None:
 
 def _shard(row: list[Any]) -> Shard:
     name, kind, inputs = row
-    return Shard(name, kind, [_input(*item) for item in inputs])
+    return Shard(name, kind, list(map(_input, inputs)))
 
 
-def _input(file: list[Any], edus: list[Any] | None) -> Input:
+def _input(row: list[Any]) -> Input:
+    file, edus = row
     return Input(InputFile(*file), InputFile(*edus) if edus else None)

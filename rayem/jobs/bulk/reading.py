@@ -1,21 +1,24 @@
-"""A shard's records: those of its small files, or of one part of a large file."""
+"""A shard's records: those of its small files, or of one part of a large file, or of its copy."""
 
 import io
+import json
 import os
 import random
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from hashlib import sha256
 from itertools import islice
-from typing import NamedTuple, Self
+from typing import Any, BinaryIO, NamedTuple, Self
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rayem.core.document import Record
-from rayem.core.errors import FailedFile
+from rayem.core.errors import FailedFile, Rejection, Skipped
+from rayem.inputs.records import read_records, selected
 from rayem.inputs.table import document_id, format_of
 from rayem.jobs.bulk.given_edus import index_edus
-from rayem.jobs.bulk.items import Item, decode, digest, encode, read_copy, read_items
 from rayem.jobs.bulk.listing import ChangedError, Input, InputFile
 from rayem.jobs.bulk.shard import Shard
 from rayem.options import InputOptions
@@ -23,6 +26,8 @@ from rayem.storage.location import Location, locate
 
 READ_WHOLE = 4 << 20  # bytes; a smaller file takes one request
 SURVEYED = 16 << 20  # bytes of a file, read to estimate its number of records
+Item = Record | Rejection | Skipped | None  # None stands for a row that --where leaves out
+_NAMED = {"Skipped": Skipped, "FailedFile": FailedFile}  # format 1 had the other types, unnamed
 
 
 def absolute(options: InputOptions) -> InputOptions:
@@ -114,3 +119,45 @@ class Reader:
 
 def _length(item: Item) -> int:
     return 1 + len(item.text) if isinstance(item, Record) else 1
+
+
+def read_items(
+    stream: BinaryIO, file: InputFile, options: InputOptions, first: int = 1
+) -> Iterator[Item]:
+    for item in read_records(stream, file.name, file.source, options, first):
+        yield item if not isinstance(item, Record) or selected(item, options) else None
+
+
+def encode(items: list[Item]) -> bytes:
+    return json.dumps([item and _row(item) for item in items]).encode()
+
+
+def decode(data: bytes) -> list[Item]:
+    return [row and _item(row) for row in json.loads(data)]
+
+
+def digest(data: bytes) -> str:
+    return sha256(data).hexdigest()[:32]
+
+
+def write_copy(out: Location, shard: str, data: bytes) -> None:
+    (out / copy_name(shard)).write(pa.compress(data, "zstd", asbytes=True))
+
+
+def read_copy(out: Location, shard: str) -> bytes:
+    packed = pa.BufferReader((out / copy_name(shard)).read())
+    return bytes(pa.CompressedInputStream(packed, "zstd").read())
+
+
+def copy_name(shard: str) -> str:
+    return f"_parts/{shard}.json.zst"
+
+
+def _row(item: Record | Rejection | Skipped) -> dict[str, Any]:
+    row = {field.name: getattr(item, field.name) for field in fields(item)}
+    return row | {"type": type(item).__name__} if type(item).__name__ in _NAMED else row
+
+
+def _item(row: dict[str, Any]) -> Item:
+    unnamed = Rejection if "reason" in row else Record
+    return _NAMED.get(row.pop("type", ""), unnamed)(**row)

@@ -10,8 +10,8 @@ from typing import BinaryIO, cast
 
 from rayem.inputs.table import format_of, holds_many
 from rayem.jobs.bulk.cutting import STEP_SECONDS, cut_records
-from rayem.jobs.bulk.items import write_copy
 from rayem.jobs.bulk.listing import STDIN, InputFile
+from rayem.jobs.bulk.reading import write_copy
 from rayem.jobs.bulk.shard import Part, Shard
 from rayem.options import InputOptions
 from rayem.storage.output import Output

@@ -1,23 +1,27 @@
 """Handing the waiting shards to the workers, with the parts of large files as they are cut."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from rayem.core.errors import RayemError
-from rayem.jobs.bulk import isolate, selection
+from rayem.jobs.bulk import selection
 from rayem.jobs.bulk.large import LargeFiles
 from rayem.jobs.bulk.log import ShardLog
 from rayem.jobs.bulk.plan import Plan
 from rayem.jobs.bulk.shard import Shard
 from rayem.jobs.bulk.stored import Done, Stored
 from rayem.jobs.bulk.worker import Choice, ShardJob
-from rayem.jobs.executor import Executor, LostError, Shared
+from rayem.jobs.executor import Executor, LostError, Shared, killers, results
 from rayem.jobs.progress import Advance, progress
 from rayem.storage.output import Output
 
 MOST_FAULTS = 20  # beyond one for each worker; more show that the fault is not passing
 Call = tuple[Shard, Choice]
+ROUNDS = 3  # of looking for the documents that kill a shard's workers
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -88,7 +92,7 @@ class Work:
             if faults > MOST_FAULTS + self.executor.most_workers:
                 raise result
         for shard, choice, trouble in put_off:
-            add(shard, isolate.finish(self.executor, self._shared, shard, choice, trouble))
+            add(shard, _finish_failed(self.executor, self._shared, shard, choice, trouble))
 
     def _selected(self) -> Iterator[Call]:
         """Each waiting shard with the positions to skip. Every document must be seen first."""
@@ -135,3 +139,35 @@ class Work:
         for shard in uncopied.values():
             self.large.add(shard)
         self._cut_all()
+
+
+def _finish_failed(
+    executor: Executor, job: Shared, shard: Shard, choice: Choice, trouble: Exception
+) -> Done:
+    """Only a document that kills workers by itself is rejected. Any other fault ends the job."""
+    if not isinstance(trouble, LostError):
+        [(_, result)] = executor.map(job, ShardJob.run, [(shard, choice)], attempts=2)
+        if not isinstance(result, LostError):
+            return _done(result)
+    log.warning("Shard %s lost its worker twice. Looking for a document to blame.", shard.name)
+    found: list[int] = []
+    for _ in range(ROUNDS):
+        try:
+            [(_, count)] = results(executor.map(job, ShardJob.count, [(shard,)]))
+            suspects = sorted({*range(count)} - {*choice.skip, *found})
+            found += killers(executor, job, ShardJob.probe, [suspects], shard, count)
+            call = (shard, choice._replace(killers=found))
+            [(_, done)] = results(executor.map(job, ShardJob.run, [call]))
+            return _done(done)
+        except LostError:
+            continue
+    raise RayemError(
+        f"Shard {shard.name} (from {shard.file.source}) loses its worker, and no one "
+        "document is to blame. Give workers more memory, or raise --task-timeout."
+    )
+
+
+def _done(result: Done | RayemError) -> Done:
+    if isinstance(result, RayemError):
+        raise result
+    return result

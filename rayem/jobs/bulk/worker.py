@@ -15,11 +15,11 @@ import pyarrow as pa
 from rayem.core.document import Record
 from rayem.core.errors import FailedFile, RayemError, Rejection, Skipped
 from rayem.core.table import without_rows
+from rayem.core.text import first_line
 from rayem.jobs.bulk.cutting import Cutter
 from rayem.jobs.bulk.given_edus import GivenEdus
-from rayem.jobs.bulk.items import Item
 from rayem.jobs.bulk.listing import ChangedError, Input, confirm
-from rayem.jobs.bulk.reading import Reader
+from rayem.jobs.bulk.reading import Item, Reader
 from rayem.jobs.bulk.selection import save_keys
 from rayem.jobs.bulk.shard import Part, Shard
 from rayem.jobs.bulk.stored import Done
@@ -91,9 +91,8 @@ class ShardJob(Job, ABC):
         except Exception as error:
             if isinstance(error, OSError | RayemError) or not is_machine_fault(error):
                 raise
-            cause = str(error).strip().partition("\n")[0] or type(error).__name__
             return RayemError(
-                f"A worker's memory or GPU failed on {shard.file.source}: {cause}. "
+                f"A worker's memory or GPU failed on {shard.file.source}: {first_line(error)}. "
                 "Run the same command again with fewer workers, or with more memory."
             )
 
@@ -127,8 +126,8 @@ class ShardJob(Job, ABC):
     def cut(self, shard: Shard, after: Part | None, size: int, most_copies: int) -> list[Part]:
         return self._cutter.step(shard, after, size, most_copies)
 
-    def holdings(self) -> tuple[str, list[tuple[str, Part | None]]]:
-        return self._cutter.holdings()
+    def open_files(self) -> tuple[str, list[tuple[str, Part | None]]]:
+        return self._cutter.open_files()
 
     def survey(self, shard: Shard) -> None:
         found = self._articles(self._with_edus(self.reader.items(shard)))

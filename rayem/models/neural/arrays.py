@@ -66,9 +66,6 @@ class Arrays:
     def relu(self, x: Array) -> Array:
         return np.maximum(x, 0)
 
-    def sigmoid(self, x: Array) -> Array:
-        return 0.5 * np.tanh(0.5 * x) + 0.5
-
     def softmax(self, x: Array) -> Array:
         odds = np.exp(x - x.max(1, keepdims=True))
         return odds / odds.sum(1, keepdims=True)

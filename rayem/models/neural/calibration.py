@@ -26,7 +26,16 @@ def confidence(signs: Floats, weights: Sequence[float] | Floats) -> Floats:
     return 1 / (1 + np.exp(-(signs * np.asarray(weights)).sum(1)))
 
 
-def fit(signs: Floats, right: Flags) -> list[float]:
+def discounted(agrees: Flags | Floats, teachers_confidence: Floats) -> Floats:
+    """The probability that each node is right, from whether a teacher has it, which may err too.
+
+    A student that always agrees is as sure as its teacher. The less often it agrees, the more its
+    agreement adds.
+    """
+    return np.asarray(agrees * teachers_confidence ** agrees.mean())
+
+
+def fit(signs: Floats, right: Flags | Floats) -> list[float]:
     """The weights that best predict which nodes are right, by Newton's method."""
     weights = np.array(TYPICAL)
     for _ in range(100):

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from rayem.core.batch import SENTENCE, Batch, Floats, Strings, offsets
-from rayem.core.forest import Forest
+from rayem.core.batch import SENTENCE, Batch, Flags, Floats, Strings, offsets
+from rayem.core.forest import Forest, rows_of
 from rayem.core.labelled import LabelledTrees, Parsed
 from rayem.models.neural import calibration
 from rayem.models.neural.analysis import NeuralAnalysis
@@ -55,7 +55,12 @@ class Network(Parser):
         parts = [self._with_evidence(group) for group in examples.batch.groups(GROUP_WORDS)]
         trees = LabelledTrees.join([parsed.trees for parsed, _ in parts])
         signs = np.concatenate([signs for _, signs in parts])
-        self.calibration = calibration.fit(signs, trees.agree_with(examples.trees))
+        teachers = examples.trees.confidence
+        right: Flags | Floats = trees.agree_with(examples.trees)
+        if teachers is not None and len(right):
+            rows = rows_of(examples.trees.forest, trees.forest)
+            right = calibration.discounted(right, teachers[rows])
+        self.calibration = calibration.fit(signs, right)
         return trees
 
     def encode(self, sentences: Sentences) -> Array:

@@ -1,17 +1,16 @@
 """The settings of the neural family."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
 
 from rayem.models.hub import HUB
+from rayem.options.base import Settings
 
 SMALL = "small"
 # These decide the shapes of the parameters, so a model that goes on from another keeps them.
 SHAPE = ("encoder", "encoder_layers", "adapter_rank", "word_width", "word_rows", "head_width")
 
 
-class NeuralSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
+class NeuralSettings(Settings):
     encoder: str = Field(
         SMALL, pattern=f"^({SMALL}$|{HUB}.)", description="small, or hf:NAME of a pretrained one"
     )

@@ -66,9 +66,6 @@ class Tensors(Arrays):
     def relu(self, x: Tensor) -> Tensor:
         return x.relu()
 
-    def sigmoid(self, x: Tensor) -> Tensor:
-        return x.sigmoid()
-
     def softmax(self, x: Tensor) -> Tensor:
         return x.softmax(1)
 

@@ -1,6 +1,8 @@
 """The settings of the paper's model and loss. The defaults are its authors'."""
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import Field
+
+from rayem.options.base import Settings
 
 WIDEST = 4096  # A wider layer would not fit a worker's memory.
 
@@ -9,9 +11,7 @@ def width(default: int, of: str) -> int:
     return Field(default, ge=1, le=WIDEST, description=f"Width of {of}")
 
 
-class PaperSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
+class PaperSettings(Settings):
     vectors: str = Field("hashed", description="hashed, hf:MODEL, or a GloVe or word2vec text file")
     hashed_width: int = width(300, "hashed word vectors")
     vocabulary: int = Field(50_000, ge=1, description="Commonest words to take from a vector file")

@@ -12,7 +12,7 @@ from rayem.decode.heights import from_heights
 from rayem.models.paper import encoder, margin, scorer
 from rayem.models.paper import matmul as products
 from rayem.models.paper.negatives import random_trees
-from rayem.training.long_documents import cut_long, restrict
+from rayem.training.corpus import cut_long, restrict
 from tests import literal, synthetic
 from tests.tiny_models import gradient, small_model
 

@@ -8,7 +8,7 @@ from rayem.core.forest import from_spans, to_spans
 from rayem.core.table import to_batch, to_table
 from rayem.inputs.records import read_records
 from rayem.models.prior.heads import edu_heads
-from rayem.models.prior.registry import check_name, initial_trees
+from rayem.models.prior.initialisers import check_name, initial_trees
 from rayem.options import InputOptions
 from rayem.storage.trees import index_trees, load_trees
 from rayem.text.preparer import Preparer
