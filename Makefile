@@ -8,10 +8,11 @@ demo: .venv/.runtime
 	$(BIN)/rayem demo
 
 quick: setup
-	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not slow"
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not slow" -n 2 --dist loadfile
 
-test: lint
-	OMP_NUM_THREADS=1 $(BIN)/pytest
+# The slow tests start clusters of their own, so they run one at a time.
+test: lint quick
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m slow
 
 lint: setup
 	$(BIN)/ruff check .

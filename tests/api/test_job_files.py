@@ -1,6 +1,7 @@
 import json
 import shlex
 
+import pyarrow.parquet as pq
 import pytest
 import yaml
 
@@ -109,8 +110,16 @@ def test_a_teacher_its_student_and_fine_tuning(tmp_path):
     encoder = tiny_transformer.build(tmp_path / "encoder").removeprefix("hf:")
     here, quick = {"workers": "0", "gpu_workers": "0"}, {"device": "cpu", "epochs": "1"}
     tiny = {"encoder": encoder, "encoder_layers": "2", "frozen_layers": "1", "head_width": "8"}
-    places = {"trees": str(given["trees"]), "out": str(tmp_path)}
+    genres = ["academic", "court", "speech", "vlog", "voyage", "bio", "interview", "news"]
+    names = [*(f"{genre}_x" for genre in genres), "textbook_grit", "textbook_anthropology"]
+    for name in [*names, "textbook_alamo", "fiction_x"]:
+        next(rayem.read_trees(given["trees"])).save(tmp_path / f"treebanks/GUM_{name}.dis")
+    places = {"trees": tmp_path / "treebanks", "news": SAMPLE / "dev.jsonl", "out": tmp_path}
+    places = {key: str(value) for key, value in places.items()}
     run_job(load_job(str(ROOT / "jobs/large.yaml"), places | tiny | quick, here))
+    assert set(pq.read_table(tmp_path / "corpus")["id"].to_pylist()) == {
+        f"GUM_{name}" for name in names
+    }
     overrides = {key: str(value) for key, value in given.items()} | quick
     overrides["from"] = str(tmp_path / "large")
     run_job(load_job(str(ROOT / "jobs/teach.yaml"), overrides, here))
