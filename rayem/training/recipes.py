@@ -43,7 +43,7 @@ class Recipe:
     values: dict[str, Any]  # every setting, under its `--set` key
 
 
-OF_ENCODER = ("encoder_revision", "frozen_layers")  # With adapters, these decide the shape too.
+OF_ADAPTERS = ("encoder_revision", "frozen_layers", "heads")  # These decide their shape too.
 _SMALL = {
     "epochs": 6,
     "batch_size": None,
@@ -69,14 +69,16 @@ _ADAPTERS = _TRANSFORMER | {
     "encoder_layers": 20,
     "frozen_layers": 8,
     "encoder_rate": 0.4,
+    "heads": 3,
     "head_width": 192,
+    "dropout": 0.3,
     "root_weight": 2.0,
     "syntax_dropout": 1.0,
 }
 DEFAULT, ADAPTERS, TRANSFORMER = "default", "adapters", "transformer"
 RECIPES = {
     DEFAULT: Template(NeuralSettings, "neural", _SMALL, shape=SHAPE),
-    ADAPTERS: Template(NeuralSettings, "neural", _ADAPTERS, shape=(*SHAPE, *OF_ENCODER)),
+    ADAPTERS: Template(NeuralSettings, "neural", _ADAPTERS, shape=(*SHAPE, *OF_ADAPTERS)),
     TRANSFORMER: Template(NeuralSettings, "neural", _TRANSFORMER, shape=SHAPE),
     "paper": Template(PaperSettings, "paper", {}, has_teachers=False),
 }

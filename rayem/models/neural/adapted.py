@@ -15,6 +15,7 @@ import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
+from rayem.core.batch import Ints
 from rayem.core.errors import UsageError
 from rayem.models.hub import HUB, fetch
 from rayem.models.neural import int8
@@ -32,7 +33,7 @@ GPU_WINDOWS = 128  # encoded together at first
 
 
 class AdaptedEncoder(Encoder):
-    """A word's vector is that of the piece in which it begins."""
+    """A word's vector is that of the piece in which it begins, at one layer for each head."""
 
     chunk_words = 16_384
 
@@ -42,7 +43,10 @@ class AdaptedEncoder(Encoder):
         super().__init__()
         self.settings, self._described = settings, {"config": config, "revision": revision}
         self.config = library().AutoConfig.for_model(**config)
-        self.width, self._merged, self._at_once = self.config.hidden_size, False, GPU_WINDOWS
+        self.width = settings.heads * self.config.hidden_size
+        self._merged, self._at_once, top = False, GPU_WINDOWS, self.config.num_hidden_layers
+        step = (top - settings.frozen_layers) // settings.heads
+        self._read = [top - k * step for k in range(settings.heads)]  # layers, counted from 1
         with torch.device("meta"):
             shapes = self._with_adapters(library().AutoModel.from_config(self.config))
         self.adapters = nn.ParameterDict()
@@ -86,8 +90,7 @@ class AdaptedEncoder(Encoder):
         if model.device.type != "cpu":
             return self.in_batches(windows)
         lower = self._lower if self._merged else self._kept_lower
-        upper = model.encoder.layer[self.settings.frozen_layers :]
-        return torch.cat([_through(upper, lower(w.pieces).float())[0, w.firsts] for w in windows])
+        return torch.cat([self._upper(lower(w.pieces).float(), w.firsts) for w in windows])
 
     def in_batches(self, windows: Sequence[Window]) -> Tensor:
         """Windows of like length go together. A batch that does not fit the GPU is halved."""
@@ -95,7 +98,7 @@ class AdaptedEncoder(Encoder):
         found: dict[int, Tensor] = {}
         while batch := order[len(found) : len(found) + self._at_once]:
             try:
-                vectors = encode_padded(self._model, [windows[k] for k in batch])
+                vectors = encode_padded(self._model, [windows[k] for k in batch], self._read)
             except torch.OutOfMemoryError:
                 if len(batch) == 1:
                     raise
@@ -109,7 +112,17 @@ class AdaptedEncoder(Encoder):
     def _lower(self, pieces: tuple[int, ...]) -> Tensor:
         model = self._model
         states = model.embeddings(torch.tensor([pieces]))
-        return _through(model.encoder.layer[: self.settings.frozen_layers], states)
+        for layer in model.encoder.layer[: self.settings.frozen_layers]:
+            states = layer(states)
+        return states
+
+    def _upper(self, states: Tensor, firsts: Ints) -> Tensor:
+        frozen, vectors = self.settings.frozen_layers, {}
+        for number, layer in enumerate(self._model.encoder.layer[frozen:], frozen + 1):
+            states = layer(states)
+            if number in self._read:
+                vectors[number] = states[0, firsts]
+        return torch.cat([vectors[number] for number in self._read], 1)
 
     @cached_property
     def _folder(self) -> Path:
@@ -163,9 +176,3 @@ class AdaptedEncoder(Encoder):
 
 def _stored_name(name: str) -> str:
     return name.removeprefix("encoder.").removesuffix(".default.weight").replace(".", "/")
-
-
-def _through(layers: Sequence[nn.Module], states: Tensor) -> Tensor:
-    for layer in layers:
-        states = layer(states)
-    return states

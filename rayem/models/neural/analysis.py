@@ -15,7 +15,7 @@ from rayem.decode.cky import best_trees
 from rayem.decode.heights import from_heights
 from rayem.decode.marginals import span_marginals
 from rayem.models.neural.arrays import Array, Arrays
-from rayem.models.neural.head import Boundaries
+from rayem.models.neural.head import Boundaries, Head
 from rayem.models.neural.rivals import Rivals
 from rayem.models.neural.sentences import Sentences, sentences_of
 from rayem.models.parser import MAX_UNITS, Analysis
@@ -42,9 +42,19 @@ class NeuralAnalysis(Analysis):
     parser: Network
     _latest: Encoded | None = None
 
+    @cached_property
+    def head(self) -> Head:
+        return self.parser.head
+
     @property
     def _xp(self) -> Arrays:
-        return self.parser.head.arrays
+        return self.head.arrays
+
+    def by(self, head: Head, words: Array) -> NeuralAnalysis:
+        """The same batch as one of several heads sees it."""
+        own = NeuralAnalysis(self.parser, self.batch)
+        own.head, own.words = head, words
+        return own
 
     @cached_property
     def words(self) -> Array:
@@ -52,7 +62,7 @@ class NeuralAnalysis(Analysis):
 
     def encoded(self, batch: Batch) -> Encoded:
         if self._latest is None or self._latest.gaps.batch is not batch:
-            gaps, head = Gaps(batch), self.parser.head
+            gaps, head = Gaps(batch), self.head
             pooled = head.pool(self.words, batch.edu_tokens)
             self._latest = Encoded(gaps, *head.in_context(pooled, gaps, self.parser.cue_weights))
         return self._latest
@@ -65,14 +75,14 @@ class NeuralAnalysis(Analysis):
         xp, parser, batch = self._xp, self.parser, self.batch
         whole, apart = batch.sentence_tokens, batch.written_sentences
         with xp.without_gradients():
-            logits = xp.to_numpy(parser.head.edu_starts(self.words))
+            logits = xp.to_numpy(self.head.edu_starts(self.words))
             if parser.encoder.by_sentence and len(apart) > len(whole):
                 inner = ~np.isin(apart, whole)
                 quoted = inner[:-1] | inner[1:]
                 lengths = np.diff(apart)[quoted]
                 tokens = ranges(apart[:-1][quoted], lengths)
                 text = Sentences(batch.words.take(tokens), offsets(lengths), 0 * lengths)
-                logits[tokens] = xp.to_numpy(parser.head.edu_starts(parser.encode(text)))
+                logits[tokens] = xp.to_numpy(self.head.edu_starts(parser.encode(text)))
         return logits if batch.cut_votes is None else logits + batch.cut_votes
 
     def span_probabilities(self, batch: Batch, allowed: Charts) -> Floats:
@@ -92,14 +102,14 @@ class NeuralAnalysis(Analysis):
         gaps, edus, _ = self.encoded(batch)
         sums = self._xp.running_sums(edus)
         i, k, j = nodes(forest)
-        voted, labels = votes(gaps, forest, self.parser.cue_weights)[k], self.parser.head.labels
+        voted, labels = votes(gaps, forest, self.parser.cue_weights)[k], self.head.labels
         parts = self._parts(len(k))
         return self._xp.concat([labels(edus, sums, i[p], k[p], j[p], voted[p]) for p in parts])
 
     def soft_splits(self, batch: Batch, forest: Forest) -> SoftSplits:
         rivals = Rivals(batch, forest)
         with self._xp.without_gradients():
-            scores = rivals.scores(self.parser.head, self.encoded(batch).boundaries)
+            scores = rivals.scores(self.head, self.encoded(batch).boundaries)
         return rivals.likeliest(self._xp.to_numpy(scores))
 
     def best_forest(self, batch: Batch) -> tuple[Forest, Floats]:
@@ -124,7 +134,7 @@ class NeuralAnalysis(Analysis):
 
     def _marginals(self, batch: Batch, allowed: Charts, spans: Cells) -> Array:
         """They stay on a GPU that decodes, and are numpy's otherwise."""
-        xp, head = self._xp, self.parser.head
+        xp, head = self._xp, self.head
         i, j = spans.start + spans.document, spans.end + spans.document
         with xp.without_gradients():
             at = self.encoded(batch).boundaries
@@ -132,6 +142,8 @@ class NeuralAnalysis(Analysis):
                 xp.concat([half(at, i[p], j[p], spans.width[p]) for p in self._parts(len(i))])
                 for half in (head.left, head.right)
             )
+        if head.temperature != 1:
+            left, right = left / head.temperature, right / head.temperature
         if xp.decodes_on_gpu:
             from rayem.decode import on_device
 

@@ -39,6 +39,8 @@ class Boundaries(NamedTuple):
 
 
 class Head:
+    temperature = 1.0  # divides the splits' scores in decoding
+
     # `modules.py` or `numpy_parser.py` supplies these.
     cut_hidden: Any
     cut: Any

@@ -14,6 +14,7 @@ from rayem.models.neural.adapted import AdaptedEncoder
 from rayem.models.neural.analysis import NeuralAnalysis
 from rayem.models.neural.calibration import TYPICAL
 from rayem.models.neural.encoder import Encoder
+from rayem.models.neural.heads import Heads
 from rayem.models.neural.loss import edu_loss, label_loss, node_weights, split_loss
 from rayem.models.neural.modules import HeadModule, SmallModule
 from rayem.models.neural.network import Network
@@ -32,22 +33,29 @@ class NeuralParser(Network, Trainable):
     cost_in_words = True
     settings: NeuralSettings
     encoder: Encoder
-    head: HeadModule
+    head: Any  # a `HeadModule`, or `Heads`
 
     def __init__(self, settings: NeuralSettings, encoder: Encoder, labels: Sequence[str]) -> None:
         super().__init__(settings)
         self.labels = list(labels)
         self.untaught: list[str] = []  # labels from an earlier model that the targets never use
-        self.encoder, self.head = encoder, HeadModule(settings, encoder.width, self.labels)
+        kind = Heads if settings.heads > 1 else HeadModule
+        self.encoder, self.head = encoder, kind(settings, encoder.width, self.labels)
 
     def analyse(self, batch: Batch) -> NeuralAnalysis:
         return NeuralAnalysis(self.eval(), batch)
 
     def loss(self, batch: Batch, targets: LabelledTrees, rng: np.random.Generator) -> Tensor:
-        settings, head, forest = self.settings, self.head, targets.forest
-        batch = batch.without_syntax(rng.random(len(batch)) < settings.syntax_dropout)
-        batch = batch.without_layout(rng.random(len(batch)) < settings.layout_dropout)
-        analysis = NeuralAnalysis(self, batch)
+        batch = batch.without_syntax(rng.random(len(batch)) < self.settings.syntax_dropout)
+        batch = batch.without_layout(rng.random(len(batch)) < self.settings.layout_dropout)
+        whole = NeuralAnalysis(self, batch)
+        if not isinstance(self.head, Heads):
+            return self._loss(whole, targets)
+        losses = [self._loss(whole.by(*each), targets) for each in self.head.apart(whole.words)]
+        return torch.stack(losses).mean()
+
+    def _loss(self, analysis: NeuralAnalysis, targets: LabelledTrees) -> Tensor:
+        settings, head, batch, forest = self.settings, analysis.head, analysis.batch, targets.forest
         total = edu_loss(head.edu_starts(analysis.words), batch)
         if len(forest) > len(batch):
             at = analysis.encoded(batch).boundaries
@@ -144,12 +152,14 @@ class NeuralParser(Network, Trainable):
         model = self.restore(settings, self.describe() | {"labels": labels})
         mix = torch.from_numpy(nearest(labels, self.labels)).float()
         mix /= mix.sum(1, keepdim=True).clamp(min=1)
-        tensors = self.state_dict()
-        for name in ("head.label.weight", "head.label.bias"):
-            tensors[name] = mix @ tensors[name]
         classes = list(map(without_fine, labels))
         sharing = [classes.count(each) if each in self.labels else 1 for each in classes]
-        tensors["head.label.bias"] -= torch.tensor(sharing).log()
+        tensors = self.state_dict()
+        for name, tensor in tensors.items():
+            if name.endswith(".label.weight"):
+                tensors[name] = mix @ tensor
+            elif name.endswith(".label.bias"):
+                tensors[name] = mix @ tensor - torch.tensor(sharing).log()
         model.load_state_dict(tensors)
         model.cue_weights = self.cue_weights
         return model

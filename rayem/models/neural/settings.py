@@ -1,6 +1,8 @@
 """The settings of the neural family."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from rayem.models.hub import HUB
 from rayem.options.base import Settings
@@ -36,6 +38,7 @@ class NeuralSettings(Settings):
         None, pattern=f"^{HUB}.", description="hf:NAME, whose word vectors that table starts from"
     )
 
+    heads: int = Field(1, ge=1, le=8, description="With adapters: so many layers each get a head")
     head_width: int = Field(
         128, ge=2, le=1024, multiple_of=2, description="Width of an EDU's vector"
     )
@@ -51,3 +54,9 @@ class NeuralSettings(Settings):
     layout_dropout: float = Field(
         0.1, ge=0, le=1, description="Share trained on without paragraph breaks and headings"
     )
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.heads > 1 and not self.adapter_rank:
+            raise ValueError("Several heads need adapters: use --recipe adapters")
+        return self

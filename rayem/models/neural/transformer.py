@@ -134,8 +134,8 @@ class TransformerEncoder(Encoder):
             stack[layers:].requires_grad_(True)
 
 
-def encode_padded(model: Any, windows: Sequence[Window]) -> Tensor:
-    """[words, width] for all the windows' words, from one pass of the model."""
+def encode_padded(model: Any, windows: Sequence[Window], layers: Sequence[int] = ()) -> Tensor:
+    """[words, width] from one pass of the model: its output, or these layers' side by side."""
     lengths = np.array([len(window.pieces) for window in windows])
     mask = np.arange(lengths.max()) < lengths[:, None]
     ids = np.zeros(mask.shape, np.int64)
@@ -143,8 +143,11 @@ def encode_padded(model: Any, windows: Sequence[Window]) -> Tensor:
     firsts = np.concatenate([k * mask.shape[1] + w.firsts for k, w in enumerate(windows)])
     send = partial(to_device, device=model.device)
     with half_precision(model.device), sdpa_kernel(ATTENTION):
-        states: Tensor = model(input_ids=send(ids), attention_mask=send(mask))[0]
-    return states.flatten(0, 1).index_select(0, send(firsts)).float()
+        found = model(send(ids), attention_mask=send(mask), output_hidden_states=bool(layers))
+    states = [found.hidden_states[number] for number in layers] or [found[0]]
+    return torch.cat(
+        [each.flatten(0, 1).index_select(0, send(firsts)) for each in states], 1
+    ).float()
 
 
 def pretrained_config(settings: NeuralSettings) -> Any:
