@@ -1,4 +1,4 @@
-"""The article in a web page, as a title and Markdown. trafilatura tells it from the rest."""
+"""The article in a web page, as a title and Markdown. In doubt, trafilatura finds it."""
 
 import logging
 import re
@@ -11,7 +11,9 @@ from urllib.parse import urlsplit
 
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection, Skipped
-from rayem.inputs import furniture, markup
+from rayem.inputs import markup
+from rayem.inputs.furniture import is_furniture, tidy
+from rayem.inputs.plain_body import plain_body
 from rayem.options import InputOptions
 
 _SITE_NAME = re.compile(r" [|–—·»-] [^|]{1,40}$")
@@ -73,14 +75,14 @@ def _article(html: str, url: str | None) -> tuple[list[str], Facts]:
     title = _title(tree)
     url = url or tree.xpath(_OWN_ADDRESS).strip() or None
     published = find_date(tree, extensive_search=False, original_date=True, max_date="2200-01-01")
-    furniture.tidy(tree)
-    # With its default format it would also write the text out, which is not used.
-    found = trafilatura.bare_extraction(
-        tree, fast=True, include_comments=False, output_format="xml"
-    )
-    blocks = (
-        [b for b in markup.blocks(found.body) if not furniture.is_furniture(b)] if found else []
-    )
+    tidy(tree)
+    if (body := plain_body(tree)) is None:
+        # With its default format it would also write the text out, which is not used.
+        found = trafilatura.bare_extraction(
+            tree, fast=True, include_comments=False, output_format="xml"
+        )
+        body = found and found.body
+    blocks = [] if body is None else [b for b in markup.blocks(body) if not is_furniture(b)]
     # The title may be the article's first heading too.
     repeats = [k for k, block in enumerate(blocks[:3]) if _words(block) == _words(title)]
     facts = {"url": url, "published": published, "title": title or None, "site": site_of(url)}

@@ -27,8 +27,8 @@ _LINE = re.compile(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
-# With scripts, these are most of a page's bytes, which trafilatura would copy several times.
-_UNSEEN = "style", "svg", "link", "meta", "img", "source", "iframe", "select", "button", "input"
+# With scripts, these are most of a page's bytes, which trafilatura would copy, and then drop.
+_UNSEEN = "style svg link meta img source iframe select button input aside footer"
 _PROSE = (
     "//text()[string-length() > 60][string-length(normalize-space()) > 60]"
     "[not(parent::script or ancestor::a or ancestor::noscript)]"
@@ -45,7 +45,7 @@ def tidy(page: Any) -> None:
     for script in page.iter("script"):
         if script.get("type") != "application/ld+json":  # That may hold the article.
             script.text = None
-    strip_elements(page, *_UNSEEN, with_tail=False)
+    strip_elements(page, *_UNSEEN.split(), with_tail=False)
     _drop_menus(page)
     whole = sum(len(p.text_content()) for p in page.iter("p"))
     boxes = [
@@ -74,10 +74,12 @@ def _drop_menus(page: Any) -> None:
 
     They hold most of a page's elements, and trafilatura's time grows with their number.
     """
-    prose: Counter[Any] = Counter()
+    own, prose = Counter[Any](), Counter[Any]()
     for text in page.xpath(_PROSE):
-        for element in (text.getparent(), *text.getparent().iterancestors()):
-            prose[element] += len(text)
+        own[text.getparent()] += len(text)
+    for holder, size in own.items():
+        for element in (holder, *holder.iterancestors()):
+            prose[element] += size
     node = page.find("body")
     least = MAIN_SHARE * prose[node]
     while prose[node] >= LEAST_PROSE and node.tag != "article" and node.find("p") is None:
@@ -85,12 +87,13 @@ def _drop_menus(page: Any) -> None:
         if prose[main] < least:
             return
         for branch in [child for child in node if not prose[child] and child.tag != "script"]:
-            if _length(branch) <= 2 * sum(map(_length, branch.iter("a"))):
+            if length(branch) <= 2 * sum(map(length, branch.iter("a"))):
                 branch.drop_tree()
         node = main
 
 
-def _length(element: Any) -> int:
+def length(element: Any) -> int:
+    """Its characters, without white space."""
     return len("".join(element.text_content().split()))
 
 

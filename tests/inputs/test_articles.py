@@ -10,6 +10,7 @@ import pytest
 import rayem
 from rayem.core.errors import FailedFile, RayemError, Rejection
 from rayem.inputs import furniture, markup
+from rayem.inputs.plain_body import plain_body
 from tests.inputs.files import STORY, articles, jsonl, page, read, response, zipped
 
 SECOND = "The council will pay for two more dredgers, which are to start work in the spring."
@@ -160,6 +161,23 @@ def test_menus_go_and_the_short_blocks_beside_a_long_paragraph_stay():
     root = markup.parse(data)
     furniture.tidy(root)
     assert root.text_content() == "".join(blocks)
+
+
+@pytest.mark.parametrize(
+    ("around", "sure"),
+    [
+        ("<div>{}</div><p>Contact us.</p>", True),
+        ("<p>LONG</p><div>{}</div>", False),
+        ("<div>{}</div><div><p>LONG</p></div>", False),
+        ("<div id='comments'><div>{}</div></div>", False),
+        ("<div>{}<p hidden>Unseen.</p></div>", False),
+        ("<div>{}<ul><li><a href='/b'>Another story</a></li></ul></div>", False),
+    ],
+)
+def test_only_a_page_that_leaves_no_doubt_is_read_the_quick_way(around, sure):
+    long = "The harbour wall leaned a little more on each day of that long winter."
+    root = markup.parse(around.replace("LONG", long).format(f"<p>{long}</p>" * 30))
+    assert (plain_body(root) is not None) == sure
 
 
 def test_html_in_a_column_is_read_as_text_and_a_mention_of_a_tag_is_not(tmp_path):
