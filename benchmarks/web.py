@@ -49,7 +49,7 @@ def main(folder):
         warc = crawl(folder / "pages", Path(scratch))
         print(measure.machine())
         job = partial(parse, warc, format="parquet")
-        measure.rate("WARC to Parquet", len(files), job, 3, "pages")
+        measure.rate("WARC to Parquet", len(files), job, 9, "pages")
 
 
 if __name__ == "__main__":
