@@ -87,9 +87,14 @@ def _drop_menus(page: Any) -> None:
         if prose[main] < least:
             return
         for branch in [child for child in node if not prose[child] and child.tag != "script"]:
-            if length(branch) <= 2 * sum(map(length, branch.iter("a"))):
+            if mostly_links(branch):
                 branch.drop_tree()
         node = main
+
+
+def mostly_links(element: Any) -> bool:
+    """Whether links hold at least half of its text. So they do where it has none."""
+    return length(element) <= 2 * sum(map(length, element.iter("a")))
 
 
 def length(element: Any) -> int:

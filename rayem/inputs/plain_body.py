@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from rayem.inputs.furniture import length
+from rayem.inputs.furniture import length, mostly_links
 
 SHARE, SHORTEST = 0.9, 1000  # of all the page's paragraphs, and in characters
 _BLOCKS = {"p", "h2", "h3", "h4", "blockquote", "ul", "ol"}
@@ -34,5 +34,4 @@ def plain_body(page: Any) -> Any:
 
 
 def _is_prose(block: Any) -> bool:
-    size = length(block)
-    return not size or (block.tag in _BLOCKS and 2 * sum(map(length, block.iter("a"))) < size)
+    return (block.tag in _BLOCKS and not mostly_links(block)) or not length(block)

@@ -89,6 +89,7 @@ def teach(
 
 
 def _undecided(batch: Batch) -> Parsed:
+    """Placeholders for trees. They have a confidence, or joining would drop the real trees'."""
     trees = LabelledTrees.unlabelled(np.zeros((len(batch.opens), 2), np.int32))
     return Parsed(batch, replace(trees, confidence=np.zeros(len(batch.opens))))
 

@@ -12,7 +12,7 @@ from rayem.jobs.bulk import checks
 from rayem.jobs.bulk.large import LargeFiles
 from rayem.jobs.bulk.listing import STDIN, files_of, list_inputs
 from rayem.jobs.bulk.log import ShardLog, Summary
-from rayem.jobs.bulk.outcome import conclude, unify_schemas
+from rayem.jobs.bulk.outcome import conclude, unify_shard_schemas
 from rayem.jobs.bulk.plan import Plan
 from rayem.jobs.bulk.reading import copy_name
 from rayem.jobs.bulk.shard import Part, Shard
@@ -66,7 +66,7 @@ def run_shards(
         large.record_ended()
         stored.delete_copies()
         if job.settings.get("format") == "parquet":
-            unify_schemas(shard_log, output, job.write)
+            unify_shard_schemas(shard_log, output, job.write)
         return shard_log.summary, conclude(shard_log, output, writing, corpora)
 
 

@@ -111,7 +111,7 @@ def _commonest_provenance(shard_log: ShardLog, corpora: list[Provenance]) -> Pro
     return found[0] if found else {}
 
 
-def unify_schemas(
+def unify_shard_schemas(
     shard_log: ShardLog, output: Output, write: Callable[[str, bytes, Done], None]
 ) -> None:
     """Give all the Parquet shards one schema, so that other tools load the folder whole.
