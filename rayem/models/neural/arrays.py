@@ -50,7 +50,7 @@ class Arrays:
 
     def run_means(self, x: Array, edges: Ints) -> Array:
         """The mean of the rows from each edge to the next."""
-        return np.add.reduceat(x, edges[:-1]) / np.diff(edges).astype(np.float32)[:, None]
+        return kernels.run_means(x, edges)
 
     def running_sums(self, x: Array) -> Array:
         """Row k is the sum of the rows before k, in float64."""
@@ -70,9 +70,9 @@ class Arrays:
         odds = np.exp(x - x.max(1, keepdims=True))
         return odds / odds.sum(1, keepdims=True)
 
-    def gated(self, linear: Any, x: Array) -> Array:
-        """A gated linear unit: the first half of the layer's output, times the second's sigmoid."""
-        return kernels.gated(x @ linear.weight.T, linear.bias[None])
+    def gated_convolution(self, layer: Any, x: Array, edges: Ints, dilation: int) -> Array:
+        """A gated linear unit over each row and those `dilation` before and after it in its run."""
+        return layer(x, edges, dilation)
 
     def lstm(self, layer: Any, x: Array, edges: Ints, step: int) -> Array:
         """The states within each run of rows, forwards for a `step` of 1 and backwards for -1."""

@@ -25,17 +25,14 @@ def layer_norm(x: Floats, weight: Floats, bias: Floats) -> Floats:
     return out
 
 
-@njit(cache=True)
-def gated(sums: Floats, bias: Floats) -> Floats:
-    """The first half of the columns of `sums + bias`, times the sigmoid of the second half."""
-    width = sums.shape[1] // 2
-    out = np.empty((len(sums), width), np.float32)
-    for row in range(len(sums)):
-        for j in range(0, width, LANES):
-            n = width - j
-            value = load_part(sums, row, j, n) + load_part(bias, 0, j, n)
-            gate = load_part(sums, row, width + j, n) + load_part(bias, 0, width + j, n)
-            store_part(out, row, j, n, value * sigmoid(gate))
+@njit(cache=True, error_model="numpy")
+def run_means(x: Floats, edges: Ints) -> Floats:
+    out = np.zeros((len(edges) - 1, x.shape[1]), np.float32)
+    for run, mean in enumerate(out):
+        for row in range(edges[run], edges[run + 1]):
+            for j in range(len(mean)):
+                mean[j] += x[row, j]
+        mean /= np.float32(edges[run + 1] - edges[run])
     return out
 
 

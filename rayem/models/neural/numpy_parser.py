@@ -15,6 +15,7 @@ from rayem.models.neural.head import Head
 from rayem.models.neural.network import Network
 from rayem.models.neural.settings import SMALL, NeuralSettings
 from rayem.models.neural.small import SmallEncoder
+from rayem.models.neural.winograd import GatedConvolution
 
 
 def restore(description: Mapping[str, Any], weights: bytes) -> Network | None:
@@ -27,6 +28,7 @@ def restore(description: Mapping[str, Any], weights: bytes) -> Network | None:
     parser.labels = description["labels"]
     parser.encoder, parser.head = SmallEncoder(settings), Head(settings, parser.labels)
     vars(parser.encoder).update(vars(parts.encoder))
+    parser.encoder.layers = [GatedConvolution(**vars(layer)) for layer in parts.encoder.layers]
     vars(parser.head).update(vars(parts.head))
     parser.calibration = description.get("calibration")
     return parser

@@ -41,17 +41,11 @@ class SmallEncoder:
 
     def forward(self, sentences: Sentences) -> Array:
         """[words, width]. Each distinct word is looked up once."""
-        xp, words, lengths = self.arrays, sentences.words, np.diff(sentences.edges)
+        xp, words, edges = self.arrays, sentences.words, sentences.edges
         x = self.embed(xp.table_rows(self.table, spell(words.values, len(self.table))), words.codes)
-        count = len(x)
-        before = np.arange(count) - np.repeat(sentences.edges[:-1], lengths)
-        room = np.stack([before, before + count, np.repeat(lengths - 1, lengths) - before], 1)
         for k, layer in enumerate(self.layers):
-            steps = np.array([-1, 0, 1]) * DILATIONS[k % len(DILATIONS)]
-            seen = np.where(room >= abs(steps), np.arange(count)[:, None] + steps, count)
-            # Row `count` stands for no word.
-            source = xp.with_zeros(xp.dropout(self.norms[k](x), self.dropout))
-            x = x + xp.gated(layer, xp.rows(source, seen.ravel()).reshape(count, -1))
+            normed = xp.dropout(self.norms[k](x), self.dropout)
+            x = x + xp.gated_convolution(layer, normed, edges, DILATIONS[k % len(DILATIONS)])
         return self.norms[-1](x)
 
     def embed(self, parts: Array, codes: Ints) -> Array:

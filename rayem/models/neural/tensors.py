@@ -69,9 +69,12 @@ class Tensors(Arrays):
     def softmax(self, x: Tensor) -> Tensor:
         return x.softmax(1)
 
-    def gated(self, linear: nn.Linear, x: Tensor) -> Tensor:
+    def gated_convolution(self, layer: nn.Linear, x: Tensor, edges: Ints, dilation: int) -> Tensor:
+        seen = np.arange(len(x))[:, None] + [-dilation, 0, dilation]
+        start, end = (np.repeat(each, np.diff(edges))[:, None] for each in (edges[:-1], edges[1:]))
+        seen[(seen < start) | (seen >= end)] = len(x)
         with half_precision(self.device):
-            return functional.glu(linear(x))
+            return functional.glu(layer(self.rows(self.with_zeros(x), seen).flatten(1)))
 
     def lstm(self, layer: nn.LSTM, x: Tensor, edges: Ints, step: int) -> Tensor:
         """The runs are padded at their far end, which is faster than packing them."""

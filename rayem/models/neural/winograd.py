@@ -1,0 +1,95 @@
+"""The small encoder's gated convolution, by Winograd's minimal filtering (Lavin and Gray 2016).
+
+A filter of three taps needs twelve matrix products for four words. F(4, 3) gets the same sums from
+six, on mixtures of the words and of the taps. Only float32's rounding differs. The four words and
+their two neighbours are a tile. `Tensors.gated_convolution` is the plain form.
+"""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from rayem.core.batch import Floats, Ints
+from rayem.decode.vector import LANES, load, sigmoid, store
+
+OUTPUTS, INPUTS = 4, 6  # words of a tile
+_MIXED_TAPS = (
+    np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24
+)
+
+
+class GatedConvolution:
+    def __init__(self, weight: Floats, bias: Floats) -> None:
+        """`weight` is [values and gates, three words]. Widths are padded to whole vectors."""
+        width = len(bias) // 2
+        same, more = (0, 0), (0, -width % LANES)
+        taps = np.pad(weight.reshape(2, width, 3, width), (same, more, same, more))
+        mixed = np.einsum("mt,hoti->miho", _MIXED_TAPS, taps).astype(np.float32, order="C")
+        self._filters = mixed.reshape(INPUTS, taps.shape[-1], -1)
+        self._bias = np.pad(bias.reshape(2, width), (same, more))
+
+    def __call__(self, x: Floats, edges: Ints, dilation: int) -> Floats:
+        count, width = x.shape
+        padded = np.zeros((count + 1, self._bias.shape[1]), np.float32)
+        padded[:count, :width] = x
+        tiles = _tiles(edges, dilation)
+        products = _mix_words(padded, tiles).reshape(INPUTS, -1, padded.shape[1]) @ self._filters
+        _write_gated(products.reshape(-1, products.shape[2]), self._bias, tiles, padded)
+        return padded[:count, :width]
+
+
+@njit(cache=True)
+def _tiles(edges: Ints, dilation: int) -> Ints:
+    """[tiles, INPUTS] each tile's words. Beyond their sentence stands the row after all words."""
+    tiles, count = np.empty((edges[-1], INPUTS), np.int64), 0
+    for sentence in range(len(edges) - 1):
+        start, end = edges[sentence], edges[sentence + 1]
+        for block in range(start, end, OUTPUTS * dilation):
+            for first in range(block, min(block + dilation, end)):
+                for k in range(INPUTS):
+                    word = first + (k - 1) * dilation
+                    tiles[count, k] = word if start <= word < end else edges[-1]
+                count += 1
+    return tiles[:count]
+
+
+@njit(cache=True)
+def _mix_words(x: Floats, tiles: Ints) -> Floats:
+    """The first mixture of every tile, then the second, and so on."""
+    out = np.empty((INPUTS * len(tiles), x.shape[1]), np.float32)
+    for tile, words in enumerate(tiles):
+        for j in range(0, x.shape[1], LANES):
+            a, b, c = load(x, words[0], j), load(x, words[1], j), load(x, words[2], j)
+            d, e, f = load(x, words[3], j), load(x, words[4], j), load(x, words[5], j)
+            mixtures = (
+                4 * a - 5 * c + e,
+                e + d - 4 * (b + c),
+                e - d + 4 * (b - c),
+                e - c + 2 * (d - b),
+                e - c - 2 * (d - b),
+                4 * b - 5 * d + f,
+            )
+            for k in range(INPUTS):
+                store(out, k * len(tiles) + tile, j, mixtures[k])
+    return out
+
+
+@njit(cache=True)
+def _write_gated(products: Floats, bias: Floats, tiles: Ints, out: Floats) -> None:
+    width = out.shape[1]
+    for tile, words in enumerate(tiles):
+        own = products[tile :: len(tiles)]
+        for j in range(0, width, LANES):
+            values = _sums(own, j, load(bias, 0, j))
+            gates = _sums(own, width + j, load(bias, 1, j))
+            for k in range(OUTPUTS):
+                store(out, words[k + 1], j, values[k] * sigmoid(gates[k]))
+
+
+@njit(cache=True, inline="always")
+def _sums(products: Floats, j: int, bias: Any) -> tuple[Any, Any, Any, Any]:
+    """A tile's four outputs from its six products. Each has the second once, and so the bias."""
+    a, b, c = load(products, 0, j), load(products, 1, j) + bias, load(products, 2, j)
+    d, e, f = load(products, 3, j), load(products, 4, j), load(products, 5, j)
+    return a + b + c + d + e, b - c + 2 * (d - e), b + c + 4 * (d + e), b - c + 8 * (d - e) + f
