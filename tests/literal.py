@@ -4,7 +4,13 @@ from functools import cache
 
 import torch
 
-from rayem.core.forest import to_spans
+from rayem.core.forest import preorder
+
+
+def to_spans(tree):
+    """One document's spans, in pre-order."""
+    start, _, end = preorder(tree)
+    return list(zip(start.tolist(), end.tolist(), strict=True))
 
 
 @cache

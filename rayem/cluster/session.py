@@ -16,6 +16,7 @@ from pathlib import Path
 import psutil
 
 from rayem.core.errors import RayemError, UsageError
+from rayem.core.text import first_line
 
 # Left alone, Ray listens on the machine's outside address and reports its usage.
 PRIVATE = {
@@ -93,7 +94,7 @@ def connected(address: str) -> Iterator[None]:
             with _starting():
                 ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
         except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
-            raise RayemError(f"--address {address}: {str(error).splitlines()[0]}") from None
+            raise RayemError(f"--address {address}: {first_line(error)}") from None
         try:
             yield
         finally:

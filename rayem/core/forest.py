@@ -67,12 +67,6 @@ def find_spans(start: Ints, end: Ints, wanted_start: Ints, wanted_end: Ints) -> 
     return np.where(np.append(keys, -1)[places] == wanted, places, -1)
 
 
-def to_spans(tree: Forest) -> list[Span]:
-    """One document's spans, in pre-order."""
-    start, _, end = preorder(tree)
-    return list(zip(start.tolist(), end.tolist(), strict=True))
-
-
 def from_spans(spans: Sequence[Span], edus: int) -> Forest:
     """One document's rows, from nested spans in any order. Wider nodes branch to the right."""
     tree = np.zeros((edus, 2), np.int32)

@@ -65,14 +65,18 @@ class LabelledTrees:
 
     @staticmethod
     def join(parts: Sequence[LabelledTrees]) -> LabelledTrees:
-        known = [part.confidence for part in parts if part.confidence is not None]
-        soft = None
+        """Beside parts that have a confidence or soft splits, those without count as certain."""
+        confidence = soft = None
+        if any(part.confidence is not None for part in parts):
+            confidence = np.concatenate(
+                [np.ones(len(p.forest)) if p.confidence is None else p.confidence for p in parts]
+            )
         if any(part.soft for part in parts):
             soft = SoftSplits.join([p.soft or SoftSplits.certain(len(p.forest)) for p in parts])
         return LabelledTrees(
             np.concatenate([part.forest for part in parts]),
             Strings.join([part.labels for part in parts]),
-            np.concatenate(known) if len(known) == len(parts) else None,
+            confidence,
             soft,
         )
 

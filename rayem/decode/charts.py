@@ -11,8 +11,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rayem.core.batch import DOCUMENT, EDU, PARAGRAPH, SENTENCE, Flags, Ints, offsets, ranges
-from rayem.core.forest import Forest, nodes
+from rayem.core.batch import (
+    DOCUMENT,
+    EDU,
+    PARAGRAPH,
+    SENTENCE,
+    Flags,
+    Floats,
+    Ints,
+    offsets,
+    ranges,
+)
+from rayem.core.forest import Forest, find_spans, holds, nodes
+
+BEYOND_CHART = 0.3  # the probability given to a span that is too wide for a chart
 
 
 class Charts(NamedTuple):
@@ -70,6 +82,20 @@ def cells(charts: Charts) -> Cells:
 def cell_offsets(charts: Charts) -> Ints:
     """Each chart's first cell, then the number of cells."""
     return offsets(charts.units * (charts.units + 1) // 2)
+
+
+def of_nodes(
+    probabilities: Floats, allowed: Charts, spans: Cells, forest: Forest, opens: Ints
+) -> Floats:
+    """From the cells' probabilities, those of `nodes(forest)`. Sentences and roots are certain."""
+    chosen = holds(forest, spans.start, spans.end) & (spans.width > 1)
+    chosen[cell_offsets(allowed)[1:] - 1] = False  # A chart takes its own root for granted.
+    start, split, end = nodes(forest)
+    places = find_spans(spans.start[chosen], spans.end[chosen], start, end)
+    closed = np.append(opens, DOCUMENT)
+    unit = np.where(opens[split] < SENTENCE, SENTENCE, DOCUMENT)
+    whole = (closed[start] >= unit) & (closed[end] >= unit)
+    return np.where(whole, 1, np.append(probabilities[chosen], BEYOND_CHART)[places])
 
 
 def _level(opens: Ints, unit: int, breaks: Flags) -> tuple[Ints, Ints]:

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from rayem.core.batch import Batch, Strings
-from rayem.core.labelled import LabelledTrees, Parsed, nearest, without_fine
-from rayem.decode.charts import charts
+from rayem.core.labelled import LabelledTrees, Parsed, class_of, nearest, without_fine
+from rayem.decode.charts import cells, charts, of_nodes
 from rayem.decode.cky import best_trees
+from rayem.models import calibration
 from rayem.models.parser import Parser, best_labels
 
 
@@ -34,4 +35,10 @@ def committee_parse(members: Sequence[Parser], batch: Batch) -> Parsed:
         shares = nearest(member.labels, labels).astype(np.float32)
         shares /= shares.sum(1, keepdims=True).clip(1)
         votes += analysis.label_probabilities(batch, forest) @ shares
-    return Parsed(batch, LabelledTrees(forest, Strings(best_labels(votes, labels)[0], labels)))
+    # A member that knows only nuclearity spreads its vote over all classes, which is no doubt.
+    voters = sum(any(map(class_of, member.labels)) for member in members) or len(members)
+    best, of_class = best_labels(votes / voters, labels)
+    of_span = of_nodes(spans / len(members), allowed, cells(allowed), forest, batch.opens)
+    signs = calibration.evidence(batch, forest, of_span, of_class)
+    confidence = calibration.in_rows(forest, calibration.confidence(signs, calibration.TYPICAL))
+    return Parsed(batch, LabelledTrees(forest, Strings(best, labels), confidence))

@@ -41,16 +41,18 @@ def gather_corpus(
 
 
 def same_shards(run: Location, shards: list[CorpusShard]) -> list[CorpusShard]:
-    """A run keeps the shards that it began with."""
+    """A run keeps the shards that it began with. It knows them by content, so they may move."""
     if not (run / SHARDS).exists():
         return shards
-    present, begun = (
-        set(shards),
-        [CorpusShard(**row["stored"]) for row in (run / SHARDS).read_json()],
-    )
-    for shard in begun:
-        if shard not in present:
+    present, rows = {shard.sha256: shard for shard in shards}, (run / SHARDS).read_json()
+    begun = []
+    for shard in (CorpusShard(**row["stored"]) for row in rows):
+        if shard.sha256 not in present:
             raise RayemError(f"{shard.uri} has changed, or left the input. {START_OVER}")
+        begun.append(present[shard.sha256])
+    moved = [row | {"stored": asdict(shard)} for row, shard in zip(rows, begun, strict=True)]
+    if moved != rows:
+        (run / SHARDS).write_json(moved)
     if len(shards) > len(begun):
         log.info("The run keeps its %d shards, and leaves the others out.", len(begun))
     return begun

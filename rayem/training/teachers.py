@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rayem.core.batch import Batch, Floats, Ints
-from rayem.core.forest import Forest
+from rayem.core.forest import Forest, unsplit
 from rayem.core.labelled import LabelledTrees, Parsed
 from rayem.models import registry
+from rayem.models.calibration import like_the_prior
 from rayem.models.committee import committee_parse
 from rayem.models.parser import CONFIDENCE, Analysis, Parser
 from rayem.models.registry import Model
@@ -26,10 +27,10 @@ GROUP_WORDS = {"cpu": 16_000, "cuda": 200_000}  # A committee holds the vectors 
 @dataclass
 class Teachers(Targets):
     fixed: Sequence[Model]  # They parse each document once, and `folder` keeps their trees.
-    gold: GivenTrees | None
     folder: Location
-    uses_model: bool = False  # The model in training is in the committee too.
     lead: bool = False  # The fixed teachers' trees get the lead paragraph as their nucleus.
+    gold: GivenTrees | None = None
+    uses_model: bool = False  # The model in training is in the committee too.
 
     def __call__(self, shard: TrainingShard, rows: Ints, model: Parser, device: str) -> Parsed:
         if self.gold:
@@ -78,20 +79,22 @@ def committee_for(teachers: Sequence[Model], language: str | None) -> tuple[Mode
 def teach(
     teachers: Sequence[Model], batch: Batch, languages: Sequence[str | None], device: str
 ) -> Parsed:
-    groups: dict[tuple[Model, ...], list[int]] = {}
+    """Every tree has a confidence, or a student would be calibrated on it as if it were gold."""
+    groups: dict[str | None, list[int]] = {}
     for document, language in enumerate(languages):
-        groups.setdefault(committee_for(teachers, language), []).append(document)
-    parts = [
-        _parse([each.parser(device) for each in members], batch.take(np.array(documents)), device)
-        for members, documents in groups.items()
-    ]
+        groups.setdefault(language, []).append(document)
+    parts = []
+    for language, documents in groups.items():
+        members = [each.parser(device) for each in committee_for(teachers, language)]
+        cut, trees = _parse(members, batch.take(np.array(documents)), device)
+        if trees.confidence is None:
+            trees = replace(trees, confidence=like_the_prior(cut, trees.forest, language))
+        parts.append(Parsed(cut, trees))
     return Parsed.join(parts).take(np.argsort(np.concatenate(list(groups.values()))))
 
 
 def _undecided(batch: Batch) -> Parsed:
-    """Placeholders for trees. They have a confidence, or joining would drop the real trees'."""
-    trees = LabelledTrees.unlabelled(np.zeros((len(batch.opens), 2), np.int32))
-    return Parsed(batch, replace(trees, confidence=np.zeros(len(batch.opens))))
+    return Parsed(batch, LabelledTrees.unlabelled(unsplit(batch.opens)))
 
 
 def _parse(

@@ -141,11 +141,13 @@ class Teaching:
             labels = list(NUCLEARITY)
         return labels, labels if self.teaches_itself else sorted({*gold, *taught})
 
+    def fixed_teachers(self, run: Run) -> Teachers:
+        return Teachers(self.teachers, run.teachers_trees, self.recipe.values["lead"])
+
     def targets(self, run: Run, given: GivenTrees | None) -> tuple[Targets, Targets]:
         """Those of the first epochs, and those of the others."""
         if self.recipe.initial is None:
-            folder, lead = run.teachers_trees, self.recipe.values["lead"]
-            teachers = Teachers(self.teachers, given, folder, self.teaches_itself, lead)
+            teachers = replace(self.fixed_teachers(run), gold=given, uses_model=self.teaches_itself)
             return teachers, teachers
         first = StoredTrees(given) if given else self.initialiser
         assert first
@@ -220,7 +222,8 @@ def _fine_tuning_rate(recipe: Recipe) -> float:
 
 def _fits(model: Model, recipe: Recipe) -> bool:
     """Whether the recipe's network has this model's shape."""
+    if not model.is_neural or recipe.initial:
+        return False
     template = RECIPES[recipe.name]
     own = template.settings().model_dump() | model.settings
-    alike = (own[key] == recipe.values[key] for key in template.shape)
-    return model.is_neural and recipe.initial is None and all(alike)
+    return all(own[key] == recipe.values[key] for key in template.shape)

@@ -5,12 +5,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rayem.core.batch import DOCUMENT, EDU
-from rayem.core.forest import from_spans, holds, nodes, to_spans
+from rayem.core.forest import from_spans, holds, nodes
 from rayem.decode import cky
 from rayem.decode.charts import cells, charts
 from rayem.decode.heights import from_heights
 from rayem.models.paper.decoder import Bonuses, decode
 from tests import literal, synthetic
+from tests.literal import to_spans
 from tests.tiny_models import scorer_of
 
 seeds = st.integers(0, 10_000)

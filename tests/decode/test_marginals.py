@@ -4,12 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rayem.core.batch import SENTENCE
-from rayem.core.forest import from_spans, nodes, to_spans
+from rayem.core.forest import from_spans, nodes
 from rayem.decode.charts import bounded_charts, cells, charts
 from rayem.decode.cky import best_trees
 from rayem.decode.heights import from_heights
 from rayem.decode.marginals import span_marginals
 from tests import literal, synthetic
+from tests.literal import to_spans
 
 cases = given(st.lists(st.integers(1, 7), min_size=1, max_size=3), st.integers(0, 10_000))
 

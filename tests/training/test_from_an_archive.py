@@ -2,6 +2,8 @@
 
 import json
 from dataclasses import replace
+from functools import partial
+from itertools import count
 from statistics import mean
 
 import pytest
@@ -11,6 +13,7 @@ import rayem
 from rayem.jobs.status import status
 from rayem.models import registry
 from rayem.training.teachers import committee_for
+from rayem.training.trainer import Trainer
 from tests import tiny_transformer
 from tests.inputs.files import jsonl
 from tests.servers import ROOT
@@ -72,6 +75,36 @@ def test_a_student_that_agrees_with_its_teacher_is_no_surer_than_that_teacher(tm
         for model in (tmp_path / "run", "en")
     )
     assert students != teachers and students == pytest.approx(teachers, abs=0.05)
+
+
+@pytest.mark.slow
+def test_agreeing_with_the_prior_does_not_make_a_student_sure(tmp_path):
+    options = {"teacher": "prior", "settings": {"epochs": 1}, "workers": 0}
+    assert rayem.train(SAMPLE / "train.jsonl", tmp_path / "run", **options)["agreement"]["end"] > 90
+    rows = map(json.loads, (SAMPLE / "dev.jsonl").read_text().splitlines())
+    trees = rayem.load(tmp_path / "run").parse_many(rows)
+    assert 0.25 < mean(each for tree in trees for each in tree.confidence) < 0.5
+
+
+@pytest.mark.slow
+def test_a_stopped_run_goes_on_where_it_was_moved_to(tmp_path, monkeypatch):
+    options = {"teacher": "prior", "settings": FAST, "workers": 0, "checkpoint_seconds": 0}
+    train = partial(rayem.train, SAMPLE / "train.jsonl", **options)
+    whole = train(tmp_path / "whole")
+    step, steps = Trainer._step, count()
+
+    def failing(*arguments):
+        if next(steps) == 3:
+            raise KeyboardInterrupt
+        return step(*arguments)
+
+    monkeypatch.setattr(Trainer, "_step", failing)
+    with pytest.raises(KeyboardInterrupt):
+        train(tmp_path / "run")
+    moved = (tmp_path / "run").rename(tmp_path / "moved")
+    assert train(moved)["agreement"] == whole["agreement"]
+    assert weights(moved) == weights(tmp_path / "whole")
+    assert not (tmp_path / "run").exists()
 
 
 def test_no_document_gets_a_teacher_that_does_not_know_its_language():

@@ -1,4 +1,5 @@
 import json
+import shutil
 from itertools import chain
 from pathlib import Path
 
@@ -7,7 +8,6 @@ import pytest
 
 import rayem
 from rayem.core.errors import RayemError, UsageError
-from rayem.core.forest import to_spans
 from rayem.jobs.executor import Executor
 from rayem.jobs.status import status
 from rayem.storage.arrays import load_arrays
@@ -15,6 +15,7 @@ from rayem.storage.location import find, locate
 from rayem.training import m_step, schedule, shared_weights
 from rayem.training.recipes import resolve
 from rayem.training.trainer import Trainer
+from tests.literal import to_spans
 from tests.tiny_jobs import TINY, count, trees, weights, write_documents
 
 
@@ -95,6 +96,18 @@ def test_a_run_keeps_the_shards_that_it_began_with(train, tmp_path):
     train("whole", inputs=files)
     train(settings={"epochs": 1}, inputs=files)
     train(inputs=write_documents(files, 5, first=50))
+    assert weights(tmp_path / "run") == weights(tmp_path / "whole")
+
+
+def test_a_run_follows_its_corpus_to_another_place_and_refuses_another_corpus(
+    train, data, tmp_path
+):
+    train("whole")
+    train(settings={"epochs": 1}, inputs=shutil.copytree(data / "corpus", tmp_path / "here"))
+    rayem.prepare(data / "dev", tmp_path / "other", workers=0)
+    with pytest.raises(RayemError, match="has changed, or left the input"):
+        train(inputs=tmp_path / "other")
+    train(inputs=(tmp_path / "here").rename(tmp_path / "there"))
     assert weights(tmp_path / "run") == weights(tmp_path / "whole")
 
 

@@ -106,8 +106,8 @@ def list_inputs(
     for row, _ in files.rows():
         uri = InputFile(*row).uri
         hidden.pop(uri, None)
-        if not documents.add(document_id(uri), [row]):
-            documents[document_id(uri)] += [row]
+        if not documents.add(id := document_id(uri), [row]):
+            documents[id] += [row]
     _warn_of_hidden(hidden)
     for rows in documents.rows():
         by_uri = {file.uri: file for file in starmap(InputFile, rows)}

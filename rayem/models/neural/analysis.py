@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from rayem.core.batch import DOCUMENT, SENTENCE, Batch, Floats, Ints, offsets, ranges
-from rayem.core.forest import Forest, find_spans, holds, nodes
+from rayem.core.batch import SENTENCE, Batch, Floats, offsets, ranges
+from rayem.core.forest import Forest, nodes
 from rayem.core.labelled import SoftSplits
-from rayem.decode.charts import Cells, Charts, bounded_charts, cell_offsets, cells
+from rayem.decode.charts import Cells, Charts, bounded_charts, cells, of_nodes
 from rayem.decode.cky import best_trees
 from rayem.decode.heights import from_heights
 from rayem.decode.marginals import span_marginals
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
 
 ROWS_AT_ONCE = 8192  # Spans and nodes are scored so many at a time, which bounds their memory.
 GPU_ROWS_AT_ONCE = 1 << 19
-BEYOND_CHART = 0.3  # the probability given to a span that is too wide for a chart
 
 
 class Encoded(NamedTuple):
@@ -130,7 +129,7 @@ class NeuralAnalysis(Analysis):
         else:
             found = best_trees(marginals, allowed, opens)
         forest = np.where(fixed[:, None], greedy, found)
-        return forest, _of_nodes(marginals, allowed, spans, forest, opens)
+        return forest, of_nodes(marginals, allowed, spans, forest, opens)
 
     def _marginals(self, batch: Batch, allowed: Charts, spans: Cells) -> Array:
         """They stay on a GPU that decodes, and are numpy's otherwise."""
@@ -153,17 +152,3 @@ class NeuralAnalysis(Analysis):
     def _parts(self, count: int) -> list[slice]:
         size = GPU_ROWS_AT_ONCE if self._xp.on_gpu else ROWS_AT_ONCE
         return [slice(first, first + size) for first in range(0, count or 1, size)]
-
-
-def _of_nodes(
-    marginals: Floats, allowed: Charts, spans: Cells, forest: Forest, opens: Ints
-) -> Floats:
-    """The marginal of each of `nodes(forest)`. A whole sentence or document is certain."""
-    chosen = holds(forest, spans.start, spans.end) & (spans.width > 1)
-    chosen[cell_offsets(allowed)[1:] - 1] = False  # A chart takes its own root for granted.
-    start, split, end = nodes(forest)
-    places = find_spans(spans.start[chosen], spans.end[chosen], start, end)
-    closed = np.append(opens, DOCUMENT)
-    unit = np.where(opens[split] < SENTENCE, SENTENCE, DOCUMENT)
-    whole = (closed[start] >= unit) & (closed[end] >= unit)
-    return np.where(whole, 1, np.append(marginals[chosen], BEYOND_CHART)[places])

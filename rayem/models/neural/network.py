@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from rayem.core.batch import SENTENCE, Batch, Flags, Floats, Strings, offsets
+from rayem.core.batch import Batch, Flags, Floats, Strings, offsets
 from rayem.core.forest import Forest, rows_of
 from rayem.core.labelled import LabelledTrees, Parsed
-from rayem.models.neural import calibration
+from rayem.models import calibration
 from rayem.models.neural.analysis import NeuralAnalysis
 from rayem.models.neural.arrays import Array
 from rayem.models.neural.head import Head
@@ -79,8 +79,9 @@ class Network(Parser):
         else:
             if self.calibration is None:
                 return Parsed(batch, trees)
-            confidence = np.zeros(len(trees.forest))
-            confidence[trees.forest[:, 0] > 0] = calibration.confidence(signs, self.calibration)
+            confidence = calibration.in_rows(
+                trees.forest, calibration.confidence(signs, self.calibration)
+            )
             return Parsed(batch, replace(trees, confidence=confidence))
         halves = np.array_split(np.arange(len(batch)), 2)
         return Parsed.join([self._parse(batch.take(half), soft) for half in halves])
@@ -91,9 +92,7 @@ class Network(Parser):
             batch = batch.cut(analysis.edu_logits() > 0)
         forest, of_span = analysis.best_forest(batch)
         labels, of_class = best_labels(analysis.label_probabilities(batch, forest), self.labels)
-        inner = forest[:, 0] > 0
-        above, two = batch.opens[inner] >= SENTENCE, forest[inner].sum(1) == 2
-        signs = calibration.evidence(of_span, of_class[inner], above, two)
+        signs = calibration.evidence(batch, forest, of_span, of_class)
         splits = analysis.soft_splits(batch, forest) if soft else None
         trees = LabelledTrees(forest, Strings(labels, list(self.labels)), soft=splits)
         return Parsed(batch, trees), signs

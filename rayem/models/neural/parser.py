@@ -9,10 +9,10 @@ from torch import Tensor
 
 from rayem.core.batch import Batch
 from rayem.core.labelled import LabelledTrees, nearest, without_fine
+from rayem.models.calibration import TYPICAL
 from rayem.models.neural import first_vectors
 from rayem.models.neural.adapted import AdaptedEncoder
 from rayem.models.neural.analysis import NeuralAnalysis
-from rayem.models.neural.calibration import TYPICAL
 from rayem.models.neural.encoder import Encoder
 from rayem.models.neural.heads import Heads
 from rayem.models.neural.loss import edu_loss, label_loss, node_weights, split_loss

@@ -70,7 +70,7 @@ class Tensors(Arrays):
         return x.softmax(1)
 
     def gated_convolution(self, layer: nn.Linear, x: Tensor, edges: Ints, dilation: int) -> Tensor:
-        seen = np.arange(len(x))[:, None] + [-dilation, 0, dilation]
+        seen = np.arange(len(x))[:, None] + dilation * np.arange(-1, 2)
         start, end = (np.repeat(each, np.diff(edges))[:, None] for each in (edges[:-1], edges[1:]))
         seen[(seen < start) | (seen >= end)] = len(x)
         with half_precision(self.device):

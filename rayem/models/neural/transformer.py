@@ -145,9 +145,8 @@ def encode_padded(model: Any, windows: Sequence[Window], layers: Sequence[int] =
     with half_precision(model.device), sdpa_kernel(ATTENTION):
         found = model(send(ids), attention_mask=send(mask), output_hidden_states=bool(layers))
     states = [found.hidden_states[number] for number in layers] or [found[0]]
-    return torch.cat(
-        [each.flatten(0, 1).index_select(0, send(firsts)) for each in states], 1
-    ).float()
+    places = send(firsts)
+    return torch.cat([each.flatten(0, 1).index_select(0, places) for each in states], 1).float()
 
 
 def pretrained_config(settings: NeuralSettings) -> Any:

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 
 from rayem.core.batch import Strings
-from rayem.core.forest import holds, nodes, to_spans
+from rayem.core.forest import holds, nodes
 from rayem.models.files import StoredModel
 from rayem.models.guided import segmenter
 from rayem.models.paper.vectors import WordVectors
 from rayem.models.prior.prior import prior_trees
 from tests import synthetic
+from tests.literal import to_spans
 
 
 @pytest.fixture(scope="module")

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from rayem.core.batch import ALWAYS, NEVER, PARAGRAPH, SENTENCE, Strings
-from rayem.core.forest import from_spans, holds, nodes, to_spans
+from rayem.core.forest import from_spans, holds, nodes
 from rayem.core.labelled import LabelledTrees
 from rayem.models import registry
 from rayem.models.baseline import Baseline
@@ -21,6 +21,7 @@ from rayem.models.neural.transformer import encode_padded
 from rayem.models.trainable import TrainingFacts, seeded
 from rayem.training.corpus import stored_trees, tree_arrays
 from tests import synthetic, tiny_transformer
+from tests.literal import to_spans
 from tests.tiny_models import NEURAL, from_files
 
 LABELS = ["NN:joint", "NS:cause", "NS:elaboration", "SN:attribution"]
@@ -180,6 +181,15 @@ def test_a_committee_of_one_is_its_member_and_a_majority_wins():
     left, right = Baseline("LB_X_LB"), Baseline("RB_X_RB")
     assert (committee_parse([left, right, right], batch)[1].forest == right.spans(batch)).all()
     assert committee_parse([right, model], batch)[1].labels.values == LABELS
+
+
+def test_a_committee_is_unsure_and_more_so_where_it_is_divided():
+    left, right, batch = Baseline("LB_X_LB"), Baseline("RB_X_RB"), synthetic.batch([25, 1, 14])
+    united, divided = (committee_parse([one, right, right], batch).trees for one in (right, left))
+    inner = united.forest[:, 0] > 0
+    disputed = ~holds(left.spans(batch), *nodes(united.forest)[::2])
+    assert disputed.any() and united.confidence.max() < 0.7
+    assert ((divided.confidence < united.confidence)[inner] == disputed).all()
 
 
 def test_a_committee_cuts_only_the_documents_that_it_may():

@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rayem.core.batch import DOCUMENT
-from rayem.core.forest import to_spans
 from rayem.decode.heights import from_heights
 from rayem.models.paper import encoder, margin, scorer
 from rayem.models.paper import matmul as products
 from rayem.models.paper.negatives import random_trees
 from rayem.training.corpus import cut_long, restrict
 from tests import literal, synthetic
+from tests.literal import to_spans
 from tests.tiny_models import gradient, small_model
 
 cases = given(st.lists(st.integers(1, 9), min_size=1, max_size=8), st.integers(0, 1000))

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rayem.core.errors import UsageError
-from rayem.core.forest import from_spans, to_spans
+from rayem.core.forest import from_spans
 from rayem.core.table import to_batch, to_table
 from rayem.inputs.records import read_records
 from rayem.models.prior.heads import edu_heads
@@ -13,6 +13,7 @@ from rayem.options import InputOptions
 from rayem.storage.trees import index_trees, load_trees
 from rayem.text.preparer import Preparer
 from tests import synthetic
+from tests.literal import to_spans
 
 SEED = np.zeros(1, np.int64)
 

@@ -2,13 +2,14 @@ import numpy as np
 import pytest
 
 from rayem.core.batch import SENTENCE
-from rayem.core.forest import NUCLEARITY, holds, preorder, to_spans
+from rayem.core.forest import NUCLEARITY, holds, preorder
 from rayem.models.prior.cohesion import DECAYS
 from rayem.models.prior.gaps import NO_SYNTAX, OTHER_SCHEME, UNIVERSAL, Gaps
 from rayem.models.prior.nuclearity import nuclearity
 from rayem.models.prior.prior import prior_trees
 from rayem.models.prior.weights import cue_weights
 from tests import synthetic
+from tests.literal import to_spans
 
 
 def test_every_sentence_is_a_node():

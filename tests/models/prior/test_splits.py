@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rayem.core.batch import DOCUMENT
-from rayem.core.forest import from_spans, to_spans
+from rayem.core.forest import from_spans
 from rayem.models.prior.splits import MAX_UNITS, likeliest_trees
+from tests.literal import to_spans
 
 SLOPES = np.array([(0.9, 0.2)])
 

@@ -1,4 +1,4 @@
-"""From a network's probabilities, which are too sure, to how often its nodes are right.
+"""From a parser's probabilities, which are too sure, to how often its nodes are right.
 
 This is Platt scaling: a logistic regression on a few signs of doubt.
 """
@@ -7,15 +7,24 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rayem.core.batch import Flags, Floats
+from rayem.core.batch import SENTENCE, Batch, Flags, Floats
+from rayem.core.forest import Forest
+from rayem.core.languages import ENGLISH
 
 # A fit starts from these weights, and few documents move it little.
 TYPICAL = (0.65, 0.0, -0.3, -0.4, 0.0, 0.0)
 STIFFNESS = 3.0
+# How often the prior's span and nuclearity are right without syntax: above the sentence, for two
+# EDUs of a sentence, and for more. English is GUM train. The others are its Russian translation
+# and GCDT train, averaged.
+PRIOR_IN_ENGLISH, PRIOR_IN_OTHERS = (0.25, 0.62, 0.43), (0.13, 0.31, 0.23)
 
 
-def evidence(span: Floats, label: Floats, above_sentence: Flags, two_edus: Flags) -> Floats:
-    """[nodes, 6] from the probabilities of each node's span, and of its roles and class."""
+def evidence(batch: Batch, forest: Forest, span: Floats, label: Floats) -> Floats:
+    """[nodes, 6] from the probabilities of each node's span, and of each row's roles and class."""
+    inner = forest[:, 0] > 0
+    above_sentence, two_edus = (each[inner] for each in _kinds(batch, forest))
+    label = label[inner]
     span = span.clip(1e-4, 1)
     both = (span * label).clip(1e-4, 1 - 1e-4)
     odds, of_label = np.log(both / (1 - both)), np.log(label.clip(1e-4, 1))
@@ -24,6 +33,18 @@ def evidence(span: Floats, label: Floats, above_sentence: Flags, two_edus: Flags
 
 def confidence(signs: Floats, weights: Sequence[float] | Floats) -> Floats:
     return 1 / (1 + np.exp(-(signs * np.asarray(weights)).sum(1)))
+
+
+def in_rows(forest: Forest, of_nodes: Floats) -> Floats:
+    rows = np.zeros(len(forest))
+    rows[forest[:, 0] > 0] = of_nodes
+    return rows
+
+
+def like_the_prior(batch: Batch, forest: Forest, language: str | None) -> Floats:
+    """Each row's confidence, for a teacher that has none of its own."""
+    above, two, more = PRIOR_IN_ENGLISH if language == ENGLISH else PRIOR_IN_OTHERS
+    return np.select(_kinds(batch, forest), [above, two], more)
 
 
 def discounted(agrees: Flags | Floats, teachers_confidence: Floats) -> Floats:
@@ -45,3 +66,8 @@ def fit(signs: Floats, right: Flags | Floats) -> list[float]:
         step = np.linalg.solve(curve, slope)
         weights -= step / max(1, 2 * np.abs(step).max())  # A whole step may overshoot.
     return list(weights.round(3).tolist())
+
+
+def _kinds(batch: Batch, forest: Forest) -> list[Flags]:
+    """For each row, whether its node is above the sentence, and whether it has just two EDUs."""
+    return [batch.opens >= SENTENCE, forest.sum(1) == 2]
