@@ -37,3 +37,17 @@ def weights(run):
 
 def count(out, below):
     return sum(1 for _ in find(locate(out) / below))
+
+
+def interrupt(monkeypatch, *updates):
+    """Ctrl-C comes at these updates, which are counted from 0 over all the runs that follow."""
+    from rayem.training.trainer import Trainer  # It brings torch, which most tests do without.
+
+    step, steps = Trainer._step, iter(range(100))
+
+    def failing(*arguments):
+        if next(steps) in updates:
+            raise KeyboardInterrupt
+        return step(*arguments)
+
+    monkeypatch.setattr(Trainer, "_step", failing)

@@ -31,13 +31,10 @@ def evidence(batch: Batch, forest: Forest, span: Floats, label: Floats) -> Float
     return np.stack([odds, np.log(span), above_sentence, np.ones_like(span), of_label, two_edus], 1)
 
 
-def confidence(signs: Floats, weights: Sequence[float] | Floats) -> Floats:
-    return 1 / (1 + np.exp(-(signs * np.asarray(weights)).sum(1)))
-
-
-def in_rows(forest: Forest, of_nodes: Floats) -> Floats:
+def confidence(forest: Forest, signs: Floats, weights: Sequence[float]) -> Floats:
+    """For each row of the forest, from the `evidence` of its nodes."""
     rows = np.zeros(len(forest))
-    rows[forest[:, 0] > 0] = of_nodes
+    rows[forest[:, 0] > 0] = _logistic(signs, weights)
     return rows
 
 
@@ -60,12 +57,16 @@ def fit(signs: Floats, right: Flags | Floats) -> list[float]:
     """The weights that best predict which nodes are right, by Newton's method."""
     weights = np.array(TYPICAL)
     for _ in range(100):
-        predicted = confidence(signs, weights)
+        predicted = _logistic(signs, weights)
         slope = signs.T @ (predicted - right) + STIFFNESS * (weights - TYPICAL)
         curve = signs.T * (predicted * (1 - predicted)) @ signs + STIFFNESS * np.eye(len(weights))
         step = np.linalg.solve(curve, slope)
         weights -= step / max(1, 2 * np.abs(step).max())  # A whole step may overshoot.
     return list(weights.round(3).tolist())
+
+
+def _logistic(signs: Floats, weights: Sequence[float] | Floats) -> Floats:
+    return 1 / (1 + np.exp(-(signs * np.asarray(weights)).sum(1)))
 
 
 def _kinds(batch: Batch, forest: Forest) -> list[Flags]:

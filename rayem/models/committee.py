@@ -40,5 +40,5 @@ def committee_parse(members: Sequence[Parser], batch: Batch) -> Parsed:
     best, of_class = best_labels(votes / voters, labels)
     of_span = of_nodes(spans / len(members), allowed, cells(allowed), forest, batch.opens)
     signs = calibration.evidence(batch, forest, of_span, of_class)
-    confidence = calibration.in_rows(forest, calibration.confidence(signs, calibration.TYPICAL))
+    confidence = calibration.confidence(forest, signs, calibration.TYPICAL)
     return Parsed(batch, LabelledTrees(forest, Strings(best, labels), confidence))

@@ -3,7 +3,6 @@
 import json
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from statistics import mean
 
 import pytest
@@ -13,11 +12,10 @@ import rayem
 from rayem.jobs.status import status
 from rayem.models import registry
 from rayem.training.teachers import committee_for
-from rayem.training.trainer import Trainer
 from tests import tiny_transformer
 from tests.inputs.files import jsonl
 from tests.servers import ROOT
-from tests.tiny_jobs import weights
+from tests.tiny_jobs import interrupt, weights
 from tests.tiny_models import NEURAL
 
 SAMPLE = ROOT / "rayem/sample"
@@ -91,14 +89,7 @@ def test_a_stopped_run_goes_on_where_it_was_moved_to(tmp_path, monkeypatch):
     options = {"teacher": "prior", "settings": FAST, "workers": 0, "checkpoint_seconds": 0}
     train = partial(rayem.train, SAMPLE / "train.jsonl", **options)
     whole = train(tmp_path / "whole")
-    step, steps = Trainer._step, count()
-
-    def failing(*arguments):
-        if next(steps) == 3:
-            raise KeyboardInterrupt
-        return step(*arguments)
-
-    monkeypatch.setattr(Trainer, "_step", failing)
+    interrupt(monkeypatch, 3)
     with pytest.raises(KeyboardInterrupt):
         train(tmp_path / "run")
     moved = (tmp_path / "run").rename(tmp_path / "moved")

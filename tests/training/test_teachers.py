@@ -15,7 +15,7 @@ from rayem.storage.location import locate
 from rayem.training import teachers
 from rayem.training.trainer import Trainer
 from tests import tiny_transformer
-from tests.tiny_jobs import TINY, rejected, weights, write_documents
+from tests.tiny_jobs import TINY, interrupt, rejected, weights, write_documents
 from tests.tiny_models import NEURAL, from_files
 
 FAST = NEURAL | {"epochs": 2, "warmup_steps": 0, "learning_rate": 0.02}
@@ -77,19 +77,13 @@ def test_a_taught_run_that_was_cut_short_ends_with_the_same_bytes(
     options = {"teacher": [data / t if t == "teacher" else t for t in committee], "resegment": True}
     options |= {"inputs": data / "in", "shard_mb": 0.004}
     whole = train("whole", **options)
-    step, steps, parsed = Trainer._step, iter(range(100)), []
-    teach = teachers.teach
-
-    def failing(*arguments):
-        if next(steps) in (3, 9):
-            raise KeyboardInterrupt
-        return step(*arguments)
+    teach, parsed = teachers.teach, []
 
     def counting(members, batch, *others):
         parsed.extend([1] * len(batch))
         return teach(members, batch, *others)
 
-    monkeypatch.setattr(Trainer, "_step", failing)
+    interrupt(monkeypatch, 3, 9)
     monkeypatch.setattr(teachers, "teach", counting)
     for _ in range(2):
         with pytest.raises(KeyboardInterrupt):

@@ -16,7 +16,7 @@ from rayem.training import m_step, schedule, shared_weights
 from rayem.training.recipes import resolve
 from rayem.training.trainer import Trainer
 from tests.literal import to_spans
-from tests.tiny_jobs import TINY, count, trees, weights, write_documents
+from tests.tiny_jobs import TINY, count, interrupt, trees, weights, write_documents
 
 
 @pytest.fixture(scope="module")
@@ -54,14 +54,7 @@ def right_branching(document):
 def test_a_run_that_was_cut_short_ends_with_the_same_bytes(train, tmp_path, monkeypatch):
     settings = {"epoch_size": 25, "batch_size": 6, "piece_size": 2, "shuffle_shards": 2}
     whole = train("whole", settings)
-    step, steps = Trainer._step, iter(range(100))
-
-    def failing(*arguments):
-        if next(steps) in (3, 9):
-            raise KeyboardInterrupt
-        return step(*arguments)
-
-    monkeypatch.setattr(Trainer, "_step", failing)
+    interrupt(monkeypatch, 3, 9)
     for _ in range(2):
         with pytest.raises(KeyboardInterrupt):
             train("run", settings, checkpoint_seconds=0)

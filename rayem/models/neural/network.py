@@ -79,9 +79,7 @@ class Network(Parser):
         else:
             if self.calibration is None:
                 return Parsed(batch, trees)
-            confidence = calibration.in_rows(
-                trees.forest, calibration.confidence(signs, self.calibration)
-            )
+            confidence = calibration.confidence(trees.forest, signs, self.calibration)
             return Parsed(batch, replace(trees, confidence=confidence))
         halves = np.array_split(np.arange(len(batch)), 2)
         return Parsed.join([self._parse(batch.take(half), soft) for half in halves])
