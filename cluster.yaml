@@ -66,7 +66,7 @@ setup_commands:
   - sudo apt-get -o DPkg::Lock::Timeout=300 install -y python3-venv python3-dev gcc
   - python3 -m venv ~/venv
   # Every node gets transformers, since the head and CPU workers load the same models as the GPUs.
-  - cd ~/rayem && ~/venv/bin/pip install -c constraints.txt '.[spacy,transformer]'
+  - cd ~/rayem && ~/venv/bin/pip install -c constraints.txt '.[spacy]'
   - ~/venv/bin/python -m spacy download en_core_web_sm
   # spaCy uses a GPU only through CuPy.
   - if command -v nvidia-smi; then ~/venv/bin/pip install -c ~/rayem/constraints.txt cupy-cuda13x; fi

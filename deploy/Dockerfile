@@ -10,6 +10,6 @@ COPY pyproject.toml constraints.txt README.md LICENSE ./
 COPY rayem rayem
 COPY jobs jobs
 # spaCy uses a GPU only through CuPy.
-RUN pip install --no-cache-dir -c constraints.txt '.[spacy,transformer]' cupy-cuda13x \
+RUN pip install --no-cache-dir -c constraints.txt '.[spacy]' cupy-cuda13x \
     && python -m spacy download en_core_web_sm \
     && rm -r rayem build

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 FORMAT = 3
 FAMILIES = {
     "paper": "rayem.models.paper.network:PaperParser",
-    "guided": "rayem.models.guided.network:GuidedParser",
+    "guided": "rayem.legacy.guided.network:GuidedParser",
     "neural": "rayem.models.neural.parser:NeuralParser",
 }
 # A family may offer a way to parse on a CPU without torch, which is slow to import.

@@ -9,12 +9,12 @@ from hashlib import sha256
 from typing import Any
 
 from rayem.core.errors import RayemError
+from rayem.legacy.settings import settings_of
 from rayem.storage import claim
 from rayem.storage.location import Location
-from rayem.storage.migration import settings_of
 from rayem.storage.overwrite import WRITTEN, refuse_if_inside, written_files
 
-FORMAT = 3
+FORMAT = 4
 MANIFEST, SUCCESS, REJECTED = "_manifest.json", "_SUCCESS", "_rejected.jsonl"
 REPORT_EVERY = 10.0  # seconds between updates of the progress that `rayem status` shows
 CLEARED = "cleared"  # the kind of an output while --overwrite removes its files

@@ -2,7 +2,6 @@
 
 import json
 import os
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -74,13 +73,8 @@ def _download_once(folder: Path, lang: str, package: str) -> list[Any]:
 
 
 def _check_files(files: list[Any], lang: str, package: str) -> None:
-    from stanza.resources.default_packages import known_nicknames
-
     if "depparse" not in {processor for processor, _ in files}:
         raise unavailable(lang, f"'{package}' is neither a folder nor a package with a parser")
-    transformers = tuple(f"_{name}" for name in known_nicknames())
-    if any(name.endswith(transformers) for _, name in files) and not find_spec("transformers"):
-        raise unavailable(lang, f"'{package}' needs transformers: pip install 'rayem[transformer]'")
 
 
 def _has_lemmatizer(folder: Path, lang: str, package: str) -> bool:

@@ -8,6 +8,7 @@ from rayem.core.errors import UsageError
 from rayem.core.forest import NUCLEARITY
 from rayem.core.labelled import class_of
 from rayem.core.languages import ENGLISH
+from rayem.legacy.settings import settings_of
 from rayem.models import registry
 from rayem.models.committee import finest
 from rayem.models.hub import HUB
@@ -15,7 +16,6 @@ from rayem.models.prior.initialisers import PRIOR
 from rayem.models.registry import Model
 from rayem.options import InputOptions, TrainOptions
 from rayem.pipeline.annotation import options_for
-from rayem.storage.migration import settings_of
 from rayem.storage.run import Run
 from rayem.training.given_trees import GivenTrees
 from rayem.training.recipes import (

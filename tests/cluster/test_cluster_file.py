@@ -91,7 +91,7 @@ def test_kuberay_is_asked_for_a_token():
 @pytest.mark.parametrize("file", ["cluster.yaml", "deploy/Dockerfile"])
 def test_nodes_install_what_the_job_files_offer(file):
     commands = re.sub(r"#.*", "", (ROOT / file).read_text())
-    for needed in ("[spacy,transformer]", "spacy download en_core_web_sm", "cupy-cuda", " gcc"):
+    for needed in ("[spacy]", "spacy download en_core_web_sm", "cupy-cuda", " gcc"):
         assert needed in commands
 
 

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from rayem.core.batch import DOCUMENT, PARAGRAPH, SENTENCE, Batch, Ints
-from rayem.models.guided.spelling import SHAPE, SHORT_ENDING, WORD, spell
+from rayem.legacy.guided.spelling import SHAPE, SHORT_ENDING, WORD, spell
 
 ROWS = 1 << 17
 

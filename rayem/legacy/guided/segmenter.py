@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from rayem.core.batch import Batch, Flags, Ints, offsets
-from rayem.models.guided.spelling import spell
+from rayem.legacy.guided.spelling import spell
 from rayem.models.paper.features import Labels
 
 ROWS = 1 << 14

@@ -6,9 +6,9 @@ import torch
 from rayem.core.batch import DOCUMENT, EDU, Batch, Flags, Ints
 from rayem.core.forest import Forest
 from rayem.decode.charts import charts
-from rayem.models.guided.segmenter import Segmenter
-from rayem.models.guided.topics import Topics, sentence_vectors, similarity
-from rayem.models.guided.word_cues import WordCues, has_layout
+from rayem.legacy.guided.segmenter import Segmenter
+from rayem.legacy.guided.topics import Topics, sentence_vectors, similarity
+from rayem.legacy.guided.word_cues import WordCues, has_layout
 from rayem.models.paper.features import Labels
 from rayem.models.paper.network import PaperParser
 from rayem.models.paper.settings import PaperSettings

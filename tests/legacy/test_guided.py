@@ -9,8 +9,8 @@ import pytest
 
 from rayem.core.batch import Strings
 from rayem.core.forest import holds, nodes
+from rayem.legacy.guided import segmenter
 from rayem.models.files import StoredModel
-from rayem.models.guided import segmenter
 from rayem.models.paper.vectors import WordVectors
 from rayem.models.prior.prior import prior_trees
 from tests import synthetic
