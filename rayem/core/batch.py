@@ -78,7 +78,6 @@ class Batch:
     headings: Ints  # [EDUs] int8: the rank of the heading that the EDU is in; 0 in body text
     ids: Sequence[str] = ()  # of the documents, unless these were cut into parts
     cuts: Ints | None = None  # [tokens] int8: NEVER to QUOTED; None if the EDUs are all settled
-    cut_votes: Floats | None = None  # [tokens] added to a network's logits for the open cuts
 
     @cached_property
     def document_edus(self) -> Ints:
@@ -122,7 +121,6 @@ class Batch:
             self.headings[edus],
             [self.ids[d] for d in documents] if self.ids else (),
             None if self.cuts is None else self.cuts[tokens],
-            None if self.cut_votes is None else self.cut_votes[tokens],
         )
 
     def groups(self, tokens: int) -> Iterator[Batch]:

@@ -1,7 +1,7 @@
 """Articles or prepared documents in, trees out. Each goes to the model for its language."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
@@ -15,7 +15,6 @@ from rayem.models import registry
 from rayem.models.registry import Model
 from rayem.options import InputOptions
 from rayem.pipeline.annotation import options_for
-from rayem.pipeline.rule_votes import rule_votes
 from rayem.pipeline.table import SCHEMA, tree_table
 from rayem.storage.corpus import Provenance
 from rayem.text import assemble, preparer
@@ -111,8 +110,6 @@ class Pipeline:
         """With `drafts`, the model cuts the EDUs, and their texts are taken from those."""
         parser, most = model.parser(self.device), self.options.max_chart_units
         batch = to_uncut_batch(documents) if drafts else to_batch(documents)
-        if drafts and batch.cuts is not None and model.packaged:
-            batch = replace(batch, cut_votes=rule_votes(model.name, drafts))
         wide = f"this model would need a chart of over {most:,} units. Raise --max-chart-units."
         refused = dict.fromkeys(parser.too_wide(batch, most).tolist(), wide)
         if not refused:

@@ -82,7 +82,7 @@ class NeuralAnalysis(Analysis):
                 tokens = ranges(apart[:-1][quoted], lengths)
                 text = Sentences(batch.words.take(tokens), offsets(lengths), 0 * lengths)
                 logits[tokens] = xp.to_numpy(self.head.edu_starts(parser.encode(text)))
-        return logits if batch.cut_votes is None else logits + batch.cut_votes
+        return logits
 
     def span_probabilities(self, batch: Batch, allowed: Charts) -> Floats:
         marginals = self._marginals(batch, allowed, cells(allowed))
