@@ -10,16 +10,24 @@ import pyarrow as pa
 
 from rayem.core.batch import PARAGRAPH, Batch
 from rayem.core.errors import BadDocumentError, Rejection
+from rayem.core.labelled import Parsed
 from rayem.core.table import edu_column, to_batch, to_table, to_uncut_batch, without_rows
 from rayem.models import registry
+from rayem.models.parser import Parser
 from rayem.models.registry import Model
 from rayem.options import InputOptions
 from rayem.pipeline.annotation import options_for
+from rayem.pipeline.edus import batch_for
 from rayem.pipeline.table import SCHEMA, tree_table
 from rayem.storage.corpus import Provenance
 from rayem.text import assemble, preparer
 from rayem.text.draft import Draft
 from rayem.text.preparer import Article, Preparer
+
+
+def cut_and_parse(parser: Parser, documents: pa.Table) -> Parsed:
+    """The EDUs and trees of a table of documents. EDUs that came with the input are kept."""
+    return parser.cut_and_parse(batch_for([parser], documents))
 
 
 @dataclass
