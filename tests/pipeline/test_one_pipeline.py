@@ -126,7 +126,7 @@ def test_multi_names_relations():
 @pytest.mark.parametrize(
     "edus",
     [
-        ["Der Minister sagte,", "die Brücke sei sicher und bleibe auch im Winter geöffnet."],
+        ["Der Minister sagte,", "die alte Brücke über den Fluss sei sicher."],
         ["La alcaldesa dijo", "que el puente viejo es seguro para todos los vehículos."],
     ],
 )
