@@ -6,8 +6,6 @@ The names here are rayem's whole public interface. Every submodule is private, a
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from rayem import _numba_cache
-
 if TYPE_CHECKING:
     from rayem.api.jobs import parse, prepare, train
     from rayem.api.parser import Parser, load
@@ -15,8 +13,6 @@ if TYPE_CHECKING:
     from rayem.core.errors import RayemError
 
 __all__ = ["Parser", "RayemError", "Tree", "load", "parse", "prepare", "read_trees", "train"]
-
-_numba_cache.choose_folder()
 
 # Imported on first use, so that the command line starts quickly.
 _MODULES = {

@@ -6,11 +6,11 @@ Its scores are float32, or int32 where sums and ties must be exact.
 """
 
 import numpy as np
-from numba import njit
 
 from rayem.core.batch import Floats, Ints
 from rayem.core.forest import Forest, unsplit
 from rayem.decode.charts import Charts
+from rayem.decode.compiling import compiled
 from rayem.decode.vector import LANES, MANY_REGISTERS, load, maximum, registers, store
 
 WIDTHS = 16 if MANY_REGISTERS else 6  # So many widths of a chart are filled together.
@@ -25,7 +25,7 @@ def best_trees(scores: Floats, charts: Charts, opens: Ints) -> Forest:
     return forest
 
 
-@njit(cache=True)
+@compiled
 def _solve_each(scores: Floats, cuts: Ints, first: Ints, units: Ints, forest: Forest) -> None:
     spare, cell = spare_rows(units.max()), 0
     for c, n in enumerate(units):
@@ -37,25 +37,25 @@ def _solve_each(scores: Floats, cuts: Ints, first: Ints, units: Ints, forest: Fo
         solve(chart, spare, cuts[first[c] : first[c] + n + 1], forest)
 
 
-@njit(cache=True)
+@compiled
 def empty_chart(units: int) -> Floats:
     """Room for `chart[width, start]`. Every tree has the same leaves, so they can score 0."""
     return np.zeros((units + 1, columns(units)), np.float32)
 
 
-@njit(cache=True)
+@compiled
 def spare_rows(units: int) -> Floats:
     """Working memory for `solve`, for charts of up to so many units."""
     return np.empty((WIDTHS, columns(units)), np.float32)
 
 
-@njit(cache=True)
+@compiled
 def columns(units: int) -> int:
     """An odd number of cache lines a row spreads a column over all of the cache's sets."""
     return ((units + 2 * LANES) // LANES | 1) * LANES
 
 
-@njit(cache=True)
+@compiled
 def solve(chart: Floats, spare: Floats, cuts: Ints, forest: Forest) -> None:
     """Turn a chart of span scores into C, and write its best tree into the forest."""
     units = len(cuts) - 1
@@ -77,7 +77,7 @@ def solve(chart: Floats, spare: Floats, cuts: Ints, forest: Forest) -> None:
             pending.append((split, j))
 
 
-@njit(cache=True)
+@compiled
 def _fill(chart: Floats, units: int, spare: Floats) -> None:
     """A large chart does not fit the cache, so one pass over it serves WIDTHS widths: it tries the
     splits whose children are both narrower than all of them. Each width then tries its others."""

@@ -1,10 +1,10 @@
 """The tree that always splits a span at its highest gap."""
 
 import numpy as np
-from numba import njit
 
 from rayem.core.batch import DOCUMENT, Floats, Ints
 from rayem.core.forest import Forest
+from rayem.decode.compiling import compiled
 
 
 def from_heights(heights: Floats, opens: Ints) -> Forest:
@@ -12,7 +12,7 @@ def from_heights(heights: Floats, opens: Ints) -> Forest:
     return _from_heights(np.where(opens == DOCUMENT, np.inf, heights.astype(np.float64)))
 
 
-@njit(cache=True)
+@compiled
 def _from_heights(heights: Floats) -> Forest:
     n = len(heights)
     forest = np.zeros((n, 2), np.int32)

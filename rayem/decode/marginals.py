@@ -1,10 +1,10 @@
 """The probability of each span when trees are drawn from the root down, split by split."""
 
 import numpy as np
-from numba import njit
 
 from rayem.core.batch import Floats, Ints
 from rayem.decode.charts import Charts
+from rayem.decode.compiling import compiled
 
 NEGLIGIBLE = 1e-4  # A span that is less likely passes nothing on to its children.
 
@@ -18,7 +18,7 @@ def span_marginals(left: Floats, right: Floats, charts: Charts) -> Floats:
     return _marginals(odds[0], odds[1], charts.units)
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
 def _marginals(left: Floats, right: Floats, units: Ints) -> Floats:
     """Tables named `by_end` are indexed [end, start], so that every loop runs along memory."""
     found = np.empty(len(left), np.float32)

@@ -11,13 +11,17 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import binding, ir
-from numba import config, njit, types
-from numba.core import cgutils
+from llvmlite import ir
+from numba import config, types
+from numba.core import cgutils, codegen
 from numba.extending import intrinsic, models, overload, register_model
 
+from rayem.decode.compiling import compiled
+
 LANES = 16
-CPU_FEATURES = {*(config.CPU_FEATURES or binding.get_host_cpu_features().flatten()).split(",")}
+# The instructions that numba compiles for. NUMBA_CPU_NAME=generic sets them to "", which is none.
+_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+CPU_FEATURES = set(_FEATURES.split(","))
 # AVX-512 has registers for 32 such vectors, and other instruction sets for 8.
 MANY_REGISTERS = "+avx512f" in CPU_FEATURES
 
@@ -169,7 +173,7 @@ _define(maximum, lambda code, a, b: code.select(code.icmp_signed(">", a, b), a, 
 _define(operator.add, lambda code, a, b: code.add(a, b), _INTEGERS)
 
 
-@njit(cache=True)
+@compiled
 def sigmoid(x: Any) -> Any:
     """Within 1e-6. exp(-x) is the 32nd power of a Taylor polynomial at -x / 32."""
     t = minimum(20, maximum(-20, x)) * (-1 / 32)
@@ -179,6 +183,6 @@ def sigmoid(x: Any) -> Any:
     return 1 / (1 + power)
 
 
-@njit(cache=True)
+@compiled
 def tanh(x: Any) -> Any:
     return 2 * sigmoid(2 * x) - 1

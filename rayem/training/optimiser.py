@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 import torch
-from numba import njit
 from torch import Tensor
 from torch.optim.adam import adam
 
 from rayem.core.batch import Floats, Ints
 from rayem.core.errors import RayemError
+from rayem.decode.compiling import compiled
 from rayem.models.trainable import Trainable
 from rayem.training.settings import OptimiserSettings
 
@@ -128,7 +128,7 @@ class Optimiser:
         return rate * (1 - progress) if settings.anneal else rate
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def row_adam(
     weights: Floats,
     mean: Floats,

@@ -2,10 +2,10 @@
 
 import numpy as np
 import torch
-from numba import njit
 from torch import Tensor, nn
 
 from rayem.core.batch import Floats, Ints
+from rayem.decode.compiling import compiled
 from rayem.models.prior.gaps import Gaps
 
 ROWS = 1 << 14
@@ -36,7 +36,7 @@ def similarity(gaps: Gaps, vectors: Tensor) -> Floats:
     return _similarity(vectors.detach().cpu().numpy(), gaps.document_sentences)
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _similarity(vectors: Floats, documents: Ints) -> Floats:
     """The cosine of the two passages, plus half that of the two sentences. Each vector is taken
     relative to its document's mean, for what the whole document is about divides nothing."""
@@ -61,7 +61,7 @@ def _similarity(vectors: Floats, documents: Ints) -> Floats:
     return found
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _cosine(a: Floats, b: Floats) -> float:
     ab = aa = bb = np.float32(0)
     for h in range(len(a)):

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 from rayem.core.batch import Floats, Ints
+from rayem.decode.compiling import compiled
 from rayem.decode.vector import CPU_FEATURES
 
 ZERO = 128  # An input is stored as an unsigned byte, with this added.
@@ -44,7 +45,7 @@ def pack(weights: Ints) -> Ints:
     )
 
 
-@njit(cache=True)
+@compiled
 def product(inputs: Ints, packed: Ints, scales: Floats) -> Floats:
     """((inputs - ZERO) @ weights.T) * scales, for a multiple of ROWS rows."""
     out = np.empty((len(inputs), len(scales)), np.float32)

@@ -10,12 +10,12 @@ from typing import Any
 
 import numpy as np
 import torch
-from numba import njit
 from torch import Tensor, nn
 from torch.nn import functional
 
 from rayem.core.batch import Floats, Ints
 from rayem.core.threads import torch_on_one_thread
+from rayem.decode.compiling import compiled
 from rayem.decode.vector import LANES, load, store
 from rayem.models.neural import avx2
 from rayem.models.neural.avx2 import BLOCK, ROWS, ZERO
@@ -121,7 +121,7 @@ def _row(values: Tensor | float, width: int) -> Floats:
     return values.numpy() if isinstance(values, Tensor) else np.full(width, values, np.float32)
 
 
-@njit(cache=True, fastmath={"contract"}, error_model="numpy")
+@compiled(fastmath={"contract"}, error_model="numpy")
 def _to_bytes(x: Floats, factor: Floats, shift: Floats) -> tuple[Ints, Floats]:
     """Each row of `x * factor + shift` as bytes around ZERO, and what one step is worth in it.
 
@@ -141,7 +141,7 @@ def _to_bytes(x: Floats, factor: Floats, shift: Floats) -> tuple[Ints, Floats]:
     return rounded, steps
 
 
-@njit(cache=True)
+@compiled
 def _largest(values: Floats) -> np.float32:
     """Without their sign, floats are ordered as their bits are, and those compare faster."""
     bits, largest = values.view(np.int32), np.int32(0)
@@ -150,7 +150,7 @@ def _largest(values: Floats) -> np.float32:
     return np.int32(largest).view(np.float32)
 
 
-@njit(cache=True)
+@compiled
 def _longest(values: Floats) -> float:
     """The greatest Euclidean length among `avx2.halves`."""
     rows, longest = values.reshape(-1, LANES), np.float32(0)
@@ -170,7 +170,7 @@ def _longest(values: Floats) -> float:
     return np.sqrt(longest)
 
 
-@njit(cache=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def _scale_back(product: Floats, steps: Floats, offset: Floats) -> None:
     for row in range(len(product)):
         step = steps[row]

@@ -1,15 +1,15 @@
 """Compiled loops for the layers that numpy would take many passes over, or many small steps for."""
 
 import numpy as np
-from numba import njit
 
 from rayem.core.batch import Floats, Ints
+from rayem.decode.compiling import compiled
 from rayem.decode.vector import LANES, load_part, sigmoid, store_part, tanh
 
 EPSILON = 1e-5  # as in `torch.nn.LayerNorm`
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
 def layer_norm(x: Floats, weight: Floats, bias: Floats) -> Floats:
     out, width = np.empty_like(x), x.shape[1]
     for row in range(len(x)):
@@ -25,7 +25,7 @@ def layer_norm(x: Floats, weight: Floats, bias: Floats) -> Floats:
     return out
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def run_means(x: Floats, edges: Ints) -> Floats:
     out = np.zeros((len(edges) - 1, x.shape[1]), np.float32)
     for run, mean in enumerate(out):
@@ -36,7 +36,7 @@ def run_means(x: Floats, edges: Ints) -> Floats:
     return out
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def lstm(gates: Floats, recurrent: Floats, edges: Ints, step: int) -> Floats:
     """Each document's states, forwards for a `step` of 1 and backwards for -1.
 

@@ -8,9 +8,9 @@ their two neighbours are a tile. `Tensors.gated_convolution` is the plain form.
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from rayem.core.batch import Floats, Ints
+from rayem.decode.compiling import compiled
 from rayem.decode.vector import LANES, load, sigmoid, store
 
 OUTPUTS, INPUTS = 4, 6  # words of a tile
@@ -39,7 +39,7 @@ class GatedConvolution:
         return padded[:count, :width]
 
 
-@njit(cache=True)
+@compiled
 def _tiles(edges: Ints, dilation: int) -> Ints:
     """[tiles, INPUTS] each tile's words. Beyond their sentence stands the row after all words."""
     tiles, count = np.empty((edges[-1], INPUTS), np.int64), 0
@@ -54,7 +54,7 @@ def _tiles(edges: Ints, dilation: int) -> Ints:
     return tiles[:count]
 
 
-@njit(cache=True)
+@compiled
 def _mix_words(x: Floats, tiles: Ints) -> Floats:
     """The first mixture of every tile, then the second, and so on."""
     out = np.empty((INPUTS * len(tiles), x.shape[1]), np.float32)
@@ -75,7 +75,7 @@ def _mix_words(x: Floats, tiles: Ints) -> Floats:
     return out
 
 
-@njit(cache=True)
+@compiled
 def _write_gated(products: Floats, bias: Floats, tiles: Ints, out: Floats) -> None:
     width = out.shape[1]
     for tile, words in enumerate(tiles):
@@ -87,7 +87,7 @@ def _write_gated(products: Floats, bias: Floats, tiles: Ints, out: Floats) -> No
                 store(out, words[k + 1], j, values[k] * sigmoid(gates[k]))
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _sums(products: Floats, j: int, bias: Any) -> tuple[Any, Any, Any, Any]:
     """A tile's four outputs from its six products. Each has the second once, and so the bias."""
     a, b, c = load(products, 0, j), load(products, 1, j) + bias, load(products, 2, j)

@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
-from numba import njit
 from torch import Tensor
 
 from rayem.core.batch import Floats, Ints
@@ -12,6 +11,7 @@ from rayem.core.forest import Forest, holds, unsplit
 from rayem.decode import cky, gpu
 from rayem.decode.charts import Charts, cells
 from rayem.decode.cky import columns, empty_chart, solve, spare_rows
+from rayem.decode.compiling import compiled
 from rayem.decode.vector import LANES, load, maximum, registers, repeat, store
 from rayem.models.paper.scorer import SpanScorer
 
@@ -60,7 +60,7 @@ def decode_on_cpu(
     return forest
 
 
-@njit(cache=True)
+@compiled
 def _score(chart: Floats, ends: Floats, units: int, layer: Floats) -> None:
     """`ends` is g at the chart's cuts, as [hidden, cuts]. `layer` holds the bias and the weight."""
     for start in range(0, units - 1, LANES):
@@ -76,7 +76,7 @@ def _score(chart: Floats, ends: Floats, units: int, layer: Floats) -> None:
                     store(chart, first + r, start, sums[r])
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _decode(
     g: Floats,
     layer: Floats,

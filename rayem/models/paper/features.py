@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from numba import njit
 from torch import Tensor, nn
 
 from rayem.core.batch import Batch, Floats, Ints, Strings
+from rayem.decode.compiling import compiled
 from rayem.models.paper.matmul import product
 from rayem.models.paper.settings import PaperSettings
 from rayem.models.paper.vectors import WordVectors
@@ -84,7 +84,7 @@ def relu_of_sum(first: Tensor, bias: Tensor, rows: Tensor, tables: list[Tensor])
     return first.relu_()
 
 
-@njit(cache=True)
+@compiled
 def _relu_of_sum(first: Floats, bias: Floats, rows: Ints, a: Floats, b: Floats, c: Floats) -> None:
     """One pass over memory, in place of torch's five, makes parsing 5% faster."""
     for n in range(len(first)):

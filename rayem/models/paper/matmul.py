@@ -4,10 +4,10 @@ from typing import Any
 
 import torch
 from llvmlite.binding import get_host_cpu_name
-from numba import njit
 from torch import Tensor
 
 from rayem.core.batch import Floats, Ints
+from rayem.decode.compiling import compiled
 from rayem.decode.vector import (
     LANES,
     MANY_REGISTERS,
@@ -57,7 +57,7 @@ def pack(b: Floats) -> Floats:
     return panels
 
 
-@njit(cache=True)
+@compiled
 def add_products(
     out: Floats, out_shift: int, a: Floats, shift: int, rows: Ints, count: int, panels: Floats
 ) -> None:

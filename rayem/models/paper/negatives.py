@@ -1,9 +1,9 @@
 """Random negative trees, and the distinct spans of many trees."""
 
 import numpy as np
-from numba import njit
 
 from rayem.core.batch import EDU, Floats, Ints
+from rayem.decode.compiling import compiled
 
 
 def random_trees(
@@ -14,7 +14,7 @@ def random_trees(
     return _merge_at_random(opens, document_edus, unbounded, rng.random((count, len(opens))))
 
 
-@njit(cache=True)
+@compiled
 def _merge_at_random(opens: Ints, document_edus: Ints, unbounded: Ints, draws: Floats) -> Ints:
     """Merging a random adjacent pair until one is left is closing the gaps in a random order."""
     count, n = draws.shape
@@ -43,7 +43,7 @@ def _merge_at_random(opens: Ints, document_edus: Ints, unbounded: Ints, draws: F
     return forests
 
 
-@njit(cache=True)
+@compiled
 def distinct_spans(forests: Ints, document_edus: Ints) -> tuple[Ints, Ints, Ints, Ints]:
     """Each distinct span's document, start and end, and which of them each forest's rows hold.
 

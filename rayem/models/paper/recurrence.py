@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 import torch
-from numba import njit
 from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from rayem.core.balance import deal
 from rayem.core.batch import Floats, Ints, offsets, ranges
+from rayem.decode.compiling import compiled
 from rayem.decode.vector import LANES, load_part, sigmoid, store_part, tanh
 from rayem.models.paper.matmul import ROWS, add_products, pack, product
 
@@ -58,7 +58,7 @@ class _Recurrence(torch.autograd.Function):
         return gates, d_w_h, gates.sum(0), None, None
 
 
-@njit(cache=True)
+@compiled
 def _forward(
     gates: Floats, h: Floats, c: Floats, bias: Floats, panels: Floats, steps: Ints, reverse: int
 ) -> None:
@@ -81,7 +81,7 @@ def _forward(
                 store_part(h, row + 1 - reverse, j, n, o * tanh(cell))
 
 
-@njit(cache=True)
+@compiled
 def _backward(
     gates: Floats, d_h: Floats, c: Floats, panels: Floats, steps: Ints, reverse: int
 ) -> None:
@@ -104,7 +104,7 @@ def _backward(
         add_products(d_h, reverse, gates, 0, rows, count, panels)
 
 
-@njit(cache=True)
+@compiled
 def _gates(gates: Floats, row: int, j: int, width: int) -> tuple[Any, Any, Any, Any]:
     """The input, forget, cell and output gates of the units from j on."""
     return (
@@ -115,7 +115,7 @@ def _gates(gates: Floats, row: int, j: int, width: int) -> tuple[Any, Any, Any, 
     )
 
 
-@njit(cache=True)
+@compiled
 def _count(rows: Ints) -> int:
     count = 0
     for row in rows:

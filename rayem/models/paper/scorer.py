@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 import torch
-from numba import njit
 from torch import Tensor, nn
 
 from rayem.core.batch import Floats, Ints
+from rayem.decode.compiling import compiled
 
 POOL = 1 << 14  # So many dropout factors are drawn for a batch: see `masks`.
 
@@ -58,7 +58,7 @@ class _Fused(torch.autograd.Function):
         return (*map(torch.from_numpy, gradients), None, None, None, None)
 
 
-@njit(cache=True, fastmath={"reassoc", "contract", "nsz"})
+@compiled(fastmath={"reassoc", "contract", "nsz"})
 def _forward(
     g: Floats, bias: Floats, weight: Floats, i: Ints, j: Ints, pool: Floats, at: Ints
 ) -> Floats:
@@ -72,7 +72,7 @@ def _forward(
     return scores
 
 
-@njit(cache=True, fastmath={"contract", "nsz"})
+@compiled(fastmath={"contract", "nsz"})
 def _backward(
     g: Floats, bias: Floats, weight: Floats, i: Ints, j: Ints, pool: Floats, at: Ints, outer: Floats
 ) -> tuple[Floats, Floats, Floats]:

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from rayem.core.batch import Batch, Ints
+from rayem.decode.compiling import compiled
 
 # Arcs that reach further than this many EDUs are followed only so far, to keep the cost linear.
 MAX_REACH = 32
@@ -51,7 +51,7 @@ def crossing_arcs(batch: Batch) -> Arcs:
     return Arcs(*_crossing_arcs(heads, roles.take(batch.dependencies.codes), edu_tokens))
 
 
-@njit(cache=True)
+@compiled
 def _crossing_arcs(heads: Ints, roles: Ints, edu_tokens: Ints) -> Ints:
     edus = len(edu_tokens) - 1
     found = np.zeros((4, edus), np.int32)
@@ -84,7 +84,7 @@ def _crossing_arcs(heads: Ints, roles: Ints, edu_tokens: Ints) -> Ints:
     return found
 
 
-@njit(cache=True)
+@compiled
 def _depth(heads: Ints, known: Ints, token: int) -> int:
     """The arcs between a token and its root. Every depth on the way is noted in `known`."""
     ancestor, steps = token, 0

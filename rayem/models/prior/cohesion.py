@@ -1,9 +1,9 @@
 """Lexical cohesion: how much of the wording before a sentence comes back after its start."""
 
 import numpy as np
-from numba import njit
 
 from rayem.core.batch import Floats, Ints
+from rayem.decode.compiling import compiled
 from rayem.models.prior.lexicon import STEM_SLOTS
 
 # How much of a link between two uses of a stem survives each sentence that lies between them.
@@ -19,7 +19,7 @@ def cohesion(stems: Ints, weights: Floats, sentence_tokens: Ints, documents: Int
     return _cohesion(stems, weights, sentence_tokens, documents, np.array(DECAYS))
 
 
-@njit(cache=True)
+@compiled
 def _cohesion(
     stems: Ints, weights: Floats, sentence_tokens: Ints, documents: Ints, decays: Floats
 ) -> Floats:
@@ -58,7 +58,7 @@ def _cohesion(
     return found
 
 
-@njit(cache=True)
+@compiled
 def _normalise(steps: Floats, mass: Floats, decay: float, out: Floats) -> None:
     """The links across each gap, as a share of the wording near it, like a cosine."""
     before = after = links = 0.0

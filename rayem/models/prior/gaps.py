@@ -3,9 +3,9 @@
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 
 from rayem.core.batch import EDU, PARAGRAPH, SENTENCE, Batch, Flags, Floats, Ints
+from rayem.decode.compiling import compiled
 from rayem.models.prior.arcs import Arcs, crossing_arcs
 from rayem.models.prior.cohesion import cohesion
 from rayem.models.prior.lexicon import FULL_SUBSTANCE, Kind, look_up
@@ -65,7 +65,7 @@ class Gaps:
         return cohesion(self.words.stems, weights, self.sentence_tokens, self.document_sentences)
 
 
-@njit(cache=True)
+@compiled
 def _enclosed(kinds: Ints, edu_tokens: Ints, opens: Ints) -> tuple[Flags, Flags]:
     """Which gaps lie in brackets, and in quotes. Brackets end with the sentence at the latest,
     and quotes with the paragraph."""

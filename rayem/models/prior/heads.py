@@ -1,9 +1,9 @@
 """Where each EDU hangs in its sentence's dependency tree."""
 
 import numpy as np
-from numba import njit
 
 from rayem.core.batch import Batch, Ints
+from rayem.decode.compiling import compiled
 
 
 def edu_heads(batch: Batch) -> Ints:
@@ -14,7 +14,7 @@ def edu_heads(batch: Batch) -> Ints:
     return _edu_heads(batch.heads.astype(np.int64, copy=False), batch.edu_tokens.astype(np.int64))
 
 
-@njit(cache=True)
+@compiled
 def _edu_heads(heads: Ints, edu_tokens: Ints) -> Ints:
     found = edu_tokens[:-1].copy()
     for edu in range(len(found)):

@@ -9,11 +9,11 @@ tree whose marginals have the largest sum, which is far better than taking the l
 """
 
 import numpy as np
-from numba import njit
 
 from rayem.core.batch import DOCUMENT, EDU, Floats, Ints
 from rayem.core.forest import Forest
 from rayem.decode.cky import empty_chart, solve, spare_rows
+from rayem.decode.compiling import compiled
 from rayem.decode.heights import from_heights
 
 # The chart is cubic, so a run of more units than this is first cut at its highest gaps.
@@ -43,7 +43,7 @@ def likeliest_trees(heights: Floats, levels: Ints, opens: Ints, slopes: Floats) 
     return from_heights(levels * _LEVEL_STEP + widths, opens)
 
 
-@njit(cache=True)
+@compiled
 def _decode_runs(odds: Floats, edges: Ints, left: Floats, right: Floats, forest: Forest) -> None:
     """Replaces the forest's nodes inside each run of units, which lies between two `edges`."""
     size = MAX_UNITS + 1
@@ -58,7 +58,7 @@ def _decode_runs(odds: Floats, edges: Ints, left: Floats, right: Floats, forest:
             solve(chart, spare, cuts[first : end + 1], forest)
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _marginals(
     odds: Floats,
     left: Floats,
