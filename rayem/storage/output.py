@@ -9,7 +9,7 @@ from hashlib import sha256
 from typing import Any
 
 from rayem.core.errors import RayemError
-from rayem.legacy.settings import settings_of
+from rayem.legacy.outputs import settings_of
 from rayem.storage import claim
 from rayem.storage.location import Location
 from rayem.storage.overwrite import WRITTEN, refuse_if_inside, written_files

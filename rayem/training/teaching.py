@@ -8,7 +8,7 @@ from rayem.core.errors import UsageError
 from rayem.core.forest import NUCLEARITY
 from rayem.core.labelled import class_of
 from rayem.core.languages import ENGLISH
-from rayem.legacy.settings import settings_of
+from rayem.legacy.outputs import settings_of
 from rayem.models import registry
 from rayem.models.committee import finest
 from rayem.models.hub import HUB
