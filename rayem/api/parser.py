@@ -2,23 +2,21 @@
 
 import logging
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any, Literal, overload
 
 import pyarrow as pa
 
-from rayem.api.documents import Given, check_columns, each, given, is_table
+from rayem.api.documents import Given, each, given, is_table
 from rayem.api.tree import Tree
-from rayem.core.document import Record
-from rayem.core.errors import BadDocumentError, Rejection, UsageError
+from rayem.core.errors import BadDocumentError, Rejection, Skipped, UsageError
 from rayem.core.settings import divide
 from rayem.core.text import printable
 from rayem.core.tree import kept_name
 from rayem.formats.tree_table import to_trees
-from rayem.inputs.edus import edu_record
-from rayem.inputs.markup import kind_of
+from rayem.inputs.columns import check_header
 from rayem.models import registry
 from rayem.options import InputOptions
 from rayem.pipeline.articles import article_of
@@ -97,15 +95,12 @@ class Parser:
         The table is for Ray Data's `map_batches`. A row that cannot be parsed has null in the
         tree's fields, and the reason under `rejected`.
         """
-        if not is_table(batch, self._options):
-            if isinstance(batch, Mapping):
-                check_columns(batch, self._options)
+        if not is_table(batch):
             return self.parse(batch)
         arrow = isinstance(batch, pa.Table | pa.RecordBatch)
         table = pa.table(batch if arrow else dict(batch))
-        check_columns(table.column_names, self._options)
-        read = {self._options.text_column, self._options.title_column} & set(table.column_names)
-        trees = self._parse(list(each(table.select(list(read)), self._options)))
+        read = table.select(check_header(table.column_names, self._options))
+        trees = self._parse(list(each(read, self._options)))
         rows = dict(zip(trees.positions, range(len(table)), strict=False))
         added = trees.table.drop_columns(["id", "source"])
         added = added.take(pa.array(map(rows.get, range(len(table))), pa.int64()))
@@ -137,25 +132,16 @@ class Parser:
         return Trees(trees.table, [good[k] for k in trees.positions], rejected)
 
     def _article(self, one: Given) -> Article | Rejection:
-        content, options = one.content, self._options
-        if content is None:
-            return Rejection(one.id, "text", f"its {options.text_column!r} is missing or empty.")
-        if isinstance(content, int | float | bytes):
-            return Rejection(one.id, "text", f"it is of type {type(content).__name__}, not text.")
-        if isinstance(content, str):
-            kind = kind_of(content) if one.in_row else "text"
-            kind = options.input_format if options.input_format in ("markdown", "html") else kind
-            record = Record(one.id, "text", content, kind, title=one.title)
-        elif isinstance(content, list | tuple):
-            record = edu_record(one.id, "edus", content)
-        else:
-            library = type(content).__module__.partition(".")[0]
-            record = Record(one.id, library, getattr(content, "text", None) or "")
-            return Article(record, language_of(record, options), content)
-        found = article_of(record, options)
-        if isinstance(found, Article | Rejection):
-            return found
-        return Rejection(one.id, "text", "it is a page without an article.")
+        record = one.record
+        if isinstance(record, Rejection):
+            return record
+        if one.annotated is not None:
+            return Article(record, language_of(record, self._options), one.annotated)
+        found = article_of(record, self._options)
+        if isinstance(found, Skipped):
+            return Rejection(record.id, record.source, f"it is a {found.kind}.")
+        assert found is not None  # `load` takes no `where`
+        return found
 
 
 def _explained(rejection: Rejection) -> str:

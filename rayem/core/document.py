@@ -16,6 +16,8 @@ class Record:
     title: str | None = None
     edus: list[str] | None = None  # the user's own EDUs, to be aligned to `text`
     columns: dict[str, Any] = field(default_factory=dict)
+    pending: list[str] = field(default_factory=list)  # columns that --where has yet to test
+    left_out: dict[str, int] = field(default_factory=dict)  # words of the input, by rule
 
 
 @dataclass(frozen=True, slots=True)

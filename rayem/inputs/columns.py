@@ -1,7 +1,7 @@
 """A document's columns: finding them by name, keeping them, and testing them for --where."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import Any
 
@@ -14,14 +14,7 @@ from rayem.options import InputOptions
 ABSENT: Any = object()
 LANGUAGE = "language"  # For --where, a document without such a column has its text's language.
 PAGE_COLUMNS = ("url", "date", "published", "title", "site")  # kept with no option
-EXTRACTED = (
-    "url",
-    "published",
-    "title",
-    "site",
-    "text",
-)  # known only once a page's article is found
-PENDING = "$pending"  # lists, among a record's columns, those that --where has yet to test
+EXTRACTED = ("url", "published", "title", "site", "text")  # known once a page's article is found
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
@@ -48,11 +41,12 @@ def cell(row: Mapping[str, Any], name: str, default: Any = None) -> Any:
 
 def wanted_cells(row: Mapping[str, Any], file: File) -> dict[str, Any]:
     """What --keep-columns and --where ask for. A row's own column comes before a folder's."""
-    if file.seen is not None:
-        file.seen.update(paths(row), file.folder_columns)
     names = file.options.extra_columns
     cells = ((name, cell(row, name, cell(file.folder_columns, name, ABSENT))) for name in names)
-    return {name: json_safe(value) for name, value in cells if value is not ABSENT}
+    found = {name: json_safe(value) for name, value in cells if value is not ABSENT}
+    if file.seen is not None:
+        file.seen.update(paths(row), file.folder_columns, found)
+    return found
 
 
 def pending(columns: Mapping[str, Any], options: InputOptions, *, page: bool) -> list[str]:
@@ -82,29 +76,34 @@ def missing_column(name: str, flag: str, columns: Iterable[str]) -> BadDocumentE
     return BadDocumentError(f"no column '{name}' (found: {found}). Name the right one with {flag}.")
 
 
-def check_header(columns: list[str], file: File, *, nested: bool = False) -> list[str]:
-    """The file's names for the columns that the options ask for, which must all be there."""
-    options = file.options
-    if file.seen is not None:
-        file.seen.update(columns, file.folder_columns)
+def check_header(
+    columns: list[str], options: InputOptions, folders: Collection[str] = (), *, nested: bool = True
+) -> list[str]:
+    """A table's names for the columns that the options ask for, which must all be there.
+
+    `folders` are the columns that its path gives. Only a `nested` table can hold lists and objects.
+    """
+
+    def found(name: str) -> str | None:
+        outer = find_column(name.partition(".")[0], columns) if nested else None
+        return find_column(name, columns) or outer
+
+    as_edus = nested and "edus" in columns and not found(options.text_column)
     flags = [
-        (options.text_column, "--text-column"),
+        ("edus" if as_edus else options.text_column, "--text-column"),
         (options.id_column, "--id-column"),
         (options.title_column, "--title-column"),
         *((column, "--keep-columns") for column in options.kept.values()),
         *((condition.column, "--where") for condition in options.conditions),
     ]
-    wanted = [find_column("id", columns)]
+    wanted = [found("id"), found("paragraphs") if as_edus else None]
     for name, flag in flags:
         if name is None:
             continue
-        column = find_column(name, columns)
-        if column is None and nested:
-            column = find_column(name.partition(".")[0], columns)
-        in_folder = name in options.extra_columns and find_column(name, file.folder_columns)
-        if column is None and not in_folder and (name, flag) != (LANGUAGE, "--where"):
-            raise missing_column(name, flag, [*columns, *file.folder_columns])
-        if columns.count(column or "") > 1 and column:
+        in_folder = name in options.extra_columns and find_column(name, folders)
+        if not (column := found(name)) and not in_folder and (name, flag) != (LANGUAGE, "--where"):
+            raise missing_column(name, flag, [*columns, *folders])
+        if column and columns.count(column) > 1:
             raise BadDocumentError(f"two columns are named '{column}'. Rename one.")
         wanted.append(column)
-    return [column for column in dict.fromkeys(wanted) if column is not None]
+    return list(filter(None, dict.fromkeys(wanted)))

@@ -1,7 +1,8 @@
 """What every reader is given, and what it yields."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
@@ -12,7 +13,7 @@ from rayem.inputs import streams
 from rayem.inputs.table import document_id
 from rayem.options import InputOptions
 
-Item = Record | Rejection | Skipped
+Item = Record | Rejection | Skipped | None  # None stands for a document that --where drops
 
 
 @dataclass
@@ -26,6 +27,7 @@ class File:
     depth: int = 0  # how many archives it is inside
     reopen: Callable[[], Any] | None = None  # gives a new `stream` from the start, unless piped
     seen: set[str] | None = None  # gathers the names of the columns that are met
+    left_out: Counter[str] = field(default_factory=Counter)  # goes with the next record
 
     @property
     def id(self) -> str:
@@ -40,6 +42,10 @@ class File:
             for key, equals, value in folders
             if key and equals
         }
+
+    def leave_out(self, rule: str, text: str) -> None:
+        """Counts the words of a text that is in no document and in no column."""
+        self.left_out[rule] += len(text.split())
 
     def text(self) -> str:
         return streams.read_text(self.stream, self.options)

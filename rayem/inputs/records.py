@@ -9,13 +9,11 @@ from typing import Any, BinaryIO
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, FailedFile, RayemError, Rejection, Skipped
 from rayem.inputs import conllu, streams, text
-from rayem.inputs.columns import EXTRACTED, PAGE_COLUMNS, PENDING, may_pass, pending, wanted_cells
+from rayem.inputs.columns import EXTRACTED, PAGE_COLUMNS, may_pass, pending, wanted_cells
 from rayem.inputs.compression import unpack
 from rayem.inputs.file import File, Item
 from rayem.inputs.table import ARCHIVES, FORMATS, format_of, unpacked
 from rayem.options import InputOptions
-
-_OF_PAGE = "$page"  # holds the columns that a page keeps with no option, until it is selected
 
 
 def read_records(
@@ -53,8 +51,11 @@ def read_file(file: File) -> Iterator[Item]:
             failure = FailedFile if FORMATS[format].many else Rejection
         file.reopen = reopen if watched.seekable() else None
         for item in import_module(f"rayem.inputs.{FORMATS[format].reader}").read(file):
-            place, empty = place if isinstance(item, Skipped) else f" after {item.source}", False
-            yield _with_columns(item, file, format) if isinstance(item, Record) else item
+            place = f" after {item.source}" if isinstance(item, Record | Rejection) else place
+            empty = False
+            if isinstance(item, Record) and format not in ARCHIVES:  # A member is selected already.
+                item = _selected(item, file, format)
+            yield item
         if empty and file.first == 1 and format != "parquet":
             failure, reason = Rejection, "the file holds no document."
     except UnicodeError as error:
@@ -70,16 +71,6 @@ def read_file(file: File) -> Iterator[Item]:
         yield failure(file.id, file.source, reason)
 
 
-def selected(record: Record, options: InputOptions) -> bool:
-    """Whether the record may pass --where. Of its columns, only the kept ones are left."""
-    columns, page = record.columns, record.kind == "html"
-    record.columns = columns.pop(_OF_PAGE, {})
-    record.columns |= {name: columns.get(column) for name, column in options.kept.items()}
-    if later := pending(columns, options, page=page):
-        record.columns[PENDING] = later
-    return may_pass(columns, options, page=page)
-
-
 def read_edus(
     stream: BinaryIO, name: str, source: str, options: InputOptions
 ) -> Iterator[tuple[str, list[str]]]:
@@ -92,7 +83,7 @@ def read_edus(
         max_unpacked_bytes=options.max_unpacked_bytes,
     )
     for record in read_records(stream, name, source, plain):
-        if isinstance(record, Skipped):
+        if record is None or isinstance(record, Skipped):
             continue
         if isinstance(record, Rejection):
             raise BadDocumentError(f"{record.source}: {record.reason}")
@@ -106,18 +97,22 @@ def read_edus(
         yield record.id, record.edus
 
 
-def _with_columns(record: Record, file: File, format: str) -> Record | Rejection:
-    """Keeps the columns that the options ask for, and checks that --where can compare them."""
-    if format in ARCHIVES:  # Its member's reader has done so.
-        return record
-    own, page = record.columns, record.kind == "html"
-    record.columns = wanted_cells(own, file)
+def _selected(record: Record, file: File, format: str) -> Item:
+    """The record with only the columns that its tree keeps, unless --where drops it."""
+    own, page, options = record.columns, record.kind == "html", file.options
+    cells = wanted_cells(own, file)
     if page and file.seen is not None:
         file.seen.update(PAGE_COLUMNS, EXTRACTED)
-    if FORMATS[format].pages and file.options.page_columns:
-        record.columns[_OF_PAGE] = {name: own.get(name) for name in PAGE_COLUMNS}
     try:
-        may_pass(record.columns, file.options, page=page)
+        if not may_pass(cells, options, page=page):
+            return None
     except BadDocumentError as error:
         return Rejection(record.id, record.source, str(error))
+    always = PAGE_COLUMNS if FORMATS[format].pages and options.page_columns else ()
+    record.columns = {name: own.get(name) for name in always}
+    record.columns |= {name: cells.get(column) for name, column in options.kept.items()}
+    record.pending = pending(cells, options, page=page)
+    if file.left_out:
+        record.left_out = dict(+file.left_out)
+        file.left_out.clear()
     return record

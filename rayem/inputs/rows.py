@@ -1,6 +1,6 @@
-"""From the rows of JSON, CSV and Parquet files to records."""
+"""From rows to records: those of JSON, CSV and Parquet files, and those that a program gives."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from rayem.core.cells import json_safe
@@ -36,18 +36,25 @@ def record(number: int, row: dict[str, Any] | BadDocumentError, file: File) -> R
     try:
         if isinstance(row, BadDocumentError):
             raise row
-        id = scalar(row, options.id_column or "id", options).strip() or source
+        id = id_of(row, options) or source
         columns = wanted_cells(row, file)
         # A row that --where will drop is skipped, whatever is wrong with its text.
-        wanted = may_pass(columns, options)
-        found = _document(row, id, source, options) if wanted else Record(id, source, "")
+        if not may_pass(columns, options):
+            return Record(id, source, "", columns=columns)
+        found = document(row, id, source, options)
+        if options.id_column and cell(row, options.id_column, ABSENT) is ABSENT:
+            raise missing_column(options.id_column, "--id-column", paths(row))
         found.columns = columns
         return found
     except BadDocumentError as error:
         return Rejection(id, source, str(error))
 
 
-def scalar(row: dict[str, Any], column: str, options: InputOptions) -> str:
+def id_of(row: Mapping[str, Any], options: InputOptions) -> str:
+    return _scalar(row, options.id_column or "id", options).strip()
+
+
+def _scalar(row: Mapping[str, Any], column: str, options: InputOptions) -> str:
     """An id or a title, which may be missing, or a number or a date."""
     value = cell(row, column)
     if isinstance(value, float) and value.is_integer():
@@ -57,23 +64,22 @@ def scalar(row: dict[str, Any], column: str, options: InputOptions) -> str:
     return "" if value is None else _text(value, column, options)
 
 
-def _document(row: dict[str, Any], id: str, source: str, options: InputOptions) -> Record:
+def document(row: Mapping[str, Any], id: str, source: str, options: InputOptions) -> Record:
+    """The row's text, or else its list of EDUs, with its title."""
     name = options.text_column
     text = cell(row, name, ABSENT)
+    if (text is ABSENT or text is None) and isinstance(row.get("edus"), list):
+        return _from_edus(row, id, source, options)
     if text is ABSENT:
-        if isinstance(row.get("edus"), list):
-            return _from_edus(row, id, source, options)
         raise missing_column(name, "--text-column", paths(row))
-    if options.id_column and cell(row, options.id_column, ABSENT) is ABSENT:
-        raise missing_column(options.id_column, "--id-column", paths(row))
     if isinstance(text, list):
         text = "\n\n".join(_text(part, name, options) for part in text if part is not None)
-    title = scalar(row, options.title_column, options) if options.title_column else None
+    title = _scalar(row, options.title_column, options) if options.title_column else None
     text = _text(text, name, options)
     return Record(id, source, text, kind_of(text), title=title or None)
 
 
-def _from_edus(row: dict[str, Any], id: str, source: str, options: InputOptions) -> Record:
+def _from_edus(row: Mapping[str, Any], id: str, source: str, options: InputOptions) -> Record:
     """A row with a list of EDUs, such as one of our own trees."""
     texts: list[Any] = [edu.get("text") if isinstance(edu, dict) else edu for edu in row["edus"]]
     opening = row.get("paragraphs")
@@ -86,7 +92,7 @@ def _text(value: Any, column: str, options: InputOptions) -> str:
     if isinstance(value, bytes):  # Parquet from a writer that does not mark its strings
         return checked(value.decode(options.encoding, "surrogateescape"), options)
     if not isinstance(value, str):
-        found = "null" if value is None else f"of type {type(value).__name__}"
+        found = "missing or null" if value is None else f"of type {type(value).__name__}"
         raise BadDocumentError(f"'{column}' is {found}, where a text should be.")
     value = whole_characters(value)
     if len(value.encode()) > options.max_document_bytes:

@@ -4,7 +4,7 @@ from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection, Skipped
 from rayem.core.where import passes
 from rayem.inputs.article import extract
-from rayem.inputs.columns import LANGUAGE, PENDING
+from rayem.inputs.columns import LANGUAGE
 from rayem.options import InputOptions
 from rayem.text.language import language_of
 from rayem.text.preparer import Article
@@ -12,13 +12,12 @@ from rayem.text.preparer import Article
 
 def article_of(record: Record, options: InputOptions) -> Article | Rejection | Skipped | None:
     """A page is extracted here and not by its reader, so that all the workers share that work."""
-    pending = record.columns.pop(PENDING, ())
     extracted = extract(record, options)
     if not isinstance(extracted, tuple):
         return extracted
     record, of_page = extracted
     language = language_of(record, options)
-    conditions = [each for each in options.conditions if each.column in pending]
+    conditions = [each for each in options.conditions if each.column in record.pending]
     try:
         wanted = passes(of_page | {LANGUAGE: language}, conditions)
     except BadDocumentError as error:

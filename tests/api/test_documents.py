@@ -4,6 +4,7 @@ import pytest
 
 import rayem
 from rayem.api.tree import Tree
+from tests.inputs.files import jsonl, parquet
 from tests.trees import tree
 
 ROWS = [
@@ -42,7 +43,7 @@ def test_rows_keep_their_ids_and_columns_and_a_bad_one_loses_nothing(form, caplo
         ("7", 2, {"year": 1987, "input_source": "AP"}),
         ("3", 1, {"year": 1990, "input_source": "UPI"}),
     ]
-    assert "'8': its 'text' is missing" in caplog.text and "'9'" in caplog.text
+    assert "'8': 'text' is missing" in caplog.text and "'9'" in caplog.text
 
 
 @pytest.mark.parametrize("form", [list, pd.Series, pa.array])
@@ -63,11 +64,41 @@ def test_columns_are_named_to_load():
 
 @pytest.mark.parametrize(
     ("documents", "message"),
-    [("One text.", "use parse"), (pd.DataFrame({"body": ["a"]}), "no column 'text', only 'body'")],
+    [("One text.", "use parse"), (pd.DataFrame({"body": ["a"]}), "'text' .found: 'body'")],
 )
 def test_mistakes_are_named(documents, message):
     with pytest.raises(rayem.RayemError, match=message):
         list(load().parse_many(documents, on_error="skip"))
+
+
+@pytest.mark.parametrize(
+    ("row", "options"),
+    [
+        ({"edus": ["Prices rose", "as supply fell.", "It rained."], "paragraphs": [0, 2]}, {}),
+        ({"edus": [{"text": "Prices rose"}, {"text": "as supply fell."}]}, {}),
+        ({"Text ": "Prices rose because supply fell.", "Head": "Up"}, {"title_column": "head"}),
+        ({"text": "<p>Prices rose.</p><p>Supply fell.</p>"}, {}),
+        (
+            {"story": {"body": ["Prices rose.", "Supply fell."], "year": 1987}},
+            {"text_column": "story.body", "keep_columns": "story.year:year"},
+        ),
+    ],
+)
+def test_python_reads_a_row_as_the_command_does(tmp_path, row, options):
+    def shape(tree):
+        return tree.id, tree.edus, tree.spans, tree.paragraphs, tree.columns.get("year")
+
+    rows, parser = [{"ID": " a "} | row], load(**options)
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.jsonl").write_bytes(jsonl(rows))
+    (tmp_path / "in/b.parquet").write_bytes(parquet(rows))
+    rayem.parse(tmp_path / "in", tmp_path / "out", baseline="prior", annotator="rules", **options)
+    found = [*rayem.read_trees(tmp_path / "out"), parser(rows[0])]
+    table = pa.Table.from_pylist(rows)
+    for form in (rows, table, table.to_pandas(), table.to_pydict()):
+        found += parser.parse_many(form)
+    assert list(map(shape, found)) == [shape(found[0])] * 7 and found[0].id == "a"
+    assert parser(table)["spans"].to_pylist() == [list(map(list, found[0].spans))]
 
 
 def test_a_table_gains_the_fields_of_its_trees():

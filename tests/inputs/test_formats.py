@@ -177,7 +177,7 @@ def test_a_dotted_path_enters_a_parquet_map():
     meta = pa.array([[("url", "u"), ("body", "Hi.")]], pa.map_(pa.string(), pa.string()))
     options = {"text_column": "meta.body", "keep_columns": "meta.url:link"}
     [found] = read(parquet(pa.table({"meta": meta})), "a.parquet", **options)
-    assert (found.text, found.columns) == ("Hi.", {"meta.url": "u"})
+    assert (found.text, found.columns) == ("Hi.", {"link": "u"})
 
 
 def test_a_link_in_an_archive_is_not_followed():

@@ -9,7 +9,6 @@ import pytest
 
 import rayem
 from rayem.core.errors import RayemError, UsageError
-from rayem.inputs.records import selected
 from rayem.options import InputOptions
 from tests.inputs.files import jsonl, parquet, read
 from tests.tiny_jobs import trees
@@ -43,7 +42,19 @@ def test_where_means_the_same_in_every_format(where, ids):
     options = {"where": where.split(";")}
     for data, suffix in ((parquet(ROWS), "parquet"), (jsonl(PLAIN), "jsonl"), (CSV, "csv")):
         found = read(data, f"month=05/desk=world%20news/a.{suffix}", **options)
-        assert "".join(r.id for r in found if selected(r, InputOptions(**options))) == ids
+        assert "".join(r.id for r in found if r) == ids
+
+
+def test_a_users_column_may_have_any_name(tmp_path):
+    row = {
+        "text": "The mill closed because the river rose in the night.",
+        "$pending": 1,
+        "$page": 2,
+    }
+    (tmp_path / "a.jsonl").write_bytes(jsonl([row]))
+    options = {"keep_columns": "$pending,$page", "where": ["language=en"], "workers": 0}
+    rayem.parse(tmp_path / "a.jsonl", tmp_path / "out", **options)
+    assert [(tree["$pending"], tree["$page"]) for tree in trees(tmp_path / "out")] == [(1, 2)]
 
 
 def test_what_cannot_be_compared_is_not_dropped_in_silence():

@@ -11,7 +11,7 @@ import pytest
 from rayem.core.cells import plain
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection, UsageError
-from rayem.inputs.records import read_edus, read_records, selected
+from rayem.inputs.records import read_edus, read_records
 from rayem.inputs.table import document_id, siblings
 from rayem.options import InputOptions
 from rayem.text.preparer import Preparer
@@ -101,8 +101,7 @@ def test_columns_are_chosen_filtered_and_kept():
     columns = {"text_column": "body", "id_column": "key", "title_column": "head"}
     options = columns | {"where": ("lang=en", "lang=fr"), "keep_columns": "day, source:outlet"}
     first, second = read(parquet(rows), "in.parquet", **options)
-    assert selected(first, InputOptions(**options))
-    assert not selected(second, InputOptions(**options))
+    assert second is None
     kept = {"day": first.columns["day"], "outlet": "wire"}
     assert plain(kept["day"]) == "2024-05-01"
     assert first == Record("1", "in.parquet:1", "Hi.", title="T", columns=kept)

@@ -7,12 +7,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-from rayem.core.document import Record
 from rayem.core.errors import RayemError, Rejection, UsageError
 from rayem.core.settings import unknown
 from rayem.inputs.columns import LANGUAGE, find_column
 from rayem.inputs.file import File, Item
-from rayem.inputs.records import read_file, selected
+from rayem.inputs.records import read_file
 from rayem.jobs.bulk.listing import STDIN, Input, InputFile, checksum, files_of
 from rayem.jobs.bulk.plan import changed
 from rayem.jobs.bulk.stdin import StandardInput
@@ -88,9 +87,8 @@ def check_columns(job: ShardJob, inputs: Sequence[str], stdin: StandardInput | N
     options = job.reader.options
     missing = {c.column for c in options.conditions} - {LANGUAGE} | {*options.kept.values()}
     seen: set[str] = set()
-    for count, (item, _) in enumerate(_items(job, inputs, stdin, seen) if missing else (), 1):
-        own = {*item.columns} if isinstance(item, Record) else set()
-        if not (missing := {name for name in missing - own if not find_column(name, seen)}):
+    for count, _ in enumerate(_items(job, inputs, stdin, seen) if missing else (), 1):
+        if not (missing := {name for name in missing if not find_column(name, seen)}):
             return
         if count == MANY_ROWS:
             log.warning("No row so far has the column %r. Looking on for one.", min(missing))
@@ -106,8 +104,7 @@ def check_result(job: ShardJob, inputs: Sequence[str], stdin: StandardInput | No
         return
     rejected = []
     for item, given in _items(job, inputs, stdin, None):
-        wanted = not isinstance(item, Record) or selected(item, job.reader.options)
-        found = job.try_item(item, given) if wanted else None
+        found = job.try_item(item, given)
         if isinstance(found, Article):
             return
         if isinstance(found, Rejection):

@@ -27,6 +27,7 @@ class Summary:
     rejected: int = 0
     skipped: int = 0  # on request, or as records that are no article
     skipped_kinds: dict[str, int] = field(default_factory=dict)  # those of the second sort
+    left_out: dict[str, int] = field(default_factory=dict)  # words of the input, by rule
     failed_files: int = 0
     languages: dict[str, int] = field(default_factory=dict)  # "" if a text is too short to tell
 
@@ -91,7 +92,7 @@ class ShardLog:
         rate = (self.summary.edus - self._edus_before) / (time.monotonic() - self._started)
         counts = {"shards": total, "shards_done": len(self.finished), "edus_per_second": rate}
         numbers = asdict(self.summary)
-        del numbers["skipped_kinds"], numbers["languages"]
+        del numbers["skipped_kinds"], numbers["left_out"], numbers["languages"]
         return numbers | counts
 
     def _count(self, done: Done, sign: int) -> None:
@@ -103,6 +104,8 @@ class ShardLog:
         summary.failed_files += sign * len(done.failed)
         for kind, count in done.skipped_kinds.items():
             summary.skipped_kinds[kind] = summary.skipped_kinds.get(kind, 0) + sign * count
+        for rule, words in done.left_out.items():
+            summary.left_out[rule] = summary.left_out.get(rule, 0) + sign * words
         for language, count in done.languages.items():
             summary.languages[language] = summary.languages.get(language, 0) + sign * count
         if done.provenance:

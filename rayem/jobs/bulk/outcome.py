@@ -56,6 +56,8 @@ def conclude(
         log.warning("Rejected %(source)s: %(reason)s", line)
     for line in shown:
         log.warning("Could not read all of %(source)s: %(reason)s", line)
+    if summary.left_out:
+        log.info("Words left out of the documents: %s.", _commonest(summary.left_out))
     log.info("%s", _describe(summary))
     tried = summary.documents + summary.rejected
     if incomplete:

@@ -16,7 +16,8 @@ import pyarrow.parquet as pq
 
 from rayem.core.document import Record
 from rayem.core.errors import FailedFile, Rejection, Skipped
-from rayem.inputs.records import read_records, selected
+from rayem.inputs.file import Item
+from rayem.inputs.records import read_records
 from rayem.inputs.table import document_id, format_of
 from rayem.jobs.bulk.given_edus import index_edus
 from rayem.jobs.bulk.listing import ChangedError, Input, InputFile
@@ -26,7 +27,7 @@ from rayem.storage.location import Location, locate
 
 READ_WHOLE = 4 << 20  # bytes; a smaller file takes one request
 SURVEYED = 16 << 20  # bytes of a file, read to estimate its number of records
-Item = Record | Rejection | Skipped | None  # None stands for a row that --where leaves out
+_MOSTLY_EMPTY = ("pending", "left_out")  # They are in a part's copy and digest only where set.
 _NAMED = {"Skipped": Skipped, "FailedFile": FailedFile}  # format 1 had the other types, unnamed
 
 
@@ -124,8 +125,7 @@ def _length(item: Item) -> int:
 def read_items(
     stream: BinaryIO, file: InputFile, options: InputOptions, first: int = 1
 ) -> Iterator[Item]:
-    for item in read_records(stream, file.name, file.source, options, first):
-        yield item if not isinstance(item, Record) or selected(item, options) else None
+    return read_records(stream, file.name, file.source, options, first)
 
 
 def encode(items: list[Item]) -> bytes:
@@ -155,6 +155,7 @@ def copy_name(shard: str) -> str:
 
 def _row(item: Record | Rejection | Skipped) -> dict[str, Any]:
     row = {field.name: getattr(item, field.name) for field in fields(item)}
+    row = {name: value for name, value in row.items() if value or name not in _MOSTLY_EMPTY}
     return row | {"type": type(item).__name__} if type(item).__name__ in _NAMED else row
 
 

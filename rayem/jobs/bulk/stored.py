@@ -22,6 +22,7 @@ class Done:
     edus: int = 0
     skipped: int = 0
     skipped_kinds: dict[str, int] = field(default_factory=dict)  # of records that are no article
+    left_out: dict[str, int] = field(default_factory=dict)  # words of the input, by rule
     languages: dict[str, int] = field(default_factory=dict)  # of the documents; "" for unknown
     rejected: list[dict[str, str]] = field(default_factory=list)
     failed: list[dict[str, str]] = field(default_factory=list)  # files not read to their end

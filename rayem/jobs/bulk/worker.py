@@ -200,7 +200,10 @@ class ShardJob(Job, ABC):
         done.skipped = found.count(None) + sum(done.skipped_kinds.values())
         done.rejected = [asdict(item) for item in found if type(item) is Rejection]
         done.failed = [asdict(item) for item in found if isinstance(item, FailedFile)]
-        return self.from_articles([item for item in found if isinstance(item, Article)], done)
+        articles = [item for item in found if isinstance(item, Article)]
+        left_out = (Counter(x.record.left_out) for x in articles if x.record.left_out)
+        done.left_out = dict(sum(left_out, Counter()))
+        return self.from_articles(articles, done)
 
 
 def rejection(table: pa.Table, row: int, reason: str) -> dict[str, str]:
