@@ -37,6 +37,12 @@ HEAD = "node:__internal_head__"  # a resource that Ray gives the head node alone
 # Workers get these from the driver. Credentials never travel: each node has its own.
 PASSED_ON = (
     "RAYEM_ENCODERS",
+    "HF_ENDPOINT",
+    "HF_HUB_OFFLINE",
+    "TRANSFORMERS_OFFLINE",  # which the hub's library takes for the one above
+    "HF_HUB_DISABLE_XET",
+    "HF_HUB_ETAG_TIMEOUT",
+    "HF_HUB_DOWNLOAD_TIMEOUT",
     "AWS_ENDPOINT_URL",
     "AWS_ENDPOINT_URL_S3",
     "AWS_REGION",

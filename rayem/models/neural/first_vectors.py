@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from rayem.core.batch import offsets
-from rayem.models.hub import HUB, fetch, word_pieces
+from rayem.models.hub import HUB, word_pieces
 from rayem.models.neural.settings import NeuralSettings
 from rayem.models.neural.small import spell
 
@@ -85,7 +85,7 @@ def _vectors(settings: NeuralSettings, words: list[str]) -> Tensor:
     from tokenizers import Tokenizer
 
     name, revision = str(settings.word_vectors).removeprefix(HUB), settings.encoder_revision
-    table, lexicon = word_pieces(str(fetch(name, revision)) if revision else name)
+    table, lexicon = word_pieces(name, revision)
     tokenizer = Tokenizer.from_str(lexicon)
     found = tokenizer.encode_batch([f" {word}" for word in words], add_special_tokens=False)
     space = tokenizer.token_to_id("▁")  # It stands apart before a Chinese character, say.

@@ -13,7 +13,8 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from rayem.core.errors import RayemError
 from rayem.decode.gpu import to_device
-from rayem.models.hub import unavailable
+from rayem.models.encoder_files import ANY_ENCODER, TOKENIZER
+from rayem.models.hub import fetch, unavailable
 from rayem.models.neural import int8
 from rayem.models.neural.encoder import Encoder
 from rayem.models.neural.pieces import Window
@@ -59,10 +60,15 @@ class TransformerEncoder(Encoder):
     def pretrained(cls, settings: NeuralSettings) -> Self:
         name = settings.encoder.removeprefix(HUB)
         config = pretrained_config(settings)
+        folder = fetch(name, settings.encoder_revision, ANY_ENCODER)
         try:
-            model = library().AutoModel.from_pretrained(name, config=config, dtype=torch.float32)
-            tokenizer = library().AutoTokenizer.from_pretrained(name).backend_tokenizer.to_str()
-        except Exception as error:  # The hub's errors share no base class.
+            model = library().AutoModel.from_pretrained(folder, config=config, dtype=torch.float32)
+            if (folder / TOKENIZER).exists():
+                tokenizer = (folder / TOKENIZER).read_text("utf-8")
+            else:
+                built = library().AutoTokenizer.from_pretrained(folder)
+                tokenizer = built.backend_tokenizer.to_str()
+        except Exception as error:  # transformers' errors share no base class.
             raise unavailable(name, error) from None
         return cls(settings, model, tokenizer)
 
@@ -152,10 +158,11 @@ def encode_padded(model: Any, windows: Sequence[Window], layers: Sequence[int] =
 def pretrained_config(settings: NeuralSettings) -> Any:
     """The model's configuration, with only the layers that are asked for."""
     name = settings.encoder.removeprefix(HUB)
+    folder = fetch(name, settings.encoder_revision, ANY_ENCODER)
     try:
-        config = library().AutoConfig.from_pretrained(name)
+        config = library().AutoConfig.from_pretrained(folder)
         layers = config.num_hidden_layers
-    except Exception as error:  # The hub's errors share no base class.
+    except Exception as error:  # transformers' errors share no base class.
         raise unavailable(name, error) from None
     if config.is_encoder_decoder or getattr(config, "max_position_embeddings", 0) <= 0:
         raise RayemError(f"hf:{name} is no encoder of BERT's kind, but {config.model_type}.")
