@@ -45,7 +45,7 @@ def wanted_cells(row: Mapping[str, Any], file: File) -> dict[str, Any]:
     cells = ((name, cell(row, name, cell(file.folder_columns, name, ABSENT))) for name in names)
     found = {name: json_safe(value) for name, value in cells if value is not ABSENT}
     if file.seen is not None:
-        file.seen.update(paths(row), file.folder_columns, found)
+        file.saw(*paths(row), *found)
     return found
 
 

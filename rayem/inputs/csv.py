@@ -34,6 +34,7 @@ def _rows(file: File) -> rows.Rows:
     if not any(line.strip() for line in head) and not any(map(str.strip, lines)):
         return
     above, delimiter, header = _header(head, file)
+    file.saw(*header)
     check_header(header, options, file.folder_columns, nested=False)
     file.leave_out("lines above a table's header", "".join(head[: above - 1]))
     csv.field_size_limit(max(csv.field_size_limit(), options.max_document_bytes))

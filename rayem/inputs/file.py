@@ -43,6 +43,10 @@ class File:
             if key and equals
         }
 
+    def saw(self, *columns: str) -> None:
+        if self.seen is not None:
+            self.seen.update(columns, self.folder_columns)
+
     def leave_out(self, rule: str, text: str) -> None:
         """Counts the words of a text that is in no document and in no column."""
         self.left_out[rule] += len(text.split())

@@ -31,6 +31,7 @@ def _batches(file: File) -> Iterator[tuple[int, Any]]:
     """Each batch with its first row's number. Row groups before `file.first` are not read."""
     stream = seekable(file.stream, file.options)
     table = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
+    file.saw(*table.schema_arrow.names)
     columns = check_header(table.schema_arrow.names, file.options, file.folder_columns)
     number = 1
     for index in range(table.num_row_groups):

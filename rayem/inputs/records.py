@@ -101,8 +101,8 @@ def _selected(record: Record, file: File, format: str) -> Item:
     """The record with only the columns that its tree keeps, unless --where drops it."""
     own, page, options = record.columns, record.kind == "html", file.options
     cells = wanted_cells(own, file)
-    if page and file.seen is not None:
-        file.seen.update(PAGE_COLUMNS, EXTRACTED)
+    if page:
+        file.saw(*PAGE_COLUMNS, *EXTRACTED)
     try:
         if not may_pass(cells, options, page=page):
             return None
