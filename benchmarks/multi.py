@@ -16,7 +16,7 @@ import rayem
 from benchmarks import measure, speed
 from benchmarks.languages import LANGUAGES, f1
 from benchmarks.parsers import scores
-from rayem.models.registry import PACKAGED
+from rayem.models.registry import packaged
 
 UNSEEN = {"es": ("es-wikipedia", 6), "fr": ("fr-wikinews", 20)}  # so many last articles of each
 TIMED = ("wikinews", "de-klexikon", "es-wikipedia", "fr-wikinews", "ru-wikinews", "zh-drcd")
@@ -36,7 +36,7 @@ def starts(inputs, **options):
 
 def edus(data):
     files = {file: LANGUAGES[file.name[:3]] for file in sorted(data.glob("disrpt/*.conllu"))}
-    cases = {file: lang for file, lang in files.items() if lang in PACKAGED["multi"]}
+    cases = {file: lang for file, lang in files.items() if packaged("multi").knows(lang)}
     cases |= {data / "gcdt/dev/dis": "zh", data / "rrg/dev": "ru", data / "gum/dev/conllu": "en"}
     print("| Treebank | Rules | Model | Rules, with syntax | Model, with syntax |")
     for inputs, lang in cases.items():

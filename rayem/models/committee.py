@@ -1,10 +1,12 @@
 """Several parsers as one: their probabilities are added, and CKY takes the best tree."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 import numpy as np
 
 from rayem.core.batch import Batch, Strings
+from rayem.core.halving import in_halves
 from rayem.core.labelled import LabelledTrees, Parsed, class_of, nearest, without_fine
 from rayem.decode.charts import cells, charts, of_nodes
 from rayem.decode.cky import best_trees
@@ -23,6 +25,10 @@ def finest(labels: Iterable[str]) -> list[str]:
 def committee_parse(members: Sequence[Parser], batch: Batch) -> Parsed:
     if len(members) == 1:
         return members[0].teach(batch)
+    return Parsed.join(in_halves(partial(_vote, members), batch))
+
+
+def _vote(members: Sequence[Parser], batch: Batch) -> Parsed:
     analyses = [member.analyse(batch) for member in members]
     if batch.cuts is not None:
         batch = batch.cut(np.mean([each.edu_probabilities() for each in analyses], 0) > 0.5)

@@ -6,32 +6,47 @@ import json
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from hashlib import sha256
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rayem.core.errors import RayemError
-from rayem.core.languages import base_language
 from rayem.core.settings import part_of
-from rayem.models.prior.weights import CueWeights, cue_weights
+from rayem.legacy import models as legacy
+from rayem.models.prior.weights import CueWeights
+from rayem.models.settings import ModelSettings
 
 if TYPE_CHECKING:
     from rayem.models.parser import Parser
     from rayem.models.trainable import Trainable
 
-FORMAT = 3
+
+class Family(NamedTuple):
+    """Each part is named as `module:object`, so that none is imported before it is needed."""
+
+    parser: str  # a `Trainable`
+    settings: str  # its `ModelSettings`
+    without_torch: str | None = None  # a way to parse on a CPU, since torch is slow to import
+
+
+FORMAT = 4
 FAMILIES = {
-    "paper": "rayem.models.paper.network:PaperParser",
-    "guided": "rayem.legacy.guided.network:GuidedParser",
-    "neural": "rayem.models.neural.parser:NeuralParser",
+    "paper": Family(
+        "rayem.models.paper.network:PaperParser", "rayem.models.paper.settings:PaperSettings"
+    ),
+    "neural": Family(
+        "rayem.models.neural.parser:NeuralParser",
+        "rayem.models.neural.settings:NeuralSettings",
+        "rayem.models.neural.numpy_parser:restore",
+    ),
+    **{name: Family(*parts) for name, parts in legacy.FAMILIES.items()},
 }
-# A family may offer a way to parse on a CPU without torch, which is slow to import.
-WITHOUT_TORCH = {"neural": "rayem.models.neural.numpy_parser:restore"}
 Files = dict[str, bytes]
 
 
 def family(name: str) -> type[Trainable]:
-    found: type[Trainable] = resolve_name(FAMILIES[name])
+    found: type[Trainable] = resolve_name(FAMILIES[name].parser)
     return found
 
 
@@ -41,15 +56,13 @@ class StoredModel:
 
     files: Files
     description: dict[str, Any]  # model.json
-    implementation: str  # its line of FAMILIES
+    family: Family
     source: str
 
     @classmethod
     def read(cls, files: Files, source: str = "the model") -> StoredModel:
         with _reading(source):
-            description = json.loads(files["model.json"])
-            if description["format"] == 1:
-                description = _upgraded(description)
+            description = legacy.upgraded(json.loads(files["model.json"]))
             if description["format"] > FORMAT or description["family"] not in FAMILIES:
                 raise RayemError(f"{source} was saved by a later rayem: upgrade to read it.")
             if sha256(files["model.safetensors"]).hexdigest() != description["sha256"]:
@@ -63,28 +76,30 @@ class StoredModel:
 
     @property
     def languages(self) -> list[str] | None:
-        """None for any. Before format 3, a model named only its annotator's language."""
-        if "languages" in self.description:
-            return self.description["languages"]
-        lang = self.description["provenance"].get("lang")
-        return [base_language(lang)] if lang else None
+        """Those that it knows, or None for any."""
+        return self.description["languages"]
+
+    @cached_property
+    def settings(self) -> ModelSettings:
+        with _reading(self.source):
+            return part_of(resolve_name(self.family.settings), self.description["settings"])
 
     def for_parsing(self, device: str) -> Parser:
-        name, description = WITHOUT_TORCH.get(self.description["family"]), self.description
-        if name and device == "cpu":
+        if self.family.without_torch and device == "cpu":
+            restore = resolve_name(self.family.without_torch)
             with _reading(self.source):
-                if parser := resolve_name(name)(description, self.files["model.safetensors"]):
+                if parser := restore(self.description, self.files["model.safetensors"]):
                     self._set_provenance_and_cues(parser)
                     return parser
         return self.load().for_parsing(device)
 
     def load(self, changes: Mapping[str, Any] | None = None) -> Trainable:
-        """`changes` replace stored settings: format 1 kept those of the loss with the run."""
+        """`changes` replace stored settings."""
         import safetensors.torch
 
         from rayem.models.trainable import seeded
 
-        kind: type[Trainable] = resolve_name(self.implementation)
+        kind: type[Trainable] = resolve_name(self.family.parser)
         description = self.description
         with _reading(self.source), seeded(0):
             tensors = safetensors.torch.load(self.files["model.safetensors"])
@@ -114,13 +129,6 @@ def to_files(model: Trainable) -> Files:
         "cue_weights": asdict(model.cue_weights),
     }
     return {"model.safetensors": weights, "model.json": json.dumps(description, indent=1).encode()}
-
-
-def _upgraded(description: dict[str, Any]) -> dict[str, Any]:
-    """Format 1 named no family and held no cue weights."""
-    settings = description["settings"]
-    name = "guided" if settings["guide_bonus"] or settings["parser_free"] else "paper"
-    return description | {"family": name, "cue_weights": asdict(cue_weights(1))}
 
 
 @contextmanager

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from rayem.core.batch import Batch, Flags, Floats, Ints
 from rayem.core.forest import NUCLEARITY, Forest, holds
 from rayem.core.labelled import LabelledTrees, Parsed, without_fine
 from rayem.decode.charts import Charts, bounded_charts, cell_offsets, cells
+from rayem.models.prior.confidence import prior_confidence
 from rayem.models.prior.nuclearity import nuclearity
 from rayem.models.prior.weights import CueWeights, cue_weights
 
@@ -46,6 +48,13 @@ class Parser(ABC):
     def teach(self, batch: Batch) -> Parsed:
         """Like `cut_and_parse`, with soft splits if it has probabilities for them."""
         return self.cut_and_parse(batch)
+
+    def with_confidence(self, parsed: Parsed, language: str | None) -> Parsed:
+        """A teacher's trees need one, or its student is calibrated as if they were gold."""
+        batch, trees = parsed
+        if trees.confidence is None:
+            trees = replace(trees, confidence=prior_confidence(batch, trees.forest, language))
+        return Parsed(batch, trees)
 
     def edu_starts(self, batch: Batch) -> Flags:
         """[tokens] which open an EDU. A parser that cannot tell keeps the batch's own."""

@@ -13,13 +13,12 @@ from rayem.models.baseline import Baseline
 from rayem.models.files import StoredModel
 from rayem.models.parser import Parser
 from rayem.models.prior.initialisers import PRIOR
+from rayem.models.settings import ModelSettings
 from rayem.storage.run import DESCRIPTION, WEIGHTS, read_model
 
 PRETRAINED = Path(__file__).parent.parent / "pretrained"
 TEACHER = "large"  # of a run that names none
-# The models in the package, each with the languages that get it when no model is named.
-PACKAGED = {"en": ("en",), "multi": ("de", "es", "fr", "ru", "zh"), TEACHER: ()}
-ENCODER_MEMORY = 3_000_000_000  # bytes, for a process that parses with a pretrained encoder
+PACKAGED = ("en", "multi", TEACHER)  # A language gets the first whose model.json names it.
 
 
 @dataclass(eq=False)
@@ -57,55 +56,50 @@ class Model:
         return self.name if self.stored and not self.packaged else None
 
     @property
-    def settings(self) -> dict[str, Any]:
-        return self._about("settings", {})
+    def settings(self) -> ModelSettings:
+        return self.stored.settings if self.stored else ModelSettings()
 
     @property
     def labels(self) -> list[str]:
-        """Only a neural model names relations."""
-        return self._about("labels", []) if self.is_neural else list(NUCLEARITY)
+        return self._about("labels", []) if self.settings.names_relations else list(NUCLEARITY)
 
     @property
     def provenance(self) -> dict[str, str | None]:
         return self._about("provenance", {})
 
     @property
-    def is_neural(self) -> bool:
-        return bool(self._about("family", None) == "neural")
-
-    @property
     def cuts_edus(self) -> bool:
-        return self.is_neural or bool(self.settings.get("parser_free"))
+        return self.settings.cuts_edus
 
     @property
     def is_slow(self) -> bool:
-        """Whether it runs a pretrained encoder."""
-        return str(self.settings.get("encoder")).startswith(hub.HUB)
+        return self.settings.is_slow
 
     @property
     def memory(self) -> int:
-        """The bytes that a worker needs for it, or 0 if they are few."""
-        return ENCODER_MEMORY * self.is_slow
+        return self.settings.memory
 
     @property
     def languages(self) -> list[str] | None:
         """Those that it knows, or None for any."""
-        if self.packaged:
-            return list(PACKAGED[self.name]) or None
-        return self.stored.languages if self.stored else None
+        return self._about("languages", None)
 
     @property
-    def revision(self) -> str | None:
-        """That of the encoder under its adapters."""
-        return self._about("encoder", {}).get("revision")
+    def translation(self) -> dict[str, Any]:
+        """The settings that carry a student's English words over to this teacher's languages."""
+        return self.settings.translation(self._revision)
 
     def knows(self, language: str | None) -> bool:
         return language is None or self.languages is None or language in self.languages
 
     def fetch(self) -> None:
         """Download the encoder that it does not hold itself, without loading it."""
-        if self.settings.get("adapter_rank"):
-            hub.fetch(self.settings["encoder"].removeprefix(hub.HUB), self.revision)
+        if self.settings.download:
+            hub.fetch(self.settings.download, self._revision)
+
+    @property
+    def _revision(self) -> str | None:
+        return self._about("encoder", {}).get("revision")
 
     def _about(self, key: str, default: Any) -> Any:
         return self.stored.description.get(key, default) if self.stored else default
@@ -134,8 +128,8 @@ def named(name: str) -> Model:
 
 
 def for_language(language: str | None) -> Model:
-    names = (name for name, languages in PACKAGED.items() if (language or ENGLISH) in languages)
-    return packaged(name) if (name := next(names, None)) else _PRIOR
+    named = (each for each in map(packaged, PACKAGED) if each.languages)
+    return next((each for each in named if each.knows(language or ENGLISH)), _PRIOR)
 
 
 @cache

@@ -11,13 +11,14 @@ from typing import Any, BinaryIO, ClassVar, NamedTuple, Self
 
 import numpy as np
 import torch
-from pydantic import BaseModel
 from torch import Tensor, nn
 
 from rayem.core.batch import Batch, Floats
 from rayem.core.forest import NUCLEARITY
 from rayem.core.labelled import LabelledTrees, Parsed
 from rayem.models.parser import Parser
+from rayem.models.settings import ModelSettings
+from rayem.storage.location import Location
 
 
 def _open(name: str) -> BinaryIO:
@@ -49,7 +50,7 @@ class Trainable(nn.Module, Parser):
     """A family has a name in `models.files.FAMILIES`, and its settings are keys of `--set`."""
 
     family: ClassVar[str]
-    Settings: ClassVar[type[BaseModel]]
+    Settings: ClassVar[type[ModelSettings]]
     cost_in_words: ClassVar[bool] = False  # A loss takes time by the word, and else by the EDU.
 
     def __init__(self, settings: Any) -> None:
@@ -63,6 +64,12 @@ class Trainable(nn.Module, Parser):
     def calibrate(self, examples: Parsed) -> LabelledTrees:
         """Fit its confidence to these trees, if it has one, and return its own over their EDUs."""
         return self.parse(examples.batch)
+
+    def keep_vectors_in(self, folder: Location) -> None:
+        """A model whose encoder is not being trained stores that encoder's vectors there."""
+
+    def read_ahead(self, batch: Batch) -> None:
+        """Store those vectors for this batch now, so that all workers share the encoding."""
 
     @classmethod
     def check(cls, settings: Any, exists: Callable[[str], bool]) -> None:

@@ -13,6 +13,8 @@ from typing import TypeVar
 import numpy as np
 import torch
 
+from rayem.core.batch import Ints
+from rayem.core.halving import in_halves
 from rayem.core.labelled import Parsed
 from rayem.jobs.executor import Lazy
 from rayem.models.trainable import Trainable, seeded
@@ -28,17 +30,15 @@ Part = TypeVar("Part")
 def gradient(model: Trainable, examples: Parsed, key: Sequence[int]) -> Gradient:
     """The gradient of the documents' summed loss. All randomness comes from `key`."""
     rng, learned = np.random.default_rng(key), model.train().learned()
-    try:
+
+    def of(documents: Ints) -> Gradient:
+        part = examples if len(documents) == len(examples.batch) else examples.take(documents)
         with seeded(int(rng.integers(2**62)), model.device):
-            loss = model.loss(*examples, rng)
+            loss = model.loss(*part, rng)
         parts = torch.autograd.grad(loss, [each.tensor for each in learned], materialize_grads=True)
         return Gradient.of(loss, parts)
-    except torch.OutOfMemoryError:
-        if len(examples.batch) == 1:
-            raise
-    halves = np.array_split(np.arange(len(examples.batch)), 2)  # The GPU had no room for it.
-    left, right = (gradient(model, examples.take(h), [*key, k + 1]) for k, h in enumerate(halves))
-    return left + right
+
+    return reduce(add, in_halves(of, np.arange(len(examples.batch))))
 
 
 def piece_gradient(

@@ -1,6 +1,6 @@
 """Recipes: named values for the settings of the loop, the optimiser and a family of models."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,8 +8,9 @@ from pydantic import BaseModel
 
 from rayem.core.errors import UsageError
 from rayem.core.settings import part_of, unknown
-from rayem.models.neural.settings import SHAPE, SMALL, NeuralSettings
+from rayem.models.neural.settings import SMALL, NeuralSettings
 from rayem.models.paper.settings import PaperSettings
+from rayem.models.settings import ModelSettings
 from rayem.training.settings import InitialTrees, LoopSettings, OptimiserSettings, TeacherSettings
 
 
@@ -17,11 +18,10 @@ from rayem.training.settings import InitialTrees, LoopSettings, OptimiserSetting
 class Template:
     """A recipe before the user's `--set` values are applied."""
 
-    settings: type[BaseModel]  # the family's
+    settings: type[ModelSettings]  # the family's
     family: str  # a name in `models.files.FAMILIES`
     values: Mapping[str, Any]
     has_teachers: bool = True  # Without them it starts from initial trees, and teaches itself.
-    shape: Sequence[str] = ()  # the settings that a model takes over from the one in `--from`
 
     @property
     def parts(self) -> list[type[BaseModel]]:
@@ -39,11 +39,11 @@ class Recipe:
     family: str
     loop: LoopSettings
     optimiser: OptimiserSettings
+    model: ModelSettings
     initial: InitialTrees | None  # None if the recipe takes teachers
     values: dict[str, Any]  # every setting, under its `--set` key
 
 
-OF_ADAPTERS = ("encoder_revision", "frozen_layers", "heads")  # These decide their shape too.
 _SMALL = {
     "epochs": 6,
     "batch_size": None,
@@ -70,6 +70,7 @@ _ADAPTERS = _TRANSFORMER | {
     "frozen_layers": 8,
     "encoder_rate": 0.4,
     "heads": 3,
+    "temperature": 2.0,
     "head_width": 192,
     "dropout": 0.3,
     "root_weight": 2.0,
@@ -77,9 +78,9 @@ _ADAPTERS = _TRANSFORMER | {
 }
 DEFAULT, ADAPTERS, TRANSFORMER = "default", "adapters", "transformer"
 RECIPES = {
-    DEFAULT: Template(NeuralSettings, "neural", _SMALL, shape=SHAPE),
-    ADAPTERS: Template(NeuralSettings, "neural", _ADAPTERS, shape=(*SHAPE, *OF_ADAPTERS)),
-    TRANSFORMER: Template(NeuralSettings, "neural", _TRANSFORMER, shape=SHAPE),
+    DEFAULT: Template(NeuralSettings, "neural", _SMALL),
+    ADAPTERS: Template(NeuralSettings, "neural", _ADAPTERS),
+    TRANSFORMER: Template(NeuralSettings, "neural", _TRANSFORMER),
     "paper": Template(PaperSettings, "paper", {}, has_teachers=False),
 }
 RETIRED = ("guided", "parser-free")
@@ -112,7 +113,7 @@ def resolve(name: str, overrides: Mapping[str, Any]) -> Recipe:
             raise UsageError(f"{key} is a setting of --recipe {others[0]}, and not of {name}.")
         raise unknown(f"setting of the recipe {name}:", key, template.keys)
     parts: list[Any] = [part_of(part, {**template.values, **overrides}) for part in template.parts]
-    loop, optimiser, _, targets = parts
+    loop, optimiser, model, targets = parts
     values = {key: value for part in parts for key, value in part.model_dump().items()}
     initial = None if template.has_teachers else targets
-    return Recipe(name, template.family, loop, optimiser, initial, values)
+    return Recipe(name, template.family, loop, optimiser, model, initial, values)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from rayem.core.batch import Batch, Floats, Ints
 from rayem.core.forest import Forest, unsplit
 from rayem.core.labelled import LabelledTrees, Parsed
 from rayem.models import registry
-from rayem.models.calibration import like_the_prior
 from rayem.models.committee import committee_parse
 from rayem.models.parser import CONFIDENCE, Analysis, Parser
 from rayem.models.registry import Model
@@ -86,10 +85,8 @@ def teach(
     parts = []
     for language, documents in groups.items():
         members = [each.parser(device) for each in committee_for(teachers, language)]
-        cut, trees = _parse(members, batch.take(np.array(documents)), device)
-        if trees.confidence is None:
-            trees = replace(trees, confidence=like_the_prior(cut, trees.forest, language))
-        parts.append(Parsed(cut, trees))
+        found = _parse(members, batch.take(np.array(documents)), device)
+        parts.append(members[0].with_confidence(found, language))
     return Parsed.join(parts).take(np.argsort(np.concatenate(list(groups.values()))))
 
 

@@ -11,7 +11,6 @@ from rayem.core.languages import ENGLISH
 from rayem.legacy.outputs import settings_of
 from rayem.models import registry
 from rayem.models.committee import finest
-from rayem.models.hub import HUB
 from rayem.models.prior.initialisers import PRIOR
 from rayem.models.registry import Model
 from rayem.options import InputOptions, TrainOptions
@@ -21,7 +20,6 @@ from rayem.training.given_trees import GivenTrees
 from rayem.training.recipes import (
     ADAPTERS,
     DEFAULT,
-    RECIPES,
     RETIRED_KEYS,
     Recipe,
     resolve,
@@ -76,16 +74,12 @@ class Teaching:
 
     @property
     def trainer_memory(self) -> int:
-        pretrained = str(self.recipe.values.get("encoder")).startswith(HUB)
-        return 2 * registry.ENCODER_MEMORY * pretrained
+        return self.recipe.model.training_memory
 
     @property
     def translation(self) -> dict[str, Any]:
         """The settings that carry `en` over to another language, through a teacher's encoder."""
-        for each in self.teachers:
-            if each.settings.get("adapter_rank"):
-                return {"word_vectors": each.settings["encoder"], "encoder_revision": each.revision}
-        return {}
+        return next(filter(None, (each.translation for each in self.teachers)), {})
 
     def annotating(self, options: InputOptions) -> InputOptions:
         """Raw text gets syntax only if the recipe or a teacher's model has to read some."""
@@ -199,13 +193,10 @@ def _with_teachers(recipe: Recipe, overrides: Mapping[str, Any], options: TrainO
     teachers = [registry.named(name) for name in names if name != SELF]
     start = registry.named(options.start) if options.start else None
     if start:
-        if not start.is_neural:
+        if not (shape := start.settings.shape):
             raise UsageError(f"--from {start.name}: only a neural model can be trained further.")
-        name = ADAPTERS if start.settings.get("adapter_rank") else recipe.name
-        shape = RECIPES[name].shape
-        overrides = {key: start.settings[key] for key in shape if key in start.settings} | dict(
-            overrides
-        )
+        name = ADAPTERS if start.settings.download else recipe.name
+        overrides = start.settings.further | dict(overrides)
         recipe = resolve(name, overrides)
         if not _fits(start, recipe):
             raise UsageError(
@@ -222,8 +213,4 @@ def _fine_tuning_rate(recipe: Recipe) -> float:
 
 def _fits(model: Model, recipe: Recipe) -> bool:
     """Whether the recipe's network has this model's shape."""
-    if not model.is_neural or recipe.initial:
-        return False
-    template = RECIPES[recipe.name]
-    own = template.settings().model_dump() | model.settings
-    return all(own[key] == recipe.values[key] for key in template.shape)
+    return model.settings.shape is not None and model.settings.shape == recipe.model.shape

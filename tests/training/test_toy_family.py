@@ -3,20 +3,20 @@
 import numpy as np
 import pytest
 import torch
-from pydantic import BaseModel
 
 import rayem
 from rayem.api.jobs import cluster
 from rayem.core.forest import nodes
 from rayem.decode.heights import from_heights
-from rayem.models.files import FAMILIES
+from rayem.models.files import FAMILIES, Family
+from rayem.models.settings import ModelSettings
 from rayem.models.trainable import Trainable
 from rayem.options import ClusterOptions
 from rayem.training.recipes import RECIPES, Template
 from tests.tiny_jobs import trees, weights, write_documents
 
 
-class ToySettings(BaseModel):
+class ToySettings(ModelSettings):
     first_slope: float = -1.0
 
 
@@ -39,7 +39,8 @@ class Toy(Trainable):
 
 @pytest.mark.slow
 def test_a_toy_parser_trains_resumes_and_parses_on_ray(tmp_path, monkeypatch):
-    monkeypatch.setitem(FAMILIES, "toy", "tests.training.test_toy_family:Toy")
+    module = "tests.training.test_toy_family"
+    monkeypatch.setitem(FAMILIES, "toy", Family(f"{module}:Toy", f"{module}:ToySettings"))
     values = {"init": "X_X_LB", "init_epochs": 9, "learning_rate": 0.4}
     monkeypatch.setitem(RECIPES, "toy", Template(ToySettings, "toy", values, False))
     files = write_documents(tmp_path / "in", 20)

@@ -29,6 +29,10 @@ class GuidedSettings(PaperSettings):
     parser_free: bool  # whether it has a segmenter
     segmenter_width: int
 
+    @property
+    def cuts_edus(self) -> bool:
+        return self.parser_free
+
 
 class GuidedParser(PaperParser):
     family, Settings = "guided", GuidedSettings

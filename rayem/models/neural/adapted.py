@@ -5,12 +5,11 @@ copies or updates the model never needs them.
 """
 
 import json
-from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
 
-import numpy as np
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
@@ -20,16 +19,17 @@ from rayem.core.errors import UsageError
 from rayem.models.hub import HUB, fetch
 from rayem.models.neural import int8
 from rayem.models.neural.encoder import Encoder
+from rayem.models.neural.kept_vectors import KeptVectors
 from rayem.models.neural.pieces import Pieces, Window
 from rayem.models.neural.sentences import Sentences
 from rayem.models.neural.settings import NeuralSettings
-from rayem.models.neural.transformer import encode_padded, library
+from rayem.models.neural.transformer import encode_in_batches, library
 from rayem.models.trainable import Parameters
+from rayem.storage.location import Location
 
 ARCHITECTURES = ("bert", "camembert", "roberta", "xlm-roberta")
 ADAPTER_SCALE = 2  # multiplies what an adapter adds to its layer's output
 KEPT_WINDOWS = 1500  # Training keeps what the frozen layers made of so many: 1 GB for XLM-R large.
-GPU_WINDOWS = 128  # encoded together at first
 
 
 class AdaptedEncoder(Encoder):
@@ -44,7 +44,8 @@ class AdaptedEncoder(Encoder):
         self.settings, self._described = settings, {"config": config, "revision": revision}
         self.config = library().AutoConfig.for_model(**config)
         self.width = settings.heads * self.config.hidden_size
-        self._merged, self._at_once, top = False, GPU_WINDOWS, self.config.num_hidden_layers
+        self._merged, top = not settings.train_adapters, self.config.num_hidden_layers
+        self._kept: KeptVectors | None = None
         step = (top - settings.frozen_layers) // settings.heads
         self._read = [top - k * step for k in range(settings.heads)]  # layers, counted from 1
         with torch.device("meta"):
@@ -79,34 +80,34 @@ class AdaptedEncoder(Encoder):
         return self._described
 
     def learned(self, rate: float) -> list[Parameters]:
-        return [Parameters(tensor, rate) for tensor in self.adapters.values()]
+        trained = self.adapters.values() if self.settings.train_adapters else ()
+        return [Parameters(tensor, rate) for tensor in trained]
+
+    def keep_vectors_in(self, folder: Location) -> None:
+        """Each encoder has a folder of its own there, named by all that its vectors depend on."""
+        if not self.settings.train_adapters:
+            made = [self.settings.encoder, self._described, self._read, self.settings.quantise]
+            digest = sha256(json.dumps(made, sort_keys=True).encode())
+            for _, tensor in sorted(self.adapters.items()):
+                digest.update(tensor.detach().cpu().numpy().tobytes())
+            self._kept, self.keeps_vectors = KeptVectors(folder / digest.hexdigest()[:16]), True
 
     def speed_up(self) -> None:
         self._merged = True
 
     def forward(self, sentences: Sentences) -> Tensor:
+        windows = list(self._pieces.windows(sentences))
+        if self._kept:
+            return self._kept.of(windows, self._encode).to(next(self.parameters()).device)
+        with torch.set_grad_enabled(torch.is_grad_enabled() and not self._merged):
+            return self._encode(windows)
+
+    def _encode(self, windows: list[Window]) -> Tensor:
         """A CPU takes one window at a time, which needs no padding."""
-        model, windows = self._model, list(self._pieces.windows(sentences))
-        if model.device.type != "cpu":
-            return self.in_batches(windows)
+        if self._model.device.type != "cpu":
+            return encode_in_batches(self._model, windows, self._read)
         lower = self._lower if self._merged else self._kept_lower
         return torch.cat([self._upper(lower(w.pieces).float(), w.firsts) for w in windows])
-
-    def in_batches(self, windows: Sequence[Window]) -> Tensor:
-        """Windows of like length go together. A batch that does not fit the GPU is halved."""
-        order = sorted(range(len(windows)), key=lambda k: -len(windows[k].pieces))
-        found: dict[int, Tensor] = {}
-        while batch := order[len(found) : len(found) + self._at_once]:
-            try:
-                vectors = encode_padded(self._model, [windows[k] for k in batch], self._read)
-            except torch.OutOfMemoryError:
-                if len(batch) == 1:
-                    raise
-                self._at_once = len(batch) // 2
-                continue
-            parts = vectors.split([len(windows[k].firsts) for k in batch])
-            found.update(zip(batch, parts, strict=True))
-        return torch.cat([found[k] for k in range(len(windows))])
 
     @torch.no_grad()
     def _lower(self, pieces: tuple[int, ...]) -> Tensor:
@@ -154,10 +155,7 @@ class AdaptedEncoder(Encoder):
                     layer.merge(safe_merge=True)
                     model.set_submodule(name, layer.get_base_layer())
         if self.settings.quantise and device.type == "cpu" and int8.available():
-            # Random pieces show which columns are large, and favour no language.
-            size = min(128, self.config.max_position_embeddings - 4)
-            pieces = np.random.default_rng(0).integers(self.config.vocab_size, size=size)
-            example = self._pieces.window_of(pieces.tolist(), np.zeros(0, int)).pieces
+            example = self._pieces.at_random(self.config.vocab_size).pieces
             int8.quantise(model, lambda: model(torch.tensor([example])))
         return model
 

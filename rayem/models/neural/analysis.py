@@ -1,9 +1,7 @@
 """The neural parser's probabilities and trees for one batch."""
 
-from __future__ import annotations
-
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,15 +16,13 @@ from rayem.models.neural.arrays import Array, Arrays
 from rayem.models.neural.head import Boundaries, Head
 from rayem.models.neural.rivals import Rivals
 from rayem.models.neural.sentences import Sentences, sentences_of
-from rayem.models.parser import MAX_UNITS, Analysis
+from rayem.models.parser import MAX_UNITS, Analysis, Parser
 from rayem.models.prior.gaps import Gaps
 from rayem.models.prior.nuclearity import votes
 
-if TYPE_CHECKING:
-    from rayem.models.neural.network import Network
-
 ROWS_AT_ONCE = 8192  # Spans and nodes are scored so many at a time, which bounds their memory.
 GPU_ROWS_AT_ONCE = 1 << 19
+GPU_CHUNK_WORDS = 65_536
 
 
 class Encoded(NamedTuple):
@@ -38,26 +34,31 @@ class Encoded(NamedTuple):
 class NeuralAnalysis(Analysis):
     """The words are encoded once, however the batch is then cut into EDUs."""
 
-    parser: Network
-    _latest: Encoded | None = None
-
-    @cached_property
-    def head(self) -> Head:
-        return self.parser.head
+    def __init__(self, parser: Parser, batch: Batch, encoder: Any, head: Head) -> None:
+        """The encoder has `by_sentence`, `chunk_words` and `forward`, as an `Encoder` does."""
+        super().__init__(parser, batch)
+        self.encoder, self.head = encoder, head
+        self._latest: Encoded | None = None
 
     @property
     def _xp(self) -> Arrays:
         return self.head.arrays
 
-    def by(self, head: Head, words: Array) -> NeuralAnalysis:
+    def by(self, head: Head, words: Array) -> "NeuralAnalysis":
         """The same batch as one of several heads sees it."""
-        own = NeuralAnalysis(self.parser, self.batch)
-        own.head, own.words = head, words
+        own = NeuralAnalysis(self.parser, self.batch, self.encoder, head)
+        own.words = words
         return own
 
     @cached_property
     def words(self) -> Array:
-        return self.parser.encode(sentences_of(self.batch))
+        return self._encode(sentences_of(self.batch))
+
+    def _encode(self, sentences: Sentences) -> Array:
+        """[words, width]"""
+        size = GPU_CHUNK_WORDS if self._xp.on_gpu else self.encoder.chunk_words
+        chunks = sentences.chunks(size, whole_documents=not self.encoder.by_sentence)
+        return self._xp.concat(list(map(self.encoder.forward, chunks)))
 
     def encoded(self, batch: Batch) -> Encoded:
         if self._latest is None or self._latest.gaps.batch is not batch:
@@ -71,17 +72,17 @@ class NeuralAnalysis(Analysis):
 
     def edu_logits(self) -> Floats:
         """An encoder that reads one sentence at a time reads those of a quotation again, apart."""
-        xp, parser, batch = self._xp, self.parser, self.batch
+        xp, batch = self._xp, self.batch
         whole, apart = batch.sentence_tokens, batch.written_sentences
         with xp.without_gradients():
             logits = xp.to_numpy(self.head.edu_starts(self.words))
-            if parser.encoder.by_sentence and len(apart) > len(whole):
+            if self.encoder.by_sentence and len(apart) > len(whole):
                 inner = ~np.isin(apart, whole)
                 quoted = inner[:-1] | inner[1:]
                 lengths = np.diff(apart)[quoted]
                 tokens = ranges(apart[:-1][quoted], lengths)
                 text = Sentences(batch.words.take(tokens), offsets(lengths), 0 * lengths)
-                logits[tokens] = xp.to_numpy(self.head.edu_starts(parser.encode(text)))
+                logits[tokens] = xp.to_numpy(self.head.edu_starts(self._encode(text)))
         return logits
 
     def span_probabilities(self, batch: Batch, allowed: Charts) -> Floats:

@@ -7,11 +7,13 @@ from torch import Tensor, nn
 
 from rayem.models.neural.sentences import Sentences
 from rayem.models.trainable import Parameters
+from rayem.storage.location import Location
 
 
 class Encoder(nn.Module):
     width: int
     by_sentence = False  # Its words see nothing beyond their own sentence.
+    keeps_vectors = False
     chunk_words: int  # that are best encoded together on a CPU
 
     @abstractmethod
@@ -24,6 +26,9 @@ class Encoder(nn.Module):
     def describe(self) -> dict[str, Any]:
         """What is needed, beside the settings, to build it again with no download."""
         return {}
+
+    def keep_vectors_in(self, folder: Location) -> None:
+        """An encoder that is not being trained stores its vectors there."""
 
     def speed_up(self) -> None:
         """Called when the encoder will only parse from now on."""

@@ -39,8 +39,6 @@ class Boundaries(NamedTuple):
 
 
 class Head:
-    temperature = 1.0  # divides the splits' scores in decoding
-
     # `modules.py` or `numpy_parser.py` supplies these.
     cut_hidden: Any
     cut: Any
@@ -60,7 +58,7 @@ class Head:
 
     def __init__(self, settings: NeuralSettings, labels: Sequence[str]) -> None:
         super().__init__()
-        self.dropout = settings.dropout
+        self.dropout, self.temperature = settings.dropout, settings.temperature
         self.nuclearity = np.array([NUCLEARITY.index(nuclearity_of(label)) for label in labels])
 
     @property

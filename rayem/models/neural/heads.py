@@ -21,11 +21,9 @@ from rayem.models.prior.weights import CueWeights
 class Heads(nn.Module):
     """It has the methods of a `Head`. Every vector holds those of the heads side by side."""
 
-    temperature = 2.0  # They have learned their training trees by heart, and are too sure.
-
     def __init__(self, settings: NeuralSettings, word_width: int, labels: Sequence[str]) -> None:
         super().__init__()
-        count = settings.heads
+        count, self.temperature = settings.heads, settings.temperature
         self.members: Any = nn.ModuleList(
             HeadModule(settings, word_width // count, labels) for _ in range(count)
         )

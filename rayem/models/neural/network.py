@@ -9,17 +9,15 @@ import numpy as np
 
 from rayem.core.batch import Batch, Flags, Floats, Strings, offsets
 from rayem.core.forest import Forest, rows_of
+from rayem.core.halving import in_halves
 from rayem.core.labelled import LabelledTrees, Parsed
 from rayem.models import calibration
 from rayem.models.neural.analysis import NeuralAnalysis
-from rayem.models.neural.arrays import Array
 from rayem.models.neural.head import Head
 from rayem.models.neural.sections import parse_in_sections
-from rayem.models.neural.sentences import Sentences
 from rayem.models.parser import Parser, best_labels
 
 GROUP_WORDS, GPU_GROUP_WORDS = 40_000, 400_000  # parsed together, padding included
-GPU_CHUNK_WORDS = 65_536
 
 
 class Network(Parser):
@@ -48,11 +46,12 @@ class Network(Parser):
         return _in_groups(batch.take(order), GPU_GROUP_WORDS, parse).take(np.argsort(order))
 
     def analyse(self, batch: Batch) -> NeuralAnalysis:
-        return NeuralAnalysis(self, batch)
+        return NeuralAnalysis(self, batch, self.encoder, self.head)
 
     def calibrate(self, examples: Parsed) -> LabelledTrees:
         """Fit the confidence to these trees, and return the network's own over their EDUs."""
-        parts = [self._with_evidence(group) for group in examples.batch.groups(GROUP_WORDS)]
+        groups = examples.batch.groups(GROUP_WORDS)
+        parts = [part for group in groups for part in in_halves(self._with_evidence, group)]
         trees = LabelledTrees.join([parsed.trees for parsed, _ in parts])
         signs = np.concatenate([signs for _, signs in parts])
         teachers = examples.trees.confidence
@@ -63,26 +62,14 @@ class Network(Parser):
         self.calibration = calibration.fit(signs, right)
         return trees
 
-    def encode(self, sentences: Sentences) -> Array:
-        """[words, width]"""
-        size = GPU_CHUNK_WORDS if self.head.arrays.on_gpu else self.encoder.chunk_words
-        chunks = sentences.chunks(size, whole_documents=not self.encoder.by_sentence)
-        return self.head.arrays.concat(list(map(self.encoder.forward, chunks)))
-
     def _parse(self, batch: Batch, soft: bool = False) -> Parsed:
-        """A group that does not fit the GPU's memory is halved."""
-        try:
-            (batch, trees), signs = self._with_evidence(batch, soft)
-        except RuntimeError as error:
-            if type(error).__name__ != "OutOfMemoryError" or len(batch) == 1:  # torch's own
-                raise
-        else:
-            if self.calibration is None:
-                return Parsed(batch, trees)
-            confidence = calibration.confidence(trees.forest, signs, self.calibration)
-            return Parsed(batch, replace(trees, confidence=confidence))
-        halves = np.array_split(np.arange(len(batch)), 2)
-        return Parsed.join([self._parse(batch.take(half), soft) for half in halves])
+        parts = []
+        for (cut, trees), signs in in_halves(partial(self._with_evidence, soft=soft), batch):
+            if self.calibration is not None:
+                confidence = calibration.confidence(trees.forest, signs, self.calibration)
+                trees = replace(trees, confidence=confidence)
+            parts.append(Parsed(cut, trees))
+        return parts[0] if len(parts) == 1 else Parsed.join(parts)
 
     def _with_evidence(self, batch: Batch, soft: bool = False) -> tuple[Parsed, Floats]:
         analysis = self.analyse(batch)

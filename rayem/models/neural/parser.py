@@ -18,10 +18,12 @@ from rayem.models.neural.heads import Heads
 from rayem.models.neural.loss import edu_loss, label_loss, node_weights, split_loss
 from rayem.models.neural.modules import HeadModule, SmallModule
 from rayem.models.neural.network import Network
+from rayem.models.neural.sentences import sentences_of
 from rayem.models.neural.settings import SMALL, NeuralSettings
 from rayem.models.neural.transformer import TransformerEncoder, pretrained_config
 from rayem.models.parser import Parser
 from rayem.models.trainable import Parameters, Trainable, TrainingFacts
+from rayem.storage.location import Location
 
 NODES = 100  # The loss is divided by about a document's nodes, so that it reads as one node's.
 # A label of the start that no target uses would be forgotten if it counted fully as wrong.
@@ -43,12 +45,12 @@ class NeuralParser(Network, Trainable):
         self.encoder, self.head = encoder, kind(settings, encoder.width, self.labels)
 
     def analyse(self, batch: Batch) -> NeuralAnalysis:
-        return NeuralAnalysis(self.eval(), batch)
+        return Network.analyse(self.eval(), batch)
 
     def loss(self, batch: Batch, targets: LabelledTrees, rng: np.random.Generator) -> Tensor:
         batch = batch.without_syntax(rng.random(len(batch)) < self.settings.syntax_dropout)
         batch = batch.without_layout(rng.random(len(batch)) < self.settings.layout_dropout)
-        whole = NeuralAnalysis(self, batch)
+        whole = super().analyse(batch)
         if not isinstance(self.head, Heads):
             return self._loss(whole, targets)
         losses = [self._loss(whole.by(*each), targets) for each in self.head.apart(whole.words)]
@@ -73,6 +75,14 @@ class NeuralParser(Network, Trainable):
     def learned(self) -> list[Parameters]:
         head = [Parameters(tensor) for tensor in self.head.parameters()]
         return head + self.encoder.learned(self.settings.encoder_rate)
+
+    def keep_vectors_in(self, folder: Location) -> None:
+        self.encoder.keep_vectors_in(folder)
+
+    def read_ahead(self, batch: Batch) -> None:
+        if self.encoder.keeps_vectors:
+            for chunk in sentences_of(batch).chunks(self.encoder.chunk_words, whole_documents=True):
+                self.encoder(chunk)
 
     def for_parsing(self, device: str) -> Parser:
         super().for_parsing(device)

@@ -27,7 +27,7 @@ class Window(NamedTuple):
 
 class Pieces:
     def __init__(self, tokenizer: Tokenizer, positions: int) -> None:
-        self._tokenizer = tokenizer
+        self._tokenizer, self.positions = tokenizer, positions
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # "<s>" in a user's text stays text
@@ -46,6 +46,11 @@ class Pieces:
 
     def window_of(self, pieces: list[int], firsts: Ints) -> Window:
         return Window((*self._opening, *pieces, *self._closing), firsts + len(self._opening))
+
+    def at_random(self, vocabulary: int) -> Window:
+        """It shows which of an encoder's inputs are large, and favours no language."""
+        pieces = np.random.default_rng(0).integers(vocabulary, size=min(128, self.positions - 4))
+        return self.window_of(pieces.tolist(), np.zeros(0, int))
 
     def _spell(self, sentences: Sentences) -> list[tuple[list[int], Ints]]:
         """Each sentence's pieces, and for each of its words the piece where that word begins."""

@@ -13,7 +13,10 @@ SECTION_WORDS = 120_000
 
 
 def parse_in_sections(batch: Batch, parse: Callable[[Batch], Parsed]) -> Parsed:
-    """Only a batch of one document is cut. Its sections branch to the right."""
+    """A document's sections branch to the right."""
+    if len(batch) > 1 and np.diff(batch.edu_tokens[batch.document_edus]).max() > SECTION_WORDS:
+        alone = (batch.take(np.array([k])) for k in range(len(batch)))
+        return Parsed.join([parse_in_sections(each, parse) for each in alone])
     cuts = _cuts(batch)
     if not len(cuts):
         return parse(batch)

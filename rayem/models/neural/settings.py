@@ -1,26 +1,30 @@
 """The settings of the neural family."""
 
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, model_validator
 
 from rayem.models.hub import HUB
-from rayem.options.base import Settings
+from rayem.models.settings import ModelSettings
 
 SMALL = "small"
 # These decide the shapes of the parameters, so a model that goes on from another keeps them.
 SHAPE = ("encoder", "encoder_layers", "adapter_rank", "word_width", "word_rows", "head_width")
+ADAPTERS_SHAPE = (*SHAPE, "encoder_revision", "frozen_layers", "heads")
 
 
-class NeuralSettings(Settings):
+class NeuralSettings(ModelSettings):
     encoder: str = Field(
         SMALL, pattern=f"^({SMALL}$|{HUB}.)", description="small, or hf:NAME of a pretrained one"
     )
     encoder_revision: str | None = Field(
-        None, description="The commit of that, or of word_vectors; null for the latest"
+        None, description="The Hugging Face revision of encoder or word_vectors; null: the latest"
     )
     adapter_rank: int = Field(
-        0, ge=0, le=256, description="Of the adapters that are trained in place of a transformer"
+        0, ge=0, le=256, description="Rank of the adapters; 0 trains the transformer itself"
+    )
+    train_adapters: bool = Field(
+        True, description="With false, the default for --from, only the heads learn: far faster"
     )
     encoder_layers: int | None = Field(
         None, ge=1, le=64, description="Layers to use; null for all of a transformer's, or 4"
@@ -39,6 +43,9 @@ class NeuralSettings(Settings):
     )
 
     heads: int = Field(1, ge=1, le=8, description="With adapters: so many layers each get a head")
+    temperature: float = Field(
+        1.0, gt=0, description="Divides the splits' scores in parsing, for heads that are too sure"
+    )
     head_width: int = Field(
         128, ge=2, le=1024, multiple_of=2, description="Width of an EDU's vector"
     )
@@ -60,3 +67,41 @@ class NeuralSettings(Settings):
         if self.heads > 1 and not self.adapter_rank:
             raise ValueError("Several heads need adapters: use --recipe adapters")
         return self
+
+    @property
+    def cuts_edus(self) -> bool:
+        return True
+
+    @property
+    def names_relations(self) -> bool:
+        return True
+
+    @property
+    def is_slow(self) -> bool:
+        return self.encoder != SMALL
+
+    @property
+    def training_memory(self) -> int:
+        frozen = self.adapter_rank and not self.train_adapters
+        return self.memory if frozen else 2 * self.memory
+
+    @property
+    def download(self) -> str | None:
+        return self.encoder.removeprefix(HUB) if self.is_slow and self.adapter_rank else None
+
+    @property
+    def shape(self) -> dict[str, Any]:
+        return self.model_dump(include={*(ADAPTERS_SHAPE if self.adapter_rank else SHAPE)})
+
+    @property
+    def further(self) -> dict[str, Any]:
+        """Training the adapters again gains nothing, and takes many times as long."""
+        heads_only = {"train_adapters": False} if self.adapter_rank else {}
+        return self.shape | {"temperature": self.temperature} | heads_only
+
+    @property
+    def takes_word_vectors(self) -> bool:
+        return bool(self.word_vectors)
+
+    def translation(self, revision: str | None) -> dict[str, Any]:
+        return {"word_vectors": self.encoder, "encoder_revision": revision} if self.download else {}

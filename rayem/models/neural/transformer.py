@@ -1,7 +1,7 @@
 """A pretrained Hugging Face encoder, run over windows of whole sentences."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
 from typing import Any, Self
@@ -11,21 +11,21 @@ import torch
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from rayem.core.batch import Ints
 from rayem.core.errors import RayemError
+from rayem.core.halving import in_halves
 from rayem.decode.gpu import to_device
 from rayem.models.encoder_files import ANY_ENCODER, TOKENIZER
 from rayem.models.hub import fetch, unavailable
 from rayem.models.neural import int8
 from rayem.models.neural.encoder import Encoder
-from rayem.models.neural.pieces import Window
+from rayem.models.neural.pieces import Pieces, Window
 from rayem.models.neural.sentences import Sentences
 from rayem.models.neural.settings import HUB, NeuralSettings
 from rayem.models.neural.tensors import half_precision
 from rayem.models.trainable import Parameters
 
-WINDOW = 160  # A window ends at the first sentence boundary after so many pieces.
-LONGEST_WINDOW = 320  # It ends here even inside a sentence.
-WORD_PIECES = 6  # A longer word is cut short.
+GPU_WINDOWS = 128  # encoded together, if they fit
 # Torch prefers cuDNN's attention on some cards, which compiles anew for each shape of batch.
 ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
@@ -42,15 +42,7 @@ class TransformerEncoder(Encoder):
         self.model, self.width, self.quantise = model, model.config.hidden_size, settings.quantise
         self.trains_in_bfloat16 = settings.bfloat16
         self.tokenizer = Tokenizer.from_str(tokenizer)
-        self.tokenizer.no_padding()
-        self.tokenizer.no_truncation()
-        self.tokenizer.encode_special_tokens = True  # "<s>" in a user's text stays text
-        example = self.tokenizer.encode("a")
-        inner = np.flatnonzero(np.array(example.special_tokens_mask) == 0)
-        self.opening, self.closing = example.ids[: inner[0]], example.ids[inner[-1] + 1 :]
-        self.filler = example.ids[inner[0]]  # for a word with no pieces
-        positions = getattr(model.config, "max_position_embeddings", 2 * LONGEST_WINDOW)
-        self.longest = min(LONGEST_WINDOW, positions - WORD_PIECES - 4)
+        self.pieces = Pieces(self.tokenizer, model.config.max_position_embeddings)
         model.pooler = None
         model.get_input_embeddings().requires_grad_(False)
         self._freeze(settings.frozen_layers)
@@ -95,38 +87,17 @@ class TransformerEncoder(Encoder):
     def speed_up(self) -> None:
         self._trained = []  # It would keep the float32 weights in memory.
         if self.quantise and self.model.device.type == "cpu" and int8.available():
-            # Random pieces show which columns are large, and favour no language.
-            pieces = np.random.default_rng(0).integers(self.tokenizer.get_vocab_size(), size=128)
-            example = self._window(pieces.tolist()[: self.longest], [0])
+            example = self.pieces.at_random(self.tokenizer.get_vocab_size())
             self.model.requires_grad_(False)
             int8.quantise(self.model, lambda: encode_padded(self.model, [example]))
 
     def forward(self, sentences: Sentences) -> Tensor:
-        """A CPU takes a window at a time, which needs no padding. A GPU takes all at once."""
-        windows = list(self._windows(sentences))
+        """A CPU takes a window at a time, which needs no padding."""
+        windows = list(self.pieces.windows(sentences))
         if self.model.device.type != "cpu":
-            return encode_padded(self.model, windows)
+            return encode_in_batches(self.model, windows)
         with torch.autocast("cpu", torch.bfloat16, self.trains_in_bfloat16 and self.training):
             return torch.cat([encode_padded(self.model, [window]) for window in windows])
-
-    def _window(self, pieces: list[int], firsts: list[int]) -> Window:
-        return Window((*self.opening, *pieces, *self.closing), np.add(firsts, len(self.opening)))
-
-    def _windows(self, sentences: Sentences) -> Iterator[Window]:
-        spaced = [f" {word}" for word in sentences.words.values]
-        found = self.tokenizer.encode_batch(spaced, add_special_tokens=False)
-        spelt = [each.ids[:WORD_PIECES] or [self.filler] for each in found]
-        limits = np.full(len(sentences.words.codes), self.longest)
-        limits[sentences.edges[:-1]] = np.where(sentences.opens_document, 0, WINDOW)
-        pieces: list[int] = []
-        firsts: list[int] = []
-        for code, limit in zip(sentences.words.codes.tolist(), limits.tolist(), strict=True):
-            if len(pieces) > min(limit, self.longest):
-                yield self._window(pieces, firsts)
-                pieces, firsts = [], []
-            firsts.append(len(pieces))
-            pieces += spelt[code]
-        yield self._window(pieces, firsts)
 
     def _freeze(self, layers: int) -> None:
         """The backward pass then ends above these layers, which saves most of their cost."""
@@ -138,6 +109,28 @@ class TransformerEncoder(Encoder):
                 raise RayemError(f"frozen_layers={layers}: this encoder has no such layers.")
             self.model.requires_grad_(False)
             stack[layers:].requires_grad_(True)
+
+
+def encode_in_batches(model: Any, windows: Sequence[Window], layers: Sequence[int] = ()) -> Tensor:
+    """For a GPU: windows of like length go together, and a batch that does not fit is halved.
+
+    In training, every batch's activations stay until the backward pass, so smaller batches would
+    save nothing. The M-step then halves its documents instead.
+    """
+    found: dict[int, Tensor] = {}
+
+    def encode(chosen: Ints) -> None:
+        batch = [windows[k] for k in chosen]
+        vectors = encode_padded(model, batch, layers).split([len(each.firsts) for each in batch])
+        found.update(zip(chosen.tolist(), vectors, strict=True))
+
+    order = np.argsort([-len(window.pieces) for window in windows], kind="stable")
+    for chosen in np.split(order, range(GPU_WINDOWS, len(order), GPU_WINDOWS)):
+        if torch.is_grad_enabled():
+            encode(chosen)
+        else:
+            in_halves(encode, chosen)
+    return torch.cat([found[k] for k in range(len(windows))])
 
 
 def encode_padded(model: Any, windows: Sequence[Window], layers: Sequence[int] = ()) -> Tensor:

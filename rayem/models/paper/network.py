@@ -11,6 +11,7 @@ from torch import Tensor
 from rayem.core.batch import Batch, Floats, Ints
 from rayem.core.errors import UsageError
 from rayem.core.forest import Forest, unsplit
+from rayem.core.halving import in_halves
 from rayem.core.labelled import LabelledTrees
 from rayem.decode.charts import Charts, charts
 from rayem.models.paper import vectors as word_vectors
@@ -53,15 +54,8 @@ class PaperParser(Trainable):
 
     @torch.no_grad()
     def spans(self, batch: Batch) -> Forest:
-        """A batch that a GPU has no room for is halved."""
         self.eval()
-        try:
-            return self.best_trees(batch)
-        except torch.OutOfMemoryError:
-            if len(batch) == 1:
-                raise
-        halves = np.array_split(np.arange(len(batch)), 2)
-        return np.concatenate([self.spans(batch.take(half)) for half in halves])
+        return np.concatenate(in_halves(self.best_trees, batch))
 
     def loss(self, batch: Batch, targets: LabelledTrees, rng: np.random.Generator) -> Tensor:
         if share := self.settings.hide_syntax:

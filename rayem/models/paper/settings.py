@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from rayem.options.base import Settings
+from rayem.models.settings import ModelSettings
 
 WIDEST = 4096  # A wider layer would not fit a worker's memory.
 
@@ -11,7 +11,7 @@ def width(default: int, of: str) -> int:
     return Field(default, ge=1, le=WIDEST, description=f"Width of {of}")
 
 
-class PaperSettings(Settings):
+class PaperSettings(ModelSettings):
     vectors: str = Field("hashed", description="hashed, hf:MODEL, or a GloVe or word2vec text file")
     hashed_width: int = width(300, "hashed word vectors")
     vocabulary: int = Field(50_000, ge=1, description="Commonest words to take from a vector file")

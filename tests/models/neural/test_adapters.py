@@ -1,17 +1,20 @@
 """Adapters with several heads, and the code that a GPU runs them by."""
 
+from copy import deepcopy
+
 import numpy as np
 import pytest
 import torch
 
 from rayem.core.errors import UsageError
 from rayem.core.forest import nodes
-from rayem.models.neural import adapted
+from rayem.models.neural import transformer
 from rayem.models.neural.parser import NeuralParser
 from rayem.models.neural.rivals import Rivals
 from rayem.models.neural.sentences import sentences_of
 from rayem.models.neural.settings import NeuralSettings
 from rayem.models.trainable import TrainingFacts, seeded
+from rayem.storage.location import locate
 from rayem.training.recipes import resolve
 from tests import synthetic, tiny_transformer
 
@@ -58,7 +61,7 @@ def test_each_head_learns_from_its_own_loss(model):
 
 @torch.no_grad()
 def test_padded_batches_give_each_heads_layer_and_are_halved_until_they_fit(model, monkeypatch):
-    encode, sizes = adapted.encode_padded, []
+    encode, sizes = transformer.encode_padded, []
 
     def small_card(network, windows, layers):
         sizes.append(len(windows))
@@ -66,13 +69,40 @@ def test_padded_batches_give_each_heads_layer_and_are_halved_until_they_fit(mode
             raise torch.OutOfMemoryError
         return encode(network, windows, layers)
 
-    monkeypatch.setattr(adapted, "encode_padded", small_card)
+    monkeypatch.setattr(transformer, "encode_padded", small_card)
     encoder, sentences = model.encoder, sentences_of(BATCH)
     one_by_one = encoder(sentences)
-    together = encoder.in_batches(list(encoder._pieces.windows(sentences)))
+    windows = list(encoder._pieces.windows(sentences))
+    together = transformer.encode_in_batches(encoder._model, windows, encoder._read)
     torch.testing.assert_close(together, one_by_one, atol=5e-3, rtol=0)  # float16 in between
     top, middle, low = one_by_one.chunk(3, 1)
     assert sizes[0] > 3 and not torch.allclose(top, middle) and not torch.allclose(middle, low)
+    with torch.enable_grad(), pytest.raises(torch.OutOfMemoryError):  # The M-step halves then.
+        transformer.encode_in_batches(encoder._model, windows, encoder._read)
+
+
+def test_with_frozen_adapters_only_the_heads_learn_and_a_text_is_encoded_once(
+    model, tmp_path, monkeypatch
+):
+    def frozen(start):
+        settings = NeuralSettings(**start.settings.model_dump() | start.settings.further)
+        made = NeuralParser.create(settings, TrainingFacts(), start).eval()
+        made.keep_vectors_in(locate(tmp_path))
+        return made
+
+    first, second, other = frozen(model), frozen(model), deepcopy(model)
+    assert len(first.weights()) == sum(each.numel() for each in model.head.parameters())
+    first.read_ahead(BATCH)
+    kept = sorted(tmp_path.glob("*/*"))
+    monkeypatch.setattr(second.encoder, "_encode", None)
+    expected = model.analyse(BATCH).words
+    torch.testing.assert_close(second.analyse(BATCH).words, expected, atol=5e-3, rtol=0)
+
+    kept[0].write_bytes(kept[0].read_bytes()[:-9])
+    assert torch.equal(first.analyse(BATCH).words, second.analyse(BATCH).words)
+    next(iter(other.encoder.adapters.values())).data.neg_()
+    frozen(other).read_ahead(BATCH)
+    assert len(list(tmp_path.glob("*/*"))) == 2 * len(kept)
 
 
 def test_several_heads_need_adapters():

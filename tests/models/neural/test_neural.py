@@ -6,7 +6,7 @@ import torch
 
 from rayem.core.batch import ALWAYS, NEVER, PARAGRAPH, SENTENCE, Strings
 from rayem.core.forest import from_spans, holds, nodes
-from rayem.core.labelled import LabelledTrees
+from rayem.core.labelled import LabelledTrees, Parsed
 from rayem.models import registry
 from rayem.models.baseline import Baseline
 from rayem.models.committee import committee_parse
@@ -100,6 +100,33 @@ def test_a_very_long_document_is_parsed_in_sections_that_end_at_headings(monkeyp
     assert (from_spans(to_spans(trees.forest), 700) == trees.forest).all()
     assert trees.forest[heading].tolist() == [heading, 700 - heading]
     assert trees.labels.values[trees.labels.codes[heading]] == "NN:joint"
+
+
+def test_a_very_long_document_has_the_same_sections_beside_others(monkeypatch):
+    model, batch = scrambled(build()), synthetic.batch([3, 300, 5])
+    monkeypatch.setattr(sections, "SECTION_WORDS", 1000)
+    alone = [model.parse(batch.take(k)).forest for k in np.arange(3)[:, None]]
+    assert (model.parse(batch).forest == np.concatenate(alone)).all()
+
+
+@pytest.mark.parametrize("use", ["parse", "calibrate", "committee"])
+def test_every_use_halves_a_batch_that_does_not_fit(monkeypatch, use):
+    model, batch = scrambled(build()), synthetic.batch([9, 4, 7, 12, 2])
+    examples, analyse = Parsed(batch, model.parse(batch)), model.analyse
+    work = {
+        "parse": lambda: model.parse(batch),
+        "calibrate": lambda: model.calibrate(examples),
+        "committee": lambda: committee_parse([model, Baseline()], batch).trees,
+    }[use]
+
+    def small_card(part):
+        if len(part) > 2:
+            raise torch.OutOfMemoryError
+        return analyse(part)
+
+    expected = work()
+    monkeypatch.setattr(model, "analyse", small_card)
+    assert (work().forest == expected.forest).all()
 
 
 def test_the_split_loss_equals_its_definition():
@@ -232,7 +259,7 @@ def test_windows_end_with_documents_and_padding_changes_nothing(tiny):
     plain = encoder(sentences_of(batch))
     alone = [encoder(sentences_of(batch.take(k))) for k in np.arange(3)[:, None]]
     torch.testing.assert_close(plain, torch.cat(alone))
-    windows = list(encoder._windows(sentences_of(batch)))
+    windows = list(encoder.pieces.windows(sentences_of(batch)))
     assert len(windows) > 3
     torch.testing.assert_close(encode_padded(encoder.model, windows), plain, atol=1e-5, rtol=0)
     encoder.speed_up()
