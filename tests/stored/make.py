@@ -20,6 +20,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import rayem
+from rayem.cli.main import app
 from rayem.storage.location import locate
 from rayem.storage.output import FORMAT
 from tests.servers import Store
@@ -57,10 +58,18 @@ def commands(root):
     """Each job that is stored both finished and stopped: its call, and the file that stops it."""
     rules = {"annotator": "rules", "shard_mb": SHARD_MB}
     model = {"model": f"{root}/paper", "shard_mb": SHARD_MB}
+    gold = {"gold": f"{root}/gold.jsonl", "dev_split": 6, "dev_gold": f"{root}/paper-syntax"}
     return {
         "run": {
             "job": "train",
             "arguments": {"inputs": f"{root}/syntax", "checkpoint_seconds": 0} | RUNS["neural"],
+            "stop_at": "checkpoints/epoch-000001-step-000000003",
+        },
+        "gold-run": {
+            "job": "train",
+            "arguments": {"inputs": f"{root}/syntax", "checkpoint_seconds": 0}
+            | RUNS["neural"]
+            | gold,
             "stop_at": "checkpoints/epoch-000001-step-000000003",
         },
         "corpus": {
@@ -79,6 +88,30 @@ def commands(root):
             "stop_at": "_done/000002",
         },
     }
+
+
+def nightly(root):
+    """Command lines that are run again whenever the inbox has new files, by their outputs."""
+    inbox, trees, table = (f"{root}/nightly/{name}" for name in ("inbox", "trees", "table"))
+    parquet = ["--format", "parquet"]
+    lines = {
+        "trees": ["parse", inbox, "--keep-columns", "outlet"],
+        "table": ["parse", inbox, "--keep-columns", "outlet", *parquet],
+        "relations": ["extract", trees, "--relations"],
+        "main": ["extract", table, "--main", *parquet],
+    }
+    return {
+        name: [*line, "--out", f"{root}/nightly/{name}", "--workers", "0"]
+        for name, line in lines.items()
+    }
+
+
+def run_night(root, day, rows, lines):
+    """Puts a day's articles into the inbox, and runs the nightly commands."""
+    articles = "".join(json.dumps(row | {"outlet": f"paper {day}"}) + "\n" for row in rows)
+    locate(f"{root}/nightly/inbox/day-{day}.jsonl").write(articles.encode())
+    for line in lines.values():
+        app(line, standalone_mode=False)
 
 
 def write_archive(folder, rows):
@@ -121,7 +154,8 @@ def make(root):
     articles = locate(f"{root}/articles.jsonl")
     more = (json.dumps({"id": f"marks-{k}", "text": each}) for k, each in enumerate(PUNCTUATED))
     articles.write(text + "\n".join(more).encode())
-    write_archive(locate(f"{root}/archive"), list(map(json.loads, text.splitlines())))
+    rows = list(map(json.loads, text.splitlines()))
+    write_archive(locate(f"{root}/archive"), rows)
     spacy = {"annotator": "spacy", "annotator_model": "en_core_web_sm"}
     rayem.prepare(articles.uri, f"{root}/syntax", shard_mb=2 * SHARD_MB, workers=0, **spacy)
     rayem.prepare(articles.uri, f"{root}/no-syntax", annotator="rules", workers=0)
@@ -130,13 +164,22 @@ def make(root):
         rayem.train(f"{root}/syntax", run, workers=0, **arguments)
         for corpus, format in CORPORA.items():
             rayem.parse(f"{root}/{corpus}", f"{run}-{corpus}", model=run, format=format, workers=0)
+    parsed = b"".join(file.read() for file in _files(f"{root}/paper-syntax", "trees-"))
+    locate(f"{root}/gold.jsonl").write(b"".join(parsed.splitlines(keepends=True)[:20]))
 
+    for day in (1, 2):
+        run_night(root, day, rows[2 * day - 2 : 2 * day], nightly(root))
     for name, command in commands(root).items():
         job = getattr(rayem, command["job"])
         job(out=f"{root}/finished-{name}", workers=0, **command["arguments"])
         with killed_at(locate(f"{root}/stopped-{name}/{command['stop_at']}")):
             job(out=f"{root}/stopped-{name}", workers=0, **command["arguments"])
-    locate(f"{root}/commands.json").write_json({"runs": RUNS, "stopped": commands(root)})
+    stored = {"runs": RUNS, "stopped": commands(root), "nightly": nightly(root)}
+    locate(f"{root}/commands.json").write_json(stored)
+
+
+def _files(folder, prefix):
+    return [locate(entry.uri) for entry in locate(folder).walk() if entry.name.startswith(prefix)]
 
 
 def upload(name):
