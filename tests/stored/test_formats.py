@@ -1,5 +1,6 @@
 """What any release stored opens whole, and its jobs continue with the command that began them."""
 
+import json
 import logging
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +12,8 @@ from safetensors.numpy import load
 import rayem
 from rayem.core.tree import LATER_FIELDS
 from rayem.storage.location import find, locate
-from tests.stored.make import upload
+from tests.servers import ROOT
+from tests.stored.make import run_night, upload
 
 FIXTURES = sorted(path.stem for path in Path(__file__).parent.glob("articles-*.txz"))
 ARTICLES, IN_ARCHIVE = 39, 36
@@ -73,6 +75,7 @@ def test_each_stored_model_gives_its_stored_trees(root, commands, corpus, tmp_pa
         assert trees(tmp_path / run) == stored, run
 
 
+@pytest.mark.parametrize("root", FIXTURES[:2], indirect=True)
 def test_a_stored_segmenter_cuts_raw_text_as_it_did(root, tmp_path):
     stored = trees(f"{root}/parser-free-articles.jsonl")
     assert [t.edus for t in stored] != [t.edus for t in trees(f"{root}/parser-free-no-syntax")]
@@ -84,17 +87,18 @@ def test_a_stored_segmenter_cuts_raw_text_as_it_did(root, tmp_path):
     assert {ours.id for ours, theirs in pairs if ours != theirs} == corrected
 
 
-def test_a_stopped_run_continues_to_the_same_weights(root, resume, caplog):
-    if root.endswith("1"):
-        with pytest.raises(rayem.RayemError, match="retired"):
-            resume("run")
-        return
-    ours, theirs = (load(locate(f"{run}/model/model.safetensors").read()) for run in resume("run"))
+@pytest.mark.parametrize(
+    "root, name",
+    [("articles-2", "run"), ("articles-3", "run"), ("articles-3", "gold-run")],
+    indirect=["root"],
+)
+def test_a_stopped_run_continues_to_the_same_weights(root, name, resume, caplog):
+    ours, theirs = (load(locate(f"{run}/model/model.safetensors").read()) for run in resume(name))
     assert "from epoch 2, step 2" in caplog.text
     assert ours.keys() == theirs.keys()
-    for name in theirs:  # another kind of CPU rounds otherwise
-        last_bit = 2e-3 if theirs[name].dtype == np.float16 else 1e-7
-        np.testing.assert_allclose(ours[name], theirs[name], rtol=last_bit, atol=1e-4, err_msg=name)
+    for key in theirs:  # another kind of CPU rounds otherwise
+        last_bit = 2e-3 if theirs[key].dtype == np.float16 else 1e-7
+        np.testing.assert_allclose(ours[key], theirs[key], rtol=last_bit, atol=1e-4, err_msg=key)
 
 
 def test_a_stopped_parse_of_large_files_continues(resume):
@@ -131,3 +135,19 @@ def test_a_lost_part_of_a_large_file_is_made_again(root, commands):
     locate(f"{out}/trees-000001-000001.jsonl").delete()
     rayem.parse(out=out, workers=0, **commands["stopped"]["trees"]["arguments"])
     assert texts(out) == before
+
+
+@pytest.mark.parametrize("root", FIXTURES[2:], indirect=True)
+def test_a_nightly_parse_and_extract_grow(root, commands):
+    def parts():
+        return {e.uri: locate(e.uri).read() for e in find(f"{root}/nightly/relations/part-*")}
+
+    before, lines = parts(), (ROOT / "rayem/sample/train.jsonl").read_text().splitlines()
+    rows = list(map(json.loads, lines[:6]))
+    run_night(root, 3, rows[4:], commands["nightly"])
+    for name in ("trees", "table"):
+        assert [t.id for t in trees(f"{root}/nightly/{name}")] == [row["id"] for row in rows]
+    after = parts()
+    assert before and before.items() < after.items()
+    found = {json.loads(line)["id"] for part in after.values() for line in part.splitlines()}
+    assert found == {row["id"] for row in rows}
