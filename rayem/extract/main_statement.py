@@ -10,22 +10,22 @@ FEWEST_WORDS = 3
 
 
 def main_sentence(tree: Tree, outline: Outline) -> Span:
-    """From the root it follows first nuclei, past those that hold no statement.
-
-    Headlines, captions, bylines and datelines are none.
-    """
-    labels = (span for span in outline.paragraphs if is_label(outline.prose.text(*span)))
-    labelled = {edu for span in labels for edu in range(*span)}
-    body = [span for span in outline.body() if span[0] not in labelled]
-    statements = [span for span in body if _states(outline.prose.text(*span))]
-    sentence_of = {
-        edu: span for span in statements or body or outline.sentences for edu in range(*span)
-    }
+    """From the root it follows first nuclei, past those that hold no statement."""
+    sentence_of = {edu: span for span in statements(outline) for edu in range(*span)}
     pending = [tree.root]
     while (node := pending.pop()).children or node.start not in sentence_of:
         first = nuclei(node)
         pending += reversed(first + [child for child in node.children if child not in first])
     return sentence_of[node.start]
+
+
+def statements(outline: Outline) -> list[Span]:
+    """The sentences that can be the main statement: no headline, caption, byline or dateline."""
+    labels = (span for span in outline.paragraphs if is_label(outline.prose.text(*span)))
+    labelled = {edu for span in labels for edu in range(*span)}
+    body = [span for span in outline.body() if span[0] not in labelled]
+    stating = [span for span in body if _states(outline.prose.text(*span))]
+    return stating or body or outline.sentences
 
 
 def _states(sentence: str) -> bool:

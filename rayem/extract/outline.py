@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from rayem.core.nodes import Span
+from rayem.core.relations import relation_class
 from rayem.core.tree import Tree
 from rayem.text import layout
 
@@ -15,6 +16,8 @@ STOPS = tuple(".!?…。！？؟।")
 
 _MARKS = re.compile(r"\A(?:#{1,6} |(?:= ?)+)|\s(?:#+|[-=]{3,})\Z|(?: ?=){1,6}\Z")
 _WIKI_HEADING = re.compile(r"((?:= ?){1,6}).*=")
+_WITHIN_SENTENCES = ("attribution", "same-unit")  # classes of relations
+_HEADINGS = ("organization", "textual-organization", "preparation")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +37,7 @@ class Outline:
         self.prose = tree.prose
         count = len(tree.edus)
         self.paragraphs = list(pairwise(sorted({0, *tree.paragraphs, count})))
-        # Treebank files do not mark sentences, so there the punctuation decides.
-        starts = tree.sentences or [k + 1 for k, e in enumerate(tree.edus) if ends_sentence(e.text)]
+        starts = tree.sentences or _guess_sentences(tree)
         starts = [k for k in starts if 0 < k < count and not self._inside_word(k)]
         self.sentences = list(pairwise(sorted({0, *starts, *tree.paragraphs, count})))
         self.headings: list[Heading] = []
@@ -88,3 +90,28 @@ class Outline:
 
 def ends_sentence(text: str) -> bool:
     return text.rstrip(CLOSERS).endswith(STOPS)
+
+
+def _guess_sentences(tree: Tree) -> list[int]:
+    """The EDUs that open a sentence in a treebank's file, which does not mark them.
+
+    A headline or a date ends in no punctuation. It counts as a sentence if the tree makes it a
+    heading, or if a capital follows that opens no reported clause. In a script without capitals,
+    it counts if the tree joins it to more than the rest of one sentence.
+    """
+    stops = [k + 1 for k, edu in enumerate(tree.edus) if ends_sentence(edu.text)]
+    found = set(stops)
+    for node in tree.walk():
+        for left, right in pairwise(node.children):
+            last = tree.edus[left.end - 1].text.rstrip(CLOSERS)[-1:]
+            opening = tree.edus[right.start].text.lstrip("\"'“‘„«» ")
+            if not last.isalnum() or opening[:1].islower():
+                continue
+            capital = opening[:1].isupper() and not re.match(r"I\b", opening)
+            classes = {relation_class(part.relation or "") for part in (left, right)}
+            stops_inside = bisect_right(stops, right.end - 1) - bisect_right(stops, left.start)
+            if not classes.isdisjoint(_HEADINGS) or (
+                classes.isdisjoint(_WITHIN_SENTENCES) and (capital or stops_inside)
+            ):
+                found.add(right.start)
+    return sorted(found)

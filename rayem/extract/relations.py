@@ -50,7 +50,7 @@ def _pairs(node: Node) -> Iterator[tuple[Node, Node]]:
 
 def _names(node: Node) -> tuple[str | None, str | None]:
     """The class and the fine relation. A treebank's file has the fine one in place of the class."""
-    if node.relation is None or node.relation in (SPAN, PLACEHOLDER):
+    if not node.relation or node.relation in (SPAN, PLACEHOLDER):
         return None, None
     if node.fine_relation or (own := relation_class(node.relation)) == node.relation.lower():
         return node.relation, node.fine_relation
