@@ -20,12 +20,9 @@ import torch
 
 import rayem
 from benchmarks import measure, speed, steps
-from rayem.extract.rows import Extraction
-from rayem.jobs.executor import Executor
-from rayem.jobs.extract import extract
+from rayem.api.jobs import extract
 from rayem.models import registry
 from rayem.models.neural.sentences import sentences_of
-from rayem.storage.location import locate
 from rayem.training.corpus import cut_long
 
 
@@ -62,8 +59,8 @@ def main(articles: str, teacher: str | None = None) -> None:
         rate("en, JSONL to Parquet", len(batch.heads), partial(job, articles))
         rate("en, corpus to Parquet", len(batch.heads), partial(job, folder / "corpus"))
         job(articles)
-        given = str(folder / "trees"), Extraction(relations=True), locate(folder / "rows")
-        rows = partial(extract, *given, "parquet", True, Executor())
+        wanted = {"relations": True, "format": "parquet", "overwrite": True, "workers": 0}
+        rows = partial(extract, folder / "trees", folder / "rows", **wanted)
         rate("extract --relations of those trees", len(batch.heads), rows)
     some = cut_long(batch, 300).take(np.arange(min(60, len(batch))))
     rate("M-step, default", len(some.heads), steps.m_steps(*steps.untrained("default", some), some))

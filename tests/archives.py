@@ -5,6 +5,7 @@ import io
 import json
 from contextlib import contextmanager, suppress
 from functools import partial
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import pyarrow as pa
@@ -12,6 +13,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import rayem
+from rayem.api import jobs
+from rayem.extract.rows import Extraction
 from rayem.storage.local import LocalLocation
 from rayem.text.rules import Rules
 
@@ -20,6 +23,11 @@ parse = partial(rayem.parse, annotator="rules", baseline="RB_RB_RB", workers=0)
 
 def news(numbers):
     return [{"id": k, "text": f"Mill {k} closed. Prices rose.", "odd": k % 2} for k in numbers]
+
+
+def as_trees(rows):
+    """Each row as a tree of one EDU."""
+    return [{"id": row["id"], "edus": [{"text": row["text"]}], "spans": []} for row in rows]
 
 
 def content(name, rows):
@@ -41,6 +49,19 @@ def ids(out):
     return [int(tree.id) for tree in rayem.read_trees(out)]
 
 
+def extracted(out):
+    """The rows of an extraction, in order."""
+    return [
+        row
+        for file in sorted(out.glob("part-??????-??????.*"))
+        for row in (
+            pq.read_table(file).to_pylist()
+            if file.suffix == ".parquet"
+            else map(json.loads, file.read_bytes().splitlines())
+        )
+    ]
+
+
 def snapshot(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
@@ -60,14 +81,28 @@ def annotating(action=lambda texts: None):
 
 
 @contextmanager
-def stopped_at(number):
+def extracting(action=lambda texts: None):
+    """The same for each tree whose rows are being made."""
+    seen, rows = [], Extraction._rows
+
+    def spy(wanted, tree):
+        action([tree.edus[0].text])
+        seen.append(tree.edus[0].text)
+        return rows(wanted, tree)
+
+    with patch.object(Extraction, "_rows", spy):
+        yield seen
+
+
+@contextmanager
+def stopped_at(number, working=annotating):
     """The job inside gets a Ctrl-C when it comes to this article."""
 
     def stop(texts):
         if any(text.startswith(f"Mill {number} ") for text in texts):
             raise KeyboardInterrupt
 
-    with annotating(stop), pytest.raises(KeyboardInterrupt):
+    with working(stop), pytest.raises(KeyboardInterrupt):
         yield
 
 
@@ -89,3 +124,19 @@ def killed_after(changes):
 
     with suppress(KeyboardInterrupt), limited(LocalLocation.write), limited(LocalLocation.delete):
         yield killed
+
+
+# Jobs of the one engine, each with a way to write its input, to watch it and to read its result.
+JOBS = {
+    "parse": SimpleNamespace(
+        run=parse, content=content, write=articles, working=annotating, ids=ids, prefix="trees"
+    ),
+    "extract": SimpleNamespace(
+        run=partial(jobs.extract, main=True, workers=0),
+        content=lambda name, rows: content(name, as_trees(rows)),
+        write=lambda file, rows: articles(file, as_trees(rows)),
+        working=extracting,
+        ids=lambda out: [int(row["id"]) for row in extracted(out)],
+        prefix="part",
+    ),
+}

@@ -39,7 +39,7 @@ class DyingCutter(Cutter):
 class DiesOnce(Preparing):
     @cached_property
     def _cutter(self):
-        return DyingCutter(self.reader.options, self.reader.out)
+        return DyingCutter(self.reader)
 
 
 class Chores(Job):

@@ -1,14 +1,16 @@
-"""The three jobs as functions. Their keyword options are the command line's, with underscores."""
+"""The jobs as functions. Their keyword options are the command line's, with underscores."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from contextvars import ContextVar
 from dataclasses import asdict
-from typing import Any, cast
+from typing import Any, BinaryIO, cast
 
 from rayem.cluster.on_demand import OnDemand
 from rayem.core.settings import divide
+from rayem.extract.rows import Extraction
+from rayem.jobs import extract as extracting
 from rayem.jobs import parse as parsing
 from rayem.jobs import prepare as preparing
 from rayem.jobs.estimate import estimate
@@ -34,7 +36,7 @@ def prepare(inputs: Inputs, out: Path, *, dry_run: bool = False, **options: Any)
     reading, writing, where = divide(options, InputOptions, OutputOptions, ClusterOptions)
     job = preparing.preparing(locate(out), reading)
     with cluster(where) as executor:
-        return asdict(
+        return _counts(
             (estimate if dry_run else preparing.prepare)(job, _paths(inputs), writing, executor)
         )
 
@@ -91,9 +93,23 @@ def parse(
     chosen = registry.chosen(None if model is None else os.fspath(model), baseline)
     job = parsing.parsing(locate(out), chosen, format, text, reading)
     with cluster(where) as executor:
-        return asdict(
+        return _counts(
             (estimate if dry_run else parsing.parse)(job, _paths(inputs), writing, executor)
         )
+
+
+def extract(trees: Inputs, out: Path, *, format: str = "jsonl", **options: Any) -> dict[str, Any]:
+    """Write the rows of these trees. Returns the counts of `rows` and `documents`."""
+    wanted, writing, where = divide(options, Extraction, OutputOptions, ClusterOptions)
+    with cluster(where) as executor:
+        found = extracting.extract(_paths(trees), wanted, locate(out), format, writing, executor)
+    return asdict(found)
+
+
+def print_rows(trees: Inputs, sink: BinaryIO, *, format: str = "jsonl", **options: Any) -> None:
+    """The same to a stream, as each tree is read."""
+    wanted, writing, _ = divide(options, Extraction, OutputOptions, ClusterOptions)
+    extracting.print_rows(_paths(trees), wanted, sink, format, writing.allow_incomplete)
 
 
 def read_recipe(name: str, overrides: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
@@ -120,6 +136,10 @@ def cluster(options: ClusterOptions) -> Iterator[Executor]:
             yield executor
         finally:
             _current.reset(token)
+
+
+def _counts(summary: Any) -> dict[str, Any]:
+    return {name: value for name, value in asdict(summary).items() if name != "rows"}
 
 
 def _paths(inputs: Inputs) -> list[str]:

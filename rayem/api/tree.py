@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from rayem.core import tree
 from rayem.core.document import Edu
-from rayem.core.errors import UsageError
+from rayem.core.errors import RayemError, UsageError
 from rayem.extract.edu_table import edu_table
+from rayem.extract.missing import describe_missing
 from rayem.extract.passages import Passage, cut
 from rayem.extract.rows import Extraction
 from rayem.extract.summary import summarize
@@ -60,7 +61,7 @@ class Tree(tree.Tree):
         wanted = Extraction(
             relations=True, relation=names, min_confidence=min_confidence, contains=contains
         )
-        return wanted.table(list(wanted.rows(self)))
+        return self._table(wanted)
 
     def to_table(self) -> pa.Table:
         """An Arrow table with a row for each EDU: its text, parent, role, relation and depth."""
@@ -74,6 +75,11 @@ class Tree(tree.Tree):
                 f"{where}: end the name in one of {', '.join(FORMATS)}, or give format."
             )
         locate(where).write(write_trees([self], format))
+
+    def _table(self, wanted: Extraction) -> pa.Table:
+        if wanted.lacks_relations(self):
+            raise RayemError(describe_missing({self.language or "": 1}))
+        return wanted.table([self])
 
     def __str__(self) -> str:
         from rayem.report.terminal import draw

@@ -14,9 +14,12 @@ def convert(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace an earlier conversion in that folder.")
     ] = False,
+    allow_incomplete: Annotated[
+        bool, typer.Option("--allow-incomplete", help="Take the trees of an unfinished parse.")
+    ] = False,
 ) -> None:
     """Rewrite trees in another format."""
     from rayem.jobs import convert as job
 
-    count = job.convert(trees, format, out, overwrite=overwrite)
+    count = job.convert(trees, format, out, overwrite=overwrite, allow_incomplete=allow_incomplete)
     typer.echo(f"Wrote {counted(count, 'tree')} to {out}", err=True)

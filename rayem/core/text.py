@@ -24,6 +24,12 @@ def name_some(names: list[str], most: int = 5) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
 
 
+def commonest(counts: dict[str, int], most: int = 50) -> str:
+    """The counts for a message, as in "en 38, de 3"."""
+    ranked = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
+    return ", ".join(f"{name} {count:,}" for name, count in ranked[:most] if count)
+
+
 def first_line(error: BaseException) -> str:
     """Another library's error, short enough for a message."""
     return str(error).strip().partition("\n")[0] or type(error).__name__

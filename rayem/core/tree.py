@@ -11,9 +11,9 @@ from typing import Any
 from rayem.core.document import Edu
 from rayem.core.nodes import Node, Prose, Span, grow, walk
 
-__all__ = ["FIELDS", "FIRST_FIELDS", "LATER_FIELDS", "Node", "Span", "Tree", "kept_name"]
+__all__ = ["BASIC_FIELDS", "FIELDS", "OPTIONAL_FIELDS", "Node", "Span", "Tree", "kept_name"]
 
-_LATER = {"since format": 3}
+_OPTIONAL = {"optional": True}
 
 
 @dataclass
@@ -28,19 +28,21 @@ class Tree:
 
     id: str
     source: str
-    language: str | None = field(default=None, kw_only=True, metadata=_LATER)
-    model: str | None = field(default=None, kw_only=True, metadata=_LATER)
+    language: str | None = field(default=None, kw_only=True, metadata=_OPTIONAL)
+    model: str | None = field(default=None, kw_only=True, metadata=_OPTIONAL)
     edus: list[Edu]
     sentences: list[int] = field(default_factory=list, kw_only=True)  # the EDUs that open one
     paragraphs: list[int] = field(default_factory=list, kw_only=True)
     spans: list[Span]
     nuclearity: list[str] | None = None  # a letter, N or S, for each child
     relations: list[list[str]] | None = None  # a name for each child; a model gives its class
-    fine_relations: list[list[str]] | None = field(default=None, kw_only=True, metadata=_LATER)
-    confidence: list[float] | None = field(default=None, kw_only=True, metadata=_LATER)
-    gaps: list[str] | None = field(default=None, kw_only=True, metadata=_LATER)
+    fine_relations: list[list[str]] | None = field(default=None, kw_only=True, metadata=_OPTIONAL)
+    confidence: list[float] | None = field(default=None, kw_only=True, metadata=_OPTIONAL)
+    gaps: list[str] | None = field(default=None, kw_only=True, metadata=_OPTIONAL)
     columns: dict[str, Any] = field(default_factory=dict)
     joined: bool = field(default=False, compare=False, repr=False)  # its file had several roots
+    # From Parquet, each kept column as an Arrow array of one value, which knows its exact type.
+    cells: dict[str, Any] = field(default_factory=dict, kw_only=True, compare=False, repr=False)
 
     @property
     def prose(self) -> Prose:
@@ -61,10 +63,10 @@ class Tree:
         return walk(self.root)
 
 
-FIELDS: dict[str, Any] = {f.name: f.type for f in fields(Tree)[:-2]}  # those that a file holds
-# Before format 3, a kept column could have one of the later fields' names.
-LATER_FIELDS = tuple(f.name for f in fields(Tree) if f.metadata)
-FIRST_FIELDS = tuple(name for name in FIELDS if name not in LATER_FIELDS)
+FIELDS: dict[str, Any] = {f.name: f.type for f in fields(Tree)[:-3]}  # those that a file holds
+# A row has these all or not at all. A tree without them may keep columns of the same names.
+OPTIONAL_FIELDS = tuple(f.name for f in fields(Tree) if f.metadata)
+BASIC_FIELDS = tuple(name for name in FIELDS if name not in OPTIONAL_FIELDS)
 
 
 def kept_name(column: str, taken: Container[str], others: Container[str] = ()) -> str:

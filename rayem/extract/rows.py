@@ -1,23 +1,25 @@
 """What `extract` makes of one tree: rows of relations, passages, a summary or a main statement."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
-from rayem.core.errors import RayemError
-from rayem.core.text import printable
 from rayem.core.tree import Tree, kept_name
 from rayem.extract import relations
 from rayem.extract.main_statement import main_sentence
+from rayem.extract.missing import has_relations, refusal
 from rayem.extract.outline import Outline
 from rayem.extract.passages import cut
 from rayem.extract.sentences import count_words
 from rayem.extract.summary import summarize
-from rayem.formats.tree_table import kept_column
+from rayem.formats.kept_columns import column_of
 from rayem.options import ExtractOptions
 
 Row = dict[str, Any]
+_ROWS_A_CHUNK = 1000
 _OF_DOCUMENT = dict.fromkeys(("id", "source", "language"), pa.string())
 _EXCERPT = {"text": pa.string(), "start": pa.int32(), "end": pa.int32()}
 _PASSAGE = _EXCERPT | {"headings": pa.list_(pa.string())}
@@ -30,24 +32,42 @@ class Extraction(ExtractOptions):
             relations.FIELDS if self.relations else _EXCERPT if self.main else _PASSAGE
         )
 
-    def rows(self, tree: Tree) -> Iterator[Row]:
-        if not any(edu.text for edu in tree.edus):
-            problem = f"The tree of {tree.id!r} has no text. Parse again without --no-text."
-            raise RayemError(printable(problem))
-        own, fields = {name: getattr(tree, name) for name in _OF_DOCUMENT}, self.fields
-        kept = {kept_name(name, fields, tree.columns): v for name, v in tree.columns.items()}
-        return (own | row | kept for row in self._rows(tree))
+    def lacks_relations(self, tree: Tree) -> bool:
+        """Whether the rows are made of relations, and this tree names none."""
+        return self.from_relations and not has_relations(tree)
 
-    def table(self, rows: Sequence[Row]) -> pa.Table:
-        fields = self.fields
-        names = dict.fromkeys([*fields, *(name for row in rows for name in row)])
-        columns = {name: [row.get(name) for row in rows] for name in names}
-        return pa.table(
-            {
-                k: pa.array(v, fields[k]) if k in fields else kept_column(v)
-                for k, v in columns.items()
-            }
-        )
+    def rows(self, tree: Tree) -> Iterator[Row]:
+        names = self._kept_names(tree.columns)
+        kept = {names[name]: value for name, value in tree.columns.items()}
+        return (row | kept for row in self._own_rows(tree))
+
+    def columns(self, kept: Iterable[str]) -> Iterator[str]:
+        """The names of a table's columns, given those that its trees keep."""
+        yield from self.fields
+        yield from self._kept_names(kept).values()
+
+    def table(self, trees: Sequence[Tree]) -> pa.Table:
+        rows = [list(self._own_rows(tree)) for tree in trees]
+        table = pa.Table.from_pylist(list(chain.from_iterable(rows)), pa.schema(self.fields))
+        tree_of_row = np.repeat(np.arange(len(trees)), list(map(len, rows)))
+        for name, new in self._kept_names(name for tree in trees for name in tree.columns).items():
+            # A long text, repeated for each row, may not fit into one array.
+            column, pieces = column_of(trees, name), range(0, len(table), _ROWS_A_CHUNK)
+            chunks = [column.take(tree_of_row[k : k + _ROWS_A_CHUNK]) for k in pieces]
+            table = table.append_column(new, pa.chunked_array(chunks, column.type))
+        return table
+
+    def _kept_names(self, kept: Iterable[str]) -> dict[str, str]:
+        fields, names = self.fields, dict.fromkeys(kept)
+        return {name: kept_name(name, fields, names) for name in names}
+
+    def _own_rows(self, tree: Tree) -> Iterator[Row]:
+        if not any(edu.text for edu in tree.edus):
+            raise refusal(tree, "text", "Parse again without --no-text.")
+        if self.min_confidence and tree.spans and not tree.confidence and has_relations(tree):
+            raise refusal(tree, "confidence", "Leave --min-confidence out.")
+        own = {name: getattr(tree, name) for name in _OF_DOCUMENT}
+        return (own | row for row in self._rows(tree))
 
     def _rows(self, tree: Tree) -> Iterator[Row]:
         if self.relations:

@@ -6,7 +6,7 @@ from functools import cache
 
 import pyarrow as pa
 
-from rayem.formats.tree_table import as_text
+from rayem.formats.kept_columns import as_text
 
 
 def spelt(schema: pa.Schema) -> str:

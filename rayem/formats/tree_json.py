@@ -8,16 +8,17 @@ from typing import Any, BinaryIO
 from rayem.core.cells import spell
 from rayem.core.document import Edu
 from rayem.core.text import UNSAFE
-from rayem.core.tree import FIELDS, FIRST_FIELDS, LATER_FIELDS, Tree
+from rayem.core.tree import BASIC_FIELDS, FIELDS, OPTIONAL_FIELDS, Tree
 from rayem.formats.branches import MalformedError
-from rayem.formats.tree_schema import fits, validate
+from rayem.formats.tree_schema import validate
+from rayem.legacy.trees import optional_fields
 
 _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=spell).encode
 _UNSAFE = re.compile(f"[{UNSAFE}]")
 
 
-def read(stream: BinaryIO, id: str, source: str) -> Iterator[Tree]:
-    for line, content in enumerate(stream, 1):
+def read(stream: BinaryIO, id: str, source: str, first: int = 1) -> Iterator[Tree]:
+    for line, content in enumerate(stream, first):
         content = content.removeprefix(b"\xef\xbb\xbf")
         if content.strip():
             yield checked(content, source, line)
@@ -38,21 +39,20 @@ def from_row(row: dict[str, Any]) -> Tree:
         Edu(edu.get("text") or "", edu.get("start"), edu.get("end"), bool(edu.get("title")))
         for edu in row["edus"]
     ]
-    values = {name: row[name] for name in FIRST_FIELDS if row.get(name) is not None}
+    values = {name: row[name] for name in BASIC_FIELDS if row.get(name) is not None}
     values |= {"id": str(row["id"]), "source": row["source"] or "", "edus": edus}
     values["spans"] = [(start, end) for start, end in row["spans"]]
-    later = {name: row[name] for name in LATER_FIELDS if name in row and fits(name, row)}
-    # The later fields are written all together. Fewer are kept columns of an earlier format.
-    own = (*FIRST_FIELDS, *later) if {*LATER_FIELDS} - {*later} <= {"gaps"} else FIRST_FIELDS
-    return Tree(**values, **later, columns={k: v for k, v in row.items() if k not in own})
+    optional, are_fields = optional_fields(row)
+    own = (*BASIC_FIELDS, *optional) if are_fields else BASIC_FIELDS
+    return Tree(**values, **optional, columns={k: v for k, v in row.items() if k not in own})
 
 
 def to_row(tree: Tree) -> dict[str, Any]:
     """The fields that the tree has, and then its kept columns."""
     row = {name: value for name in FIELDS if (value := getattr(tree, name)) is not None}
-    if any(name in row and name not in tree.columns for name in LATER_FIELDS):
-        row = {name: row.get(name) for name in FIELDS if name in row or name in LATER_FIELDS}
-    return row | {name: value for name, value in tree.columns.items() if name not in FIRST_FIELDS}
+    if any(name in row and name not in tree.columns for name in OPTIONAL_FIELDS):
+        row = {name: row.get(name) for name in FIELDS if name in row or name in OPTIONAL_FIELDS}
+    return row | {name: value for name, value in tree.columns.items() if name not in BASIC_FIELDS}
 
 
 def write(tree: Tree) -> str:

@@ -1,12 +1,11 @@
 """The check of a row of trees in JSONL or Parquet, which follows from the fields of `Tree`."""
 
-from functools import cache
 from typing import Annotated, Any, NotRequired, get_args, get_origin
 
 from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
 from typing_extensions import TypedDict  # pydantic needs this one before Python 3.12
 
-from rayem.core.tree import FIELDS, FIRST_FIELDS
+from rayem.core.tree import BASIC_FIELDS, FIELDS
 
 Index = Annotated[int, Field(ge=0, lt=2**31)]
 
@@ -25,7 +24,7 @@ def _in_a_file(kind: Any) -> Any:
     return Index if kind is int else kind
 
 
-_TYPES = {name: NotRequired[_in_a_file(FIELDS[name]) | None] for name in FIRST_FIELDS} | {
+_TYPES = {name: NotRequired[_in_a_file(FIELDS[name]) | None] for name in BASIC_FIELDS} | {
     "id": str | int,
     "edus": list[_Edu],
     "spans": _in_a_file(FIELDS["spans"]),
@@ -49,18 +48,3 @@ def validate(row: bytes | dict[str, Any]) -> dict[str, Any]:
         if starts != sorted(set(starts)) or (starts and starts[-1] >= len(found["edus"])):
             raise ValueError(f"{name} must list EDUs of the document, in rising order")
     return dict(found)
-
-
-def fits(name: str, row: dict[str, Any]) -> bool:
-    """Whether the row's value has this field's type and, as a list, the right length."""
-    try:
-        value = _adapter(name).validate_python(row[name], strict=True)
-    except ValidationError:
-        return False
-    size = len(row["edus"]) - 1 if name == "gaps" else len(row["spans"])
-    return not isinstance(value, list) or len(value) == size
-
-
-@cache
-def _adapter(name: str) -> TypeAdapter[Any]:
-    return TypeAdapter(FIELDS[name])

@@ -8,14 +8,13 @@ from typing import Any, BinaryIO, get_args
 import numpy as np
 import pyarrow as pa
 
-from rayem.core import cells
 from rayem.core.document import Edu
-from rayem.core.errors import RayemError
 from rayem.core.table import EDU_TYPE
 from rayem.core.text import UNSAFE
-from rayem.core.tree import FIELDS, FIRST_FIELDS, LATER_FIELDS, Tree
+from rayem.core.tree import BASIC_FIELDS, FIELDS, OPTIONAL_FIELDS, Tree
 from rayem.formats import tree_json
 from rayem.formats.branches import MalformedError
+from rayem.formats.kept_columns import column_of, python_rows, python_values
 
 VERSION = 1
 ROWS = 256  # turned into Python objects or JSON at a time
@@ -35,7 +34,7 @@ TYPES = {name: _arrow_type(annotation) for name, annotation in FIELDS.items()}
 
 def to_trees(table: pa.Table) -> Iterator[Tree]:
     for batch in table.to_batches(ROWS):
-        yield from map(tree_json.from_row, _python_values(batch))
+        yield from map(tree_json.from_row, python_rows(batch))
 
 
 def from_trees(trees: Iterable[Tree]) -> pa.Table:
@@ -47,49 +46,48 @@ def from_trees(trees: Iterable[Tree]) -> pa.Table:
     # Every file of a model's trees has the same columns, even if these trees name no relations.
     whole = all(tree.model and "model" not in tree.columns for tree in trees)
     names = {name: None for name in FIELDS if whole or name in present} | present
-    kept = {name for tree in trees for name in tree.columns} - {*FIRST_FIELDS}
-    columns = {name: [row.get(name) for row in rows] for name in names}
-    return pa.table(
-        {k: kept_column(v) if k in kept else pa.array(v, TYPES[k]) for k, v in columns.items()}
-    )
+    kept = {name for tree in trees for name in tree.columns} - {*BASIC_FIELDS}
+
+    def column(name: str) -> pa.Array:
+        values = (row.get(name) for row in rows)
+        return column_of(trees, name) if name in kept else pa.array(values, TYPES[name])
+
+    return pa.table({name: column(name) for name in names})
 
 
-def kept_column(values: list[Any]) -> pa.Array:
-    """The values under their own type, or as text if Parquet has no one type for them."""
-    if (typed := cells.typed_column(values)) is not None:
-        return typed
-    values = list(map(cells.plain, values))
-    try:
-        column = pa.array(values)
-        if "struct<>" not in str(column.type):
-            return column
-    except (pa.ArrowException, OverflowError):
-        pass
-    return as_text(values)
-
-
-def as_text(values: list[Any]) -> pa.Array:
-    """A text stays as it is, and any other value is spelt as in JSON."""
-    plain = map(cells.json_safe, values)
-    return pa.array(
-        [v if isinstance(v, str | None) else tree_json.dumps(v) for v in plain], pa.string()
-    )
-
-
-def read(stream: BinaryIO, id: str, source: str) -> Iterator[Tree]:
+def read(stream: BinaryIO, id: str, source: str, first: int = 1) -> Iterator[Tree]:
     import pyarrow.parquet as pq
 
     try:
         file = pq.ParquetFile(stream)
         if int((file.schema_arrow.metadata or {}).get(b"rayem", VERSION)) > VERSION:
             raise MalformedError("a newer rayem wrote it; upgrade rayem")
-        rows = (row for batch in file.iter_batches(ROWS) for row in batch.to_pylist())
-        for line, row in enumerate(rows, 1):
-            yield tree_json.checked(row, source, line)
+        for line, batch in _batches(file, first):
+            for k, row in enumerate(python_rows(batch)):
+                tree = tree_json.checked(row, source, line + k)
+                # A slice would hold on to the whole batch, also in a pickle.
+                tree.cells = {
+                    name: pa.concat_arrays([batch[name][k : k + 1]]) for name in tree.columns
+                }
+                yield tree
     except MalformedError:
         raise
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         raise MalformedError(f"it is not readable Parquet: {error}") from None
+
+
+def _batches(file: Any, first: int) -> Iterator[tuple[int, pa.RecordBatch]]:
+    """The rows from number `first` on, each batch with the number of its first row."""
+    line = 1
+    for group in range(file.num_row_groups):
+        rows = file.metadata.row_group(group).num_rows
+        if line + rows <= first:
+            line += rows
+            continue
+        for batch in file.iter_batches(ROWS, [group]):
+            before = min(max(first - line, 0), len(batch))
+            yield line + before, batch.slice(before)
+            line += len(batch)
 
 
 def write_table(table: pa.Table, format: str) -> bytes:
@@ -112,20 +110,13 @@ def parquet(table: pa.Table) -> bytes:
     return bytes(sink.getvalue())
 
 
-def _python_values(values: pa.Array | pa.RecordBatch) -> list[Any]:
-    try:
-        return list(values.to_pylist())
-    except ValueError as error:  # A time in nanoseconds needs pandas, as the error says.
-        raise RayemError(f"A kept column cannot be read: {error}") from None
-
-
 def _jsonl(batch: pa.RecordBatch) -> bytes:
     fields = []
     for name, column in zip(batch.schema.names, batch.columns, strict=True):
         if column.type == TYPES.get(name):
-            values = _json(column).fill_null("null") if name in LATER_FIELDS else _json(column)
+            values = _json(column).fill_null("null") if name in OPTIONAL_FIELDS else _json(column)
         else:
-            values = pa.array(map(tree_json.dumps, _python_values(column)), pa.string())
+            values = pa.array(map(tree_json.dumps, python_values(column)), pa.string())
         fields.append((name, values))
     lines = _join(_object(fields), "\n")
     first, end = np.frombuffer(lines.buffers()[1], np.int32)[[0, len(lines)]]

@@ -46,8 +46,12 @@ def check_format(format: str) -> None:
         raise UsageError(f"There is no format {format!r}. Choose from {', '.join(FORMATS)}.")
 
 
-def read_trees(stream: BinaryIO, name: str, source: str) -> Iterator[Tree]:
-    """The trees of a file. `name` is its path below the input folder, and `source` all of it."""
+def read_trees(stream: BinaryIO, name: str, source: str, first: int = 1) -> Iterator[Tree]:
+    """The trees of a file. `name` is its path below the input folder, and `source` all of it.
+
+    `first` serves jobs that read a large file in parts. A JSONL stream is then a piece that begins
+    with this line, and a Parquet file is read from this row on.
+    """
     format = format_of(name)
     if format is None:
         known = ", ".join(f".{suffix}" for suffix in SUFFIXES)
@@ -58,7 +62,7 @@ def read_trees(stream: BinaryIO, name: str, source: str) -> Iterator[Tree]:
         if compression:
             stream = _unpacked(stream, compression)
         module = import_module(f"rayem.formats.{_MODULES[format]}")
-        yield from module.read(stream, _id_of(name), source)
+        yield from module.read(stream, _id_of(name), source, *[first] * (first > 1))
     except MalformedError as error:
         where = f"{source}:{error.line}" if error.line else source
         raise BadDocumentError(printable(f"{where}: cannot read a tree: {error}.")) from None

@@ -13,7 +13,9 @@ from rayem.storage.trees import load_trees, tree_files
 log = logging.getLogger(__name__)
 
 
-def convert(trees: str, format: str, out: str, *, overwrite: bool = False) -> int:
+def convert(
+    trees: str, format: str, out: str, *, overwrite: bool = False, allow_incomplete: bool = False
+) -> int:
     """Writes the trees into the folder `out`, and counts them."""
     check_format(format)
     count = 0
@@ -21,7 +23,7 @@ def convert(trees: str, format: str, out: str, *, overwrite: bool = False) -> in
 
     def counted() -> Iterator[Tree]:
         nonlocal count
-        for tree in load_trees(trees):
+        for tree in load_trees(trees, "warn" if allow_incomplete else "refuse"):
             count += 1
             joined.extend([tree.id] * tree.joined)
             yield tree

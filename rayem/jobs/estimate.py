@@ -15,16 +15,14 @@ from rich.filesize import decimal
 
 from rayem.core.errors import UsageError
 from rayem.core.text import counted, duration
+from rayem.jobs.bulk.articles import ArticleJob
 from rayem.jobs.bulk.checks import check_columns, check_inputs
 from rayem.jobs.bulk.listing import STDIN, Input, list_inputs
-from rayem.jobs.bulk.reading import Drawn
-from rayem.jobs.bulk.shard import text_bytes
 from rayem.jobs.bulk.stored import Done
-from rayem.jobs.bulk.worker import ShardJob
+from rayem.jobs.bulk.text_reader import Drawn
 from rayem.jobs.executor import Executor
 from rayem.options import OutputOptions
 from rayem.storage.location import find, locate
-from rayem.text import preparer
 
 FILES, RECORDS, SECONDS = 100, 250, 10.0  # the most that a sample takes
 FIRST_GROUP, CORPUS_RECORDS = 4, 50  # records that are worked on together
@@ -66,7 +64,7 @@ class Sample:
 
 
 def estimate(
-    job: ShardJob, inputs: Sequence[str], writing: OutputOptions, executor: Executor
+    job: ArticleJob, inputs: Sequence[str], writing: OutputOptions, executor: Executor
 ) -> Estimate:
     sample = sampled(job, inputs)
     scale, shards = sample.scale, math.ceil(sample.text_bytes / writing.shard_bytes)
@@ -79,7 +77,7 @@ def estimate(
     return Estimate(*counts, hours, sample.documents, workers, hours / workers, output)
 
 
-def sampled(job: ShardJob, inputs: Sequence[str]) -> Sample:
+def sampled(job: ArticleJob, inputs: Sequence[str]) -> Sample:
     """The sample is scaled by bytes. It does not foresee what --dedupe will save."""
     if STDIN in inputs:
         raise UsageError("--dry-run cannot sample standard input.")
@@ -91,15 +89,13 @@ def sampled(job: ShardJob, inputs: Sequence[str]) -> Sample:
     text = 0.0
     for given in list_inputs(inputs, job.reader.out):
         files, size = files + 1, size + given.file.size
-        text += text_bytes(given.file, options)
+        text += job.reader.text_bytes(given.file)
         if len(sample) < FILES:
             sample.append(given)
         elif (slot := rng.randrange(files)) < FILES:
             sample[slot] = given
     rng.shuffle(sample)
-    if any(not g.file.corpus and preparer.needs_annotator(g.file.name, options) for g in sample):
-        job.check_annotator()
-    job.fetch()
+    job.get_ready(given.file for given in sample)
 
     # The first trial loads models and compiled code, and is not counted.
     next(_trials(job, sample[:1], 1), None)
@@ -125,20 +121,22 @@ class _Trial(NamedTuple):
     by_length: float
 
 
-def _trials(job: ShardJob, files: Sequence[Input], records: int) -> Iterator[_Trial]:
+def _trials(job: ArticleJob, files: Sequence[Input], records: int) -> Iterator[_Trial]:
     """Records are worked on in growing groups, since a shard has many and an annotator is slow."""
     here, each = Executor(), math.ceil(records / max(len(files), 1))
     shared, size = here.share(job), FIRST_GROUP
     for given in (given for given in files if given.file.corpus):
         started, most = time.process_time(), FIRST_GROUP if job.memory() else CORPUS_RECORDS
-        result, done, share = here.submit(shared, ShardJob.try_corpus, (given, min(most, records)))
+        result, done, share = here.submit(
+            shared, ArticleJob.try_corpus, (given, min(most, records))
+        )
         covered = share * given.file.size
         yield _Trial(result, done, time.process_time() - started, covered, covered)
     raw = (given for given in files if not given.file.corpus)
     drawn = ((x, given) for given in raw for x in _shuffled(job.reader.drawn(given.file, each)))
     while group := list(islice(drawn, size)):
         started, items = time.process_time(), [(x.item, given) for x, given in group]
-        result, done = here.submit(shared, ShardJob.try_items, (items,))
+        result, done = here.submit(shared, ArticleJob.try_items, (items,))
         by_count, by_length, reading = np.sum([x[1:] for x, _ in group], 0).tolist()
         yield _Trial(result, done, time.process_time() - started + reading, by_count, by_length)
         size *= 2
@@ -148,7 +146,7 @@ def _shuffled(records: list[Drawn]) -> list[Drawn]:
     return random.Random(0).sample(records, len(records))
 
 
-def _stored_bytes(job: ShardJob, results: list[pa.Table]) -> int:
+def _stored_bytes(job: ArticleJob, results: list[pa.Table]) -> int:
     """Saves the results in a temporary folder. Those with the same columns make one shard."""
     shards: dict[pa.Schema, list[pa.Table]] = {}
     for result in filter(len, results):

@@ -1,23 +1,24 @@
 """parse: from files or a corpus to trees, in one pass over each shard."""
 
+import logging
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import pyarrow as pa
 
 from rayem.core.errors import BadDocumentError, UsageError
 from rayem.core.table import EDU_TYPE, without_rows
-from rayem.core.tree import FIRST_FIELDS
+from rayem.extract.missing import describe_missing
 from rayem.formats.schemas import spelt
 from rayem.formats.tree_table import to_trees, write_table
 from rayem.formats.trees import PER_DOCUMENT, check_format, file_name, write_trees
+from rayem.jobs.bulk.articles import ArticleJob, languages_of, rejection
 from rayem.jobs.bulk.driver import run_shards
 from rayem.jobs.bulk.log import Summary
-from rayem.jobs.bulk.reading import Reader
 from rayem.jobs.bulk.stored import Done
-from rayem.jobs.bulk.worker import ShardJob, languages_of, rejection
+from rayem.jobs.bulk.text_reader import TextReader
 from rayem.jobs.executor import Executor
 from rayem.models.registry import Model
 from rayem.options import InputOptions, OutputOptions
@@ -25,15 +26,19 @@ from rayem.pipeline.annotation import warn_if_foreign
 from rayem.pipeline.parsing import Pipeline, Trees
 from rayem.pipeline.table import stored_columns, with_kept
 from rayem.storage.location import Location
+from rayem.storage.output import Output
 from rayem.text.preparer import Article, Preparer
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
-class Parsing(ShardJob):
+class Parsing(ArticleJob):
     title = "Parsing"
     model: Model | None
     format: str
     text: bool
+    fields: Sequence[str] = ()  # If an output names its trees' fields, new trees get only those.
 
     @cached_property
     def _pipeline(self) -> Pipeline:
@@ -71,10 +76,9 @@ class Parsing(ShardJob):
                 nameless.add(row)
         table = without_rows(table, nameless)
         done.languages = languages_of(table)
-        if self.stored_format < 3:  # An output keeps the fields that it began with.
-            table = table.select(
-                [f for f in FIRST_FIELDS if table[f].null_count < len(table) or f != "relations"]
-            )
+        done.without_relations = languages_of(table.filter(table["relations"].is_null()))
+        if self.fields:
+            table = table.select([f for f in self.fields if table[f].null_count < len(table)])
         return with_kept(
             table, [kept[k] for row, k in enumerate(trees.positions) if row not in nameless]
         )
@@ -98,6 +102,9 @@ class Parsing(ShardJob):
             return [file_name(id, self.format) for id, _ in done.sources]
         return [f"trees-{name}.{self.format}"]
 
+    def continuing(self, output: Output) -> Self:
+        return replace(super().continuing(output), fields=output.manifest.get("fields", ()))
+
     def reads(self) -> list[str]:
         return [self.model.folder] if self.model and self.model.folder else []
 
@@ -108,7 +115,7 @@ def parsing(
     check_format(format)
     if not text and format != "parquet":
         raise UsageError("--no-text is for --format parquet.")
-    reader = Reader.of(options, out)
+    reader = TextReader.of(options, out)
     own = {"model": model and model.identity, "format": format, "text": text}
     return Parsing(reader, reader.options.model_dump() | own, model, format, text)
 
@@ -118,6 +125,8 @@ def parse(
 ) -> Summary:
     summary, provenance = run_shards(job, "trees", inputs, writing, executor)
     warn_if_foreign(job.model, provenance)
+    if job.model is None and any(summary.without_relations.values()):
+        log.warning("%s", describe_missing(summary.without_relations))
     return summary
 
 

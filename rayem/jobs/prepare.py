@@ -7,11 +7,11 @@ from functools import cached_property
 import pyarrow as pa
 
 from rayem.core.table import to_table
+from rayem.jobs.bulk.articles import ArticleJob, languages_of
 from rayem.jobs.bulk.driver import run_shards
 from rayem.jobs.bulk.log import Summary
-from rayem.jobs.bulk.reading import Reader, absolute
 from rayem.jobs.bulk.stored import Done
-from rayem.jobs.bulk.worker import ShardJob, languages_of
+from rayem.jobs.bulk.text_reader import TextReader, absolute
 from rayem.jobs.executor import Executor
 from rayem.options import InputOptions, OutputOptions
 from rayem.storage.corpus import shard_bytes
@@ -20,7 +20,7 @@ from rayem.text.preparer import Article, Preparer, check
 
 
 @dataclass
-class Preparing(ShardJob):
+class Preparing(ArticleJob):
     title = "Preparing"
     annotating: InputOptions  # the user's options, or those that a model makes of them
 
@@ -58,7 +58,7 @@ def preparing(
     out: Location, options: InputOptions, annotating: InputOptions | None = None
 ) -> Preparing:
     annotating = absolute(annotating or options)
-    return Preparing(Reader.of(options, out), annotating.model_dump(), annotating)
+    return Preparing(TextReader.of(options, out), annotating.model_dump(), annotating)
 
 
 def prepare(

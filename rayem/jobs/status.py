@@ -26,7 +26,7 @@ def status(where: str) -> dict[str, Any]:
     folder = locate(where)
     manifest = read_manifest(folder)
     if manifest is None:
-        raise RayemError(f"{where} is no corpus, run or trees of rayem's.")
+        raise RayemError(f"{where} is no output of rayem's.")
     found = {"location": folder.uri, "kind": manifest["kind"], "state": _state(folder, manifest)}
     found |= manifest.get("progress", {})
     times: dict[str, Any] = {
@@ -78,6 +78,8 @@ def _state(folder: Location, manifest: dict[str, Any]) -> str:
         return "finished"
     if is_held(folder):
         return "running"
+    if manifest.get("shortfall"):
+        return "some trees have no relations"
     if manifest.get("finished"):
         return "too many rejected"
     progress = manifest.get("progress", {})

@@ -30,6 +30,10 @@ class ExtractOptions(Options):
         None, title="WORDS", description="Summarise each text in at most so many words."
     )
 
+    @property
+    def from_relations(self) -> bool:
+        return self.relations
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         budgets = [each for each in (self.passages, self.summary) if each is not None]

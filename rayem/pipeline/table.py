@@ -11,7 +11,8 @@ from rayem.core.batch import PARAGRAPH, SENTENCE, Batch
 from rayem.core.forest import preorder
 from rayem.core.labelled import LabelledTrees, class_of, fine_of, for_children, nuclearity_of
 from rayem.core.tree import kept_name
-from rayem.formats.tree_table import TYPES, kept_column
+from rayem.formats.kept_columns import kept_column
+from rayem.formats.tree_table import TYPES
 
 SCHEMA = pa.schema(TYPES)
 

@@ -14,6 +14,7 @@ from rayem.formats.schemas import Widening
 from rayem.formats.tree_table import parquet
 from rayem.formats.trees import PER_DOCUMENT, file_name, format_of
 from rayem.storage.location import Location, find
+from rayem.storage.nesting import refuse_inside_table
 from rayem.storage.output import FORMAT, MANIFEST, SUCCESS, mark_finished, read_manifest
 from rayem.storage.trees import load_trees
 
@@ -28,6 +29,7 @@ def export(
     """Writes these files, made from `trees`, in place of an earlier export of the same kind."""
     if any(entry.uri.startswith(f"{folder}/") for entry in find(trees)):
         raise UsageError(f"{folder} holds the trees to be read. Choose another folder for --out.")
+    refuse_inside_table(folder, trees)
     earlier = _earlier_files(trees, folder, manifest["kind"], overwrite)
     files = iter(files)
     first = list(islice(files, 1))  # Unreadable input fails here, before anything is removed.
@@ -81,7 +83,7 @@ def _earlier_files(trees: str, folder: Location, kind: str, overwrite: bool) -> 
 def _written(trees: str, manifest: Mapping[str, Any], names: list[str]) -> set[str]:
     if "files" in manifest:
         return set(manifest["files"])
-    # An export that was stopped, or that format 1 made, has no list. Its names are worked out.
+    # An export has no list until it is finished, so its names are worked out.
     format = manifest["converted_to"]
     if format in PER_DOCUMENT:
         return {file_name(tree.id, format) for tree in load_trees(trees)}

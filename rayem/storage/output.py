@@ -2,6 +2,7 @@
 
 import json
 import time
+import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -9,7 +10,7 @@ from hashlib import sha256
 from typing import Any
 
 from rayem.core.errors import RayemError
-from rayem.legacy.outputs import settings_of
+from rayem.legacy.outputs import settings_of, upgraded
 from rayem.storage import claim
 from rayem.storage.location import Location
 from rayem.storage.overwrite import WRITTEN, refuse_if_inside, written_files
@@ -19,6 +20,10 @@ MANIFEST, SUCCESS, REJECTED = "_manifest.json", "_SUCCESS", "_rejected.jsonl"
 REPORT_EVERY = 10.0  # seconds between updates of the progress that `rayem status` shows
 CLEARED = "cleared"  # the kind of an output while --overwrite removes its files
 START_OVER = "Use another --out, or --overwrite to start over."
+
+
+class ForeignManifestError(RayemError):
+    """Another tool has written a file with the name of our manifest."""
 
 
 def fingerprint(value: Any) -> str:
@@ -32,10 +37,10 @@ def read_manifest(folder: Location) -> dict[str, Any] | None:
     if not isinstance(manifest, dict) or not (
         isinstance(manifest.get("format"), int) and isinstance(manifest.get("kind"), str)
     ):
-        raise RayemError(f"{folder / MANIFEST} is not one of rayem's.")
+        raise ForeignManifestError(f"{folder / MANIFEST} is not one of rayem's.")
     if manifest["format"] > FORMAT:
         raise RayemError(f"{folder} was written by a later rayem: upgrade to read it.")
-    return manifest
+    return upgraded(manifest)
 
 
 class Output:
@@ -51,9 +56,7 @@ class Output:
 
     def save(self, **changes: Any) -> None:
         self._claim.check()
-        self.manifest.update(changes, updated=_now())
-        if "started" in self.manifest:  # Format 1 recorded no times to add to.
-            self.manifest["seconds"] = self.seconds
+        self.manifest.update(changes, updated=_now(), seconds=self.seconds)
         (self.folder / MANIFEST).write_json(self.manifest)
 
     def report(self, progress: Mapping[str, Any]) -> None:
@@ -114,7 +117,8 @@ def open_output(
             yield Output(folder, manifest, held)
         else:
             output = Output(folder, {"format": FORMAT, "kind": kind, "settings": settings}, held)
-            output.save(finished=False, started=_now())
+            # The id tells an output that has grown from one that was made anew in its place.
+            output.save(finished=False, started=_now(), id=uuid.uuid4().hex)
             yield output
 
 
@@ -153,7 +157,6 @@ def _check_same(
 ) -> None:
     if manifest["kind"] != kind:
         raise RayemError(f"{folder} holds another job's output ({manifest['kind']}). {START_OVER}")
-    # A setting that a later release added is not in an earlier manifest, and is no change.
     changed = [
         f"{name} was {_told(old)}, and is now {_told(settings.get(name))}"
         for name, old in settings_of(manifest, settings).items()

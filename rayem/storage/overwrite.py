@@ -7,7 +7,9 @@ from functools import lru_cache
 from typing import Any
 
 from rayem.core.errors import RayemError, UsageError
+from rayem.core.text import name_some
 from rayem.formats.trees import PER_DOCUMENT, file_name
+from rayem.legacy.outputs import unrecorded_files
 from rayem.storage.location import Entry, Location, find, locate
 
 _SHARD = r"\d{6,}(-\d{6,})?"
@@ -25,11 +27,12 @@ _RUN = (
     rf"|(_corpus|_dev)/({_CORPUS}|_manifest\.json|_SUCCESS|_claim\.json|\.lock)"
 )
 # The paths that each kind of job writes, beside its manifest. A new stored file needs a place here.
+# FORMAT stands for the job's --format.
 WRITTEN = {
     "corpus": _CORPUS,
-    "trees": rf"{_RECORDS}|trees-{_SHARD}\.\w+",
+    "trees": rf"{_RECORDS}|trees-{_SHARD}\.FORMAT",
     "run": _RUN,
-    "extraction": rf"{_RECORDS}|part-{_SHARD}\.(jsonl|parquet)",
+    "extraction": rf"{_RECORDS}|part-{_SHARD}\.FORMAT",
 }
 _DRAFT = r"(.*/)?\.[0-9a-f]{32}\.draft"  # a write to a disk that was cut off
 
@@ -37,7 +40,8 @@ _DRAFT = r"(.*/)?\.[0-9a-f]{32}\.draft"  # a write to a disk that was cut off
 def written_files(folder: Location, manifest: Mapping[str, Any]) -> list[str]:
     """The files of the job that this manifest describes, with those that name others last."""
     kinds = [WRITTEN[manifest["kind"]]] if manifest["kind"] in WRITTEN else WRITTEN.values()
-    pattern = re.compile("|".join([*kinds, _DRAFT]))
+    format = re.escape(str(manifest.get("settings", {}).get("format")))
+    pattern = re.compile("|".join([*kinds, _DRAFT]).replace("FORMAT", format))
     trees, names = set(document_files(folder, manifest)), []
     for entry in folder.walk():
         if entry.name in trees or pattern.fullmatch(entry.name):
@@ -48,7 +52,23 @@ def written_files(folder: Location, manifest: Mapping[str, Any]) -> list[str]:
                     "Remove the link, or use another --out."
                 )
             names.append(entry.name)
+    _refuse_unlisted(folder, manifest, names)
     return sorted(names, key=lambda name: name.startswith("_done/"))
+
+
+def _refuse_unlisted(folder: Location, manifest: Mapping[str, Any], names: list[str]) -> None:
+    """A finished job lists its results, so a file that is only named like one is the user's."""
+    if manifest.get("finished") and "shards" in manifest:
+        results = (name for name in names if re.match(rf"(shard|trees|part)-{_SHARD}\.", name))
+        listed = {
+            *(shard["name"] for shard in manifest["shards"]),
+            *document_files(folder, manifest),
+        }
+        if others := [name for name in results if name not in listed]:
+            raise RayemError(
+                f"{folder} holds {name_some(others, 3)}, which rayem did not write, but might "
+                "replace. Move it away, or use another --out."
+            )
 
 
 def refuse_if_inside(where: object, folder: Location, *, each_file: bool) -> None:
@@ -101,6 +121,4 @@ def document_files(folder: Location, manifest: Mapping[str, Any]) -> Iterator[st
         if re.fullmatch(rf"{_SHARD}\.json", entry.name):
             sources = locate(entry.uri).read_json()["sources"]
             yield from (file_name(id, format) for id, _ in sources)
-    if manifest["format"] == 1 and not manifest.get("finished"):
-        # Format 1 did not list a shard's files before writing them.
-        yield from (entry.name for entry in find(folder) if entry.name.endswith(f".{format}"))
+    yield from unrecorded_files(folder, manifest)

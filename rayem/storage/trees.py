@@ -3,9 +3,10 @@
 import io
 import logging
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from hashlib import sha256
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from rayem.core.errors import RayemError
 from rayem.core.text import name_some, printable
@@ -19,10 +20,17 @@ from rayem.formats.trees import (
     write_trees,
 )
 from rayem.storage.location import Location, find, locate
+from rayem.storage.nesting import Enclosing, outputs_above
 from rayem.storage.output import SUCCESS, read_manifest
 from rayem.storage.overwrite import document_files
 
 TREES_PER_FILE = 2000
+ALTERED = (
+    "is not what its job wrote. Run that command again to mend it, "
+    "or name this file by itself to read it as it is."
+)
+Unfinished = Literal["refuse", "warn", "take"]  # what to do with an output that has no _SUCCESS
+_OF_TREES = ("trees", "conversion")  # the kinds of output that hold trees
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +40,8 @@ class TreeFile(NamedTuple):
     name: str
     size: int
     stamp: str
-    sha256: str | None  # if a manifest lists one
+    sha256: str = ""  # if a manifest lists one
+    origin: str = ""  # the id of the output of parse that it belongs to
 
     def read(self) -> Iterator[Tree]:
         with io.BytesIO(self._checked()) if self.sha256 else locate(self.uri).open() as stream:
@@ -41,17 +50,14 @@ class TreeFile(NamedTuple):
     def _checked(self) -> bytes:
         data = locate(self.uri).read()
         if sha256(data).hexdigest() != self.sha256:
-            raise RayemError(
-                f"{self.uri} is not what its job wrote. Run that command again to mend it, "
-                "or name this file by itself to read it as it is."
-            )
+            raise RayemError(f"{self.uri} {ALTERED}")
         return data
 
 
-def load_trees(where: object) -> Iterator[Tree]:
+def load_trees(where: object, unfinished: Unfinished = "warn") -> Iterator[Tree]:
     """The trees of a file, folder or glob. In the last two, other files are passed over."""
     found = False
-    for file in files_of_trees(where):
+    for file in files_of_trees(where, unfinished):
         for tree in file.read():
             found = True
             yield tree
@@ -64,29 +70,52 @@ def no_trees(where: object) -> RayemError:
     return RayemError(f"{where}: no trees are there. Name a file or a folder of {known}.")
 
 
-def files_of_trees(where: object) -> list[TreeFile]:
+def files_of_trees(where: object, unfinished: Unfinished = "warn") -> Iterator[TreeFile]:
     """An output among them must have all the files that its manifest lists."""
-    location = locate(where)
+    location, above = locate(where), outputs_above()
     if entry := location.stat():
-        return [TreeFile(entry.uri, entry.name, entry.size, entry.stamp, None)]
-    entries = [entry for entry in find(where) if format_of(entry.name)]
-    checksums: dict[str, str | None] = {}
-    for folder in sorted({location.uri, *(entry.uri.rpartition("/")[0] for entry in entries)}):
-        checksums |= _listed(locate(folder))
-    return [TreeFile(e.uri, e.name, e.size, e.stamp, checksums.get(e.uri)) for e in entries]
+        yield TreeFile(entry.uri, entry.name, entry.size, entry.stamp)
+        return
+
+    @lru_cache(16)
+    def listed(folder: str) -> dict[str, str] | None:
+        return _listed(locate(folder), read_manifest(locate(folder)) or {}, unfinished)
+
+    listed(location.uri)  # It may have lost every one of its files.
+    for entry in (entry for entry in find(where) if format_of(entry.name)):
+        outputs, file = above(entry), TreeFile(entry.uri, entry.name, entry.size, entry.stamp)
+        if _are_derived(outputs, location):
+            continue
+        if outputs and ((own := listed(outputs[-1].uri)) is None or entry.uri in own):
+            checksum = (own or {}).get(entry.uri, "")
+            file = file._replace(sha256=checksum, origin=outputs[-1].manifest.get("id", ""))
+        yield file
 
 
-def _listed(folder: Location) -> dict[str, str | None]:
-    """The files that an output should have, each with its checksum if that is known."""
-    manifest = read_manifest(folder)
-    if manifest is None or manifest["kind"] not in ("trees", "conversion"):
+def _are_derived(outputs: list[Enclosing], named: Location) -> bool:
+    """Rows that were extracted into the folder are no trees, and a conversion would double them."""
+    kinds = [output.manifest["kind"] for output in outputs]
+    if len(kinds) > 1 and kinds[0] in _OF_TREES and outputs[0].uri.startswith(named.uri):
+        return True
+    return bool(outputs) and outputs[-1].is_nested and kinds[-1] not in _OF_TREES
+
+
+def _listed(
+    folder: Location, manifest: dict[str, Any], unfinished: Unfinished
+) -> dict[str, str] | None:
+    """The files of an output, each with its checksum or else "". An unfinished one lists none."""
+    if manifest.get("kind") not in _OF_TREES:
         return {}
     if not (folder / SUCCESS).exists():
-        log.warning("%s is unfinished, so trees may be missing. Run its command again.", folder)
+        told = f"{folder} is unfinished, so trees may be missing. Run its command again"
+        if unfinished == "refuse":
+            raise RayemError(f"{told}, or take the trees that it has with --allow-incomplete.")
+        if unfinished == "warn":
+            log.warning("%s.", told)
     if not manifest.get("finished", True):
-        return {}
-    listed = dict.fromkeys([*manifest.get("files", ()), *document_files(folder, manifest)])
-    listed |= {shard["name"]: shard.get("sha256") for shard in manifest.get("shards", ())}
+        return None
+    listed = dict.fromkeys([*manifest.get("files", ()), *document_files(folder, manifest)], "")
+    listed |= {shard["name"]: shard.get("sha256", "") for shard in manifest.get("shards", ())}
     if missing := sorted(listed.keys() - {entry.name for entry in folder.walk()}):
         names = printable(name_some(missing, 3))
         raise RayemError(f"{folder} has lost {names}. Run its command again to mend it.")

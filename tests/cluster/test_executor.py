@@ -9,7 +9,7 @@ import rayem
 from rayem.api.jobs import cluster
 from rayem.core.errors import RayemError
 from rayem.jobs.bulk.driver import run_shards
-from rayem.jobs.bulk.reading import Reader
+from rayem.jobs.bulk.text_reader import TextReader
 from rayem.jobs.executor import LostError
 from rayem.options import ClusterOptions, InputOptions, OutputOptions
 from rayem.storage.location import locate
@@ -54,7 +54,7 @@ def test_any_number_of_workers_gives_the_same_bytes(executor, tmp_path):
 def test_a_document_that_kills_its_worker_is_rejected_alone(executor, tmp_path):
     out = locate(tmp_path / "corpus")
     job, files = (
-        Fragile(Reader.of(InputOptions(), out), {}, InputOptions()),
+        Fragile(TextReader.of(InputOptions(), out), {}, InputOptions()),
         write_documents(tmp_path / "in", 4),
     )
     summary, _ = run_shards(job, "corpus", [str(files)], OutputOptions(max_rejected=1), executor)

@@ -1,18 +1,7 @@
 """Relations and main statements, and the job that extracts them."""
 
-import json
-
-import pyarrow.parquet as pq
-import pytest
-
 import rayem
 from rayem.core.document import Edu
-from rayem.extract.rows import Extraction
-from rayem.jobs import extract as job
-from rayem.jobs.executor import Executor
-from rayem.storage.location import locate
-from tests.inputs.files import jsonl
-from tests.servers import ROOT
 
 TEXT = "Mill shuts\r\n\r\nThe mill closed  because the\nriver rose.\tShe said\nthat it will open."
 
@@ -69,32 +58,3 @@ def test_the_main_statement_is_a_whole_sentence_and_no_headline_caption_or_datel
 def test_confidence_is_null_for_a_model_without_probabilities():
     assert all(0 < each < 1 for each in rayem.load().parse(TEXT).confidence)
     assert rayem.load(baseline="prior", annotator="rules").parse(TEXT).confidence is None
-
-
-@pytest.mark.parametrize("format", ["jsonl", "parquet"])
-def test_an_extraction_resumes_and_grows_with_its_trees(tmp_path, monkeypatch, format):
-    monkeypatch.setattr(job, "SHARD_BYTES", 1000)
-    rows = list(map(json.loads, (ROOT / "rayem/sample/dev.jsonl").read_text().splitlines()))
-    (tmp_path / "in").mkdir()
-
-    def extract(out):
-        wanted, folder = Extraction(main=True), locate(tmp_path / out)
-        return job.extract(str(tmp_path / "trees"), wanted, folder, format, False, Executor())
-
-    for day, number in enumerate([1, 0.5]):
-        lines = jsonl(row | {"n": number} for row in rows[3 * day : 3 * day + 3])
-        (tmp_path / f"in/{day}.jsonl").write_bytes(lines)
-        rayem.parse(
-            tmp_path / "in", tmp_path / "trees", keep_columns="n", shard_mb=0.001, workers=0
-        )
-        assert extract("grown") == 3 * (day + 1)
-    first, *_, last = sorted((tmp_path / "grown").glob("part-*"))
-    stamp = first.stat().st_mtime_ns
-    last.unlink()
-    assert extract("grown") == extract("fresh") == 6 and first.stat().st_mtime_ns == stamp
-    grown, fresh = (
-        {f.name: f.read_bytes() for f in (tmp_path / o).glob("part-*")} for o in ("grown", "fresh")
-    )
-    assert grown == fresh
-    if format == "parquet":
-        assert pq.read_table(tmp_path / "grown")["n"].to_pylist() == [1] * 3 + [0.5] * 3

@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 from rayem import RayemError
 from rayem.api.jobs import cluster
 from rayem.core.errors import Skipped
-from rayem.jobs.bulk import cutting, given_edus, reading, stdin
+from rayem.jobs.bulk import cutting, given_edus, stdin, text_reader
 from rayem.jobs.bulk.driver import run_shards
-from rayem.jobs.bulk.reading import Reader
+from rayem.jobs.bulk.text_reader import TextReader
 from rayem.options import ClusterOptions, InputOptions, OutputOptions
 from rayem.storage.location import locate
 from tests.archives import annotating, articles, content, ids, killed_after, news, parse, stopped_at
@@ -75,25 +75,25 @@ def test_trees_come_before_the_file_is_read_and_a_stopped_job_resumes(tmp_path, 
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_only_a_lost_part_is_made_again_and_a_change_is_refused(tmp_path, name, monkeypatch):
+def test_only_a_lost_part_is_made_again_and_a_change_is_refused(job, tmp_path, name, monkeypatch):
     monkeypatch.setattr(cutting, "STEP_SECONDS", 0)  # every step ends after one record
-    file, out = articles(tmp_path / name, news(range(100))), tmp_path / "out"
-    with stopped_at(70):
-        parse(file, out, shard_mb=0.0005)
+    file, out = job.write(tmp_path / name, news(range(100))), tmp_path / "out"
+    with stopped_at(70, job.working):
+        job.run(file, out, shard_mb=0.0005)
     whole = file.read_bytes()
-    articles(file, news(range(1, 101)))
+    job.write(file, news(range(1, 101)))
     with pytest.raises(RayemError, match=f"{name} has changed"):
-        parse(file, out)
+        job.run(file, out)
     file.write_bytes(whole)
-    parse(file, out)
+    job.run(file, out)
     os.utime(file, (1, 1))
-    (out / "trees-000000-000002.jsonl").unlink()
-    with annotating() as seen:
-        parse(file, out)
-    assert (ids(out), 0 < len(seen) < 25) == (list(range(100)), True)
-    articles(file, news([*range(99), 100]))
+    (out / f"{job.prefix}-000000-000002.jsonl").unlink()
+    with job.working() as seen:
+        job.run(file, out)
+    assert (job.ids(out), 0 < len(seen) < 25) == (list(range(100)), True)
+    job.write(file, news([*range(99), 100]))
     with pytest.raises(RayemError, match=f"{name} has changed"):
-        parse(file, out)
+        job.run(file, out)
 
 
 def test_parquet_with_a_huge_row_group_is_copied(tmp_path, monkeypatch):
@@ -136,13 +136,13 @@ def test_standard_input_gives_trees_while_its_writer_pauses(tmp_path, monkeypatc
 
 @pytest.mark.parametrize("shard_mb", [0.5, 0.0005])
 def test_records_that_are_no_article_are_counted_by_kind(tmp_path, monkeypatch, caplog, shard_mb):
-    read = reading.read_records
+    read = text_reader.read_records
 
     def crawl(*arguments):
         for record in read(*arguments):
             yield from (Skipped("request"), record if int(record.id) % 4 else Skipped("image"))
 
-    monkeypatch.setattr(reading, "read_records", crawl)
+    monkeypatch.setattr(text_reader, "read_records", crawl)
     file = articles(tmp_path / "a.jsonl.gz", news([*range(80), 1]))
     with caplog.at_level("INFO", "rayem"):
         found = parse(file, tmp_path / "out", shard_mb=shard_mb, dedupe=True)
@@ -195,7 +195,7 @@ def test_a_repair_that_is_killed_at_any_write_ends_with_each_document_once(tmp_p
 def test_on_ray_a_stream_stays_with_its_worker_and_outlives_it(tmp_path):
     for number, name in enumerate(["a.jsonl.gz", "b.jsonl.gz", "c.jsonl", "d.parquet"]):
         articles(tmp_path / "in" / name, news(range(100 * number, 100 * number + 100)))
-    reader = Reader.of(InputOptions(annotator="rules"), locate(tmp_path / "corpus"))
+    reader = TextReader.of(InputOptions(annotator="rules"), locate(tmp_path / "corpus"))
     with cluster(ClusterOptions(workers="2")) as executor:
         writing = OutputOptions(shard_mb=0.0004)
         run_shards(

@@ -1,6 +1,8 @@
 """No document is lost or doubled without a word, whatever happens to the input."""
 
 import gzip
+import itertools
+import shutil
 import zipfile
 from unittest.mock import patch
 
@@ -8,8 +10,9 @@ import pytest
 
 import rayem
 from rayem import RayemError
+from rayem.api import jobs
 from rayem.options import InputOptions
-from tests.archives import annotating, articles, content, ids, news, parse, snapshot
+from tests.archives import annotating, articles, content, ids, killed_after, news, parse, snapshot
 from tests.tiny_jobs import rejected
 
 SMALL, LARGE = 0.5, 0.001  # --shard-mb at which the test's files are small or large
@@ -22,25 +25,26 @@ def out(tmp_path):
 
 @pytest.mark.parametrize("shard_mb", [SMALL, LARGE])
 @pytest.mark.parametrize("name", ["a.jsonl.gz", "a.parquet"])
-def test_a_file_cut_short_fails_the_job_until_it_is_repaired(tmp_path, out, name, shard_mb):
-    file, whole = tmp_path / "in" / name, content(name, news(range(300)))
-    articles(tmp_path / "in/b.jsonl", news(range(300, 500)))
+def test_a_file_cut_short_fails_the_job_until_it_is_repaired(job, tmp_path, out, name, shard_mb):
+    file, whole = tmp_path / "in" / name, job.content(name, news(range(300)))
+    job.write(tmp_path / "in/b.jsonl", news(range(300, 500)))
     file.write_bytes(whole[: len(whole) * 2 // 3])
     for accept in (False, True, False):
         if accept:
-            assert parse(file.parent, out, allow_incomplete=True)["failed_files"] == 1
+            assert job.run(file.parent, out, allow_incomplete=True)["failed_files"] == 1
         else:
             with pytest.raises(RayemError, match=f"{name} could not be read to the end"):
-                parse(file.parent, out, shard_mb=shard_mb, max_rejected=1)
+                job.run(file.parent, out, shard_mb=shard_mb, max_rejected=1)
         assert (out / "_SUCCESS").exists() == accept
-    kept = len(ids(out)) - 200
-    assert kept > 100 if name.endswith(".gz") else kept == 0
+    kept = len(job.ids(out)) - 200
+    # A compressed file of trees is unpacked whole.
+    assert kept > 100 if (name, job.prefix) == ("a.jsonl.gz", "trees") else kept == 0
     assert [row["source"] for row in rejected(out)] == [str(file)]
 
     file.write_bytes(whole)
-    with annotating() as seen:
-        parse(file.parent, out, shard_mb=shard_mb)
-    assert (ids(out), rejected(out)) == (list(range(500)), [])
+    with job.working() as seen:
+        job.run(file.parent, out, shard_mb=shard_mb)
+    assert (job.ids(out), rejected(out)) == (list(range(500)), [])
     assert shard_mb == SMALL or len(seen) < 300 - kept + 40
 
 
@@ -88,24 +92,24 @@ def test_a_small_file_may_be_repaired_into_a_large_one(tmp_path, out):
 
 
 @pytest.mark.parametrize("shard_mb", [SMALL, LARGE])
-def test_rows_appended_during_the_work_are_parsed_by_the_next_run(tmp_path, out, shard_mb):
-    file, more = articles(tmp_path / "a.jsonl", news(range(60))), [content("", news([60, 61]))]
+def test_rows_appended_during_the_work_are_parsed_by_the_next_run(job, tmp_path, out, shard_mb):
+    file, more = job.write(tmp_path / "a.jsonl", news(range(60))), [job.content("", news([60, 61]))]
 
     def append(texts):
         with file.open("ab") as stream:
             stream.write(more.pop() if more else b"")
 
-    with annotating(append), pytest.raises(RayemError, match=r"a\.jsonl changed or vanished"):
-        parse(file, out, shard_mb=shard_mb)
+    with job.working(append), pytest.raises(RayemError, match=r"a\.jsonl changed or vanished"):
+        job.run(file, out, shard_mb=shard_mb)
     assert not (out / "_SUCCESS").exists()
-    parse(file, out, shard_mb=shard_mb)
-    assert ids(out) == list(range(62))
+    job.run(file, out, shard_mb=shard_mb)
+    assert job.ids(out) == list(range(62))
 
 
 @pytest.mark.parametrize("returns", [True, False])
-def test_a_file_that_is_briefly_missing_is_not_rejected(tmp_path, out, returns):
-    files = [articles(tmp_path / f"in/{k}.jsonl", news([k])) for k in range(3)]
-    away = tmp_path / "away"
+def test_a_file_that_is_briefly_missing_is_not_rejected(job, tmp_path, out, returns):
+    files = [job.write(tmp_path / f"in/{k}.jsonl", news([k])) for k in range(3)]
+    away, one_file = tmp_path / "away", 0.0001 if job.prefix == "trees" else 0.00004
 
     def move(texts):
         if "Mill 0" in texts[0]:
@@ -114,35 +118,35 @@ def test_a_file_that_is_briefly_missing_is_not_rejected(tmp_path, out, returns):
             away.rename(files[1])
 
     if not returns:
-        with annotating(move), pytest.raises(RayemError, match=r"1\.jsonl changed or vanished"):
-            parse(tmp_path / "in", out, shard_mb=0.0001, max_rejected=1)
-        assert ids(out) == [0, 2]
+        with job.working(move), pytest.raises(RayemError, match=r"1\.jsonl changed or vanished"):
+            job.run(tmp_path / "in", out, shard_mb=one_file, max_rejected=1)
+        assert job.ids(out) == [0, 2]
         away.rename(files[1])
-    with annotating(move):
-        parse(tmp_path / "in", out, shard_mb=0.0001)
-    assert ids(out) == [0, 1, 2]
+    with job.working(move):
+        job.run(tmp_path / "in", out, shard_mb=one_file)
+    assert job.ids(out) == [0, 1, 2]
 
 
 @pytest.mark.parametrize("error", [MemoryError(), RuntimeError("CUDA out of memory.")])
-def test_a_lack_of_memory_is_tried_again_and_rejects_nothing(tmp_path, out, error):
-    file, faults = articles(tmp_path / "a.jsonl", news([7])), [error] * 3
+def test_a_lack_of_memory_is_tried_again_and_rejects_nothing(job, tmp_path, out, error):
+    file, faults = job.write(tmp_path / "a.jsonl", news([7])), [error] * 3
 
     def fail(texts):
         if faults:
             raise faults.pop()
 
-    with annotating(fail):
+    with job.working(fail):
         with pytest.raises(RayemError, match="memory or GPU failed"):
-            parse(file, out, max_rejected=1)
-        assert parse(file, out)["rejected"] == 0
-    assert (ids(out), faults) == ([7], [])
+            job.run(file, out, max_rejected=1)
+        assert job.run(file, out)["rejected"] == 0
+    assert (job.ids(out), faults) == ([7], [])
 
 
 @pytest.mark.parametrize("shard_mb", [SMALL, LARGE])
-def test_a_renamed_or_deleted_input_is_refused_by_name(tmp_path, out, shard_mb, caplog):
-    files = articles(tmp_path / "in/a.jsonl", news(range(50))).parent
-    articles(files / "b.jsonl", news([50]))
-    parse(files, out, shard_mb=shard_mb)
+def test_a_renamed_or_deleted_input_is_refused_by_name(job, tmp_path, out, shard_mb, caplog):
+    files = job.write(tmp_path / "in/a.jsonl", news(range(50))).parent
+    job.write(files / "b.jsonl", news([50]))
+    job.run(files, out, shard_mb=shard_mb)
     before = snapshot(out)
     for change in (
         lambda: (files / "a.jsonl").rename(files / "c.jsonl"),
@@ -150,21 +154,21 @@ def test_a_renamed_or_deleted_input_is_refused_by_name(tmp_path, out, shard_mb, 
     ):
         change()
         with pytest.raises(RayemError, match=r"a\.jsonl has left the input"):
-            parse(files, out)
+            job.run(files, out)
         assert snapshot(out) == before
-    articles(files / "d.jsonl", news([51]))
-    parse(files, out, allow_incomplete=True)
-    assert (ids(out), "a.jsonl has left" in caplog.text) == (list(range(52)), True)
+    job.write(files / "d.jsonl", news([51]))
+    job.run(files, out, allow_incomplete=True)
+    assert (job.ids(out), "a.jsonl has left" in caplog.text) == (list(range(52)), True)
 
 
-def test_a_link_to_nothing_fails_the_job_until_its_file_is_there(tmp_path, out):
-    files = articles(tmp_path / "in/a.jsonl", news([0])).parent
+def test_a_link_to_nothing_fails_the_job_until_its_file_is_there(job, tmp_path, out):
+    files = job.write(tmp_path / "in/a.jsonl", news([0])).parent
     (files / "b.jsonl").symlink_to(tmp_path / "b.jsonl")
     with pytest.raises(RayemError, match="a link to nothing"):
-        parse(files, out, max_rejected=1)
-    articles(tmp_path / "b.jsonl", news([1]))
-    parse(files, out)
-    assert ids(out) == [0, 1]
+        job.run(files, out, max_rejected=1)
+    job.write(tmp_path / "b.jsonl", news([1]))
+    job.run(files, out)
+    assert job.ids(out) == [0, 1]
 
 
 def test_hidden_files_are_named_and_links_that_loop_are_passed_over(tmp_path, caplog):
@@ -207,3 +211,73 @@ def test_an_option_of_a_later_release_redoes_nothing(tmp_path, out):
     assert seen == []
     with pytest.raises(RayemError, match="begun without --title-column"):
         parse(file, out, title_column="odd")
+
+
+@pytest.mark.parametrize("shard_mb", [SMALL, LARGE])
+@pytest.mark.parametrize("damage", [b"", b"{}", None])
+def test_only_a_damaged_result_is_made_again(job, tmp_path, out, damage, shard_mb):
+    job.run(job.write(tmp_path / "in/a.jsonl", news(range(60))).parent, out, shard_mb=shard_mb)
+    job.write(tmp_path / "in/b.jsonl", news([60]))
+    job.run(tmp_path / "in", out)
+    first = min(out.glob(f"{job.prefix}-*"))
+    sound, own = first.read_bytes(), first.with_suffix(".coded.xlsx")
+    own.write_text("mine")
+    first.unlink() if damage is None else first.write_bytes(damage)
+    with job.working() as seen:
+        job.run(tmp_path / "in", out)
+    assert (first.read_bytes(), own.read_text()) == (sound, "mine")
+    assert len(seen) == sound.count(b"\n") < 61
+
+
+@pytest.mark.parametrize("shard_mb", [SMALL, LARGE])
+def test_an_output_grows_with_its_input_and_refuses_any_other(job, tmp_path, out, shard_mb):
+    files = job.write(tmp_path / "in/a.jsonl", news(range(50))).parent
+    job.run(files, out, shard_mb=shard_mb)
+    job.write(files / "b.jsonl", news([60, 61]))
+    with job.working() as seen:
+        job.run(files, out)
+    assert len(seen) == 2
+    job.write(files / "a.jsonl", news(range(60)))
+    job.run(files, out)
+    with pytest.raises(RayemError, match="which is not named"):
+        job.run(job.write(tmp_path / "other.jsonl", news([99])), out)
+    job.write(files / "a.jsonl", news(range(100, 160)))
+    with pytest.raises(RayemError, match=r"a\.jsonl has changed"):
+        job.run(files, out)
+    assert job.ids(out) == list(range(62))
+
+
+def test_the_documents_of_a_gone_file_outlast_the_growth_of_its_neighbour(job, tmp_path, out):
+    files = job.write(tmp_path / "in/a.jsonl", news([0])).parent
+    job.write(files / "b.jsonl", news([1]))
+    job.run(files, out)
+    (files / "a.jsonl").unlink()
+    job.write(files / "b.jsonl", news([1, 2]))
+    with pytest.raises(RayemError, match="Put it back"):
+        job.run(files, out, allow_incomplete=True)
+    assert job.ids(out) == [0, 1]
+
+
+def test_a_job_that_is_killed_at_any_write_ends_with_each_document_once(job, tmp_path, out):
+    files, options = tmp_path / "in", {"shard_mb": LARGE, "format": "parquet"}
+    job.run(job.write(files / "a.jsonl", news(range(3))).parent, tmp_path / "before", **options)
+    job.write(files / "a.jsonl", news(range(5)))
+    job.write(files / "b.jsonl", news(range(5, 50)))
+    for writes in itertools.count(1, 2):
+        shutil.copytree(tmp_path / "before", out)
+        with killed_after(writes) as killed:
+            job.run(files, out, **options)
+        job.run(files, out, **options)
+        assert job.ids(out) == list(range(50)), writes
+        shutil.rmtree(out)
+        if not killed:
+            break
+    assert writes > 10
+
+
+@pytest.mark.parametrize("format", ["jsonl", "rs3"])
+def test_what_other_jobs_made_of_an_input_folder_is_no_input(tmp_path, format):
+    files = articles(tmp_path / "in/a.jsonl", news(range(3))).parent
+    parse(files, files / "first", format=format)
+    jobs.extract(files / "first", files / "rows", main=True, workers=0)
+    assert parse(files, files / "second")["documents"] == 3

@@ -1,5 +1,6 @@
 """--overwrite removes only what its job wrote, and only when the new job can start."""
 
+import itertools
 import json
 from functools import partial
 from unittest.mock import patch
@@ -9,7 +10,7 @@ import pytest
 import rayem
 from rayem import RayemError
 from rayem.storage.local import LocalLocation
-from tests.archives import articles, ids, news, parse, snapshot
+from tests.archives import articles, ids, killed_after, news, parse, snapshot
 from tests.tiny_jobs import TINY, write_documents
 
 NOTES = ["notes.txt", "mine/trees-000000.jsonl", "gold.rs3", "_done/notes.txt", "trees-old.jsonl"]
@@ -18,6 +19,11 @@ NOTES = ["notes.txt", "mine/trees-000000.jsonl", "gold.rs3", "_done/notes.txt", 
 @pytest.fixture
 def paths(tmp_path):
     return articles(tmp_path / "in/a.jsonl", news(range(6))).parent, tmp_path / "out"
+
+
+@pytest.fixture
+def job_paths(job, tmp_path):
+    return job.write(tmp_path / "in/a.jsonl", news(range(6))).parent, tmp_path / "out"
 
 
 def add_notes(folder, names):
@@ -43,11 +49,44 @@ def refused(folder, match, job):
         {"format": 99, "kind": "trees", "settings": {}},
     ],
 )
-def test_another_tools_folder_is_left_alone(paths, manifest):
-    files, out = paths
+def test_another_tools_folder_is_left_alone(job, job_paths, manifest):
+    files, out = job_paths
     add_notes(out, ["trees-000000.jsonl"])
     (out / "_manifest.json").write_text(json.dumps(manifest))
-    refused(out, "rayem|no output of", lambda: parse(files, out, overwrite=True))
+    refused(out, "rayem|no output of|another command", lambda: job.run(files, out, overwrite=True))
+
+
+def test_a_file_that_is_named_like_a_result_is_never_removed(job, job_paths):
+    files, out = job_paths
+    job.run(files, out)
+    [result] = out.glob(f"{job.prefix}-*")
+    own = [f"{result.stem}.{suffix}" for suffix in ("xlsx", "csv", "coded.jsonl")]
+    add_notes(out, own)
+    job.run(files, out, format="parquet", overwrite=True)
+    assert ([(out / name).read_text() for name in own], result.exists()) == (["mine"] * 3, False)
+    add_notes(out, [f"{job.prefix}-000007.parquet"])
+    refused(out, "did not write", lambda: job.run(files, out, overwrite=True))
+
+
+def test_a_job_that_can_have_no_result_removes_nothing(job, job_paths):
+    files, out = job_paths
+    job.run(files, out)
+    (files / "a.jsonl").write_text('{"title": "Nothing here"}\n')
+    refused(out, "left as it is", lambda: job.run(files, out, overwrite=True))
+    refused(out, "inside --out", lambda: job.run(out, out, overwrite=True))
+
+
+def test_starting_over_may_be_killed_at_any_write(job, job_paths):
+    files, out = job_paths
+    for writes in itertools.count(1, 2):
+        job.run(files, out, shard_mb=0.0001, overwrite=True)
+        with killed_after(writes) as killed:
+            job.run(files, out, format="parquet", overwrite=True)
+        job.run(files, out, format="parquet", overwrite=True)
+        assert (job.ids(out), list(out.glob("*-*.jsonl"))) == (list(range(6)), []), writes
+        if not killed:
+            break
+    assert writes > 10
 
 
 @pytest.mark.parametrize("format", ["jsonl", "rs3"])
@@ -63,12 +102,12 @@ def test_the_users_own_files_stay_and_the_old_results_go(paths, tmp_path, format
     assert [path.name for path in out.glob(f"*0.{format}")] == []
 
 
-def test_nothing_is_removed_through_a_link(paths, tmp_path):
-    files, out = paths
-    parse(files, out)
+def test_nothing_is_removed_through_a_link(job, job_paths, tmp_path):
+    files, out = job_paths
+    job.run(files, out)
     (out / "_done").rename(tmp_path / "moved")
     (out / "_done").symlink_to(tmp_path / "moved")
-    refused(tmp_path, "_done is a link", lambda: parse(files, out, overwrite=True))
+    refused(tmp_path, "_done is a link", lambda: job.run(files, out, overwrite=True))
 
 
 @pytest.mark.parametrize("way", ["file", "folder", "output", "edus"])

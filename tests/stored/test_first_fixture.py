@@ -7,7 +7,7 @@ import pytest
 
 import rayem
 from rayem.core.errors import UsageError
-from rayem.core.tree import LATER_FIELDS
+from rayem.core.tree import OPTIONAL_FIELDS
 from rayem.jobs.status import status
 from rayem.storage import output
 from rayem.storage.location import locate
@@ -29,7 +29,7 @@ def test_a_stored_model_gives_the_stored_trees_of_a_stored_corpus(root, recipe, 
     assert [(tree.id, len(tree.edus)) for tree in stored] == [("d0", 2), ("d1", 9), ("d2", 4)]
     rayem.parse(f"{root}/corpus", tmp_path / "trees", model=f"{root}/{recipe}", workers=0)
     found = rayem.read_trees(tmp_path / "trees")
-    assert [replace(tree, **dict.fromkeys(LATER_FIELDS)) for tree in found] == stored
+    assert [replace(tree, **dict.fromkeys(OPTIONAL_FIELDS)) for tree in found] == stored
 
 
 def test_a_stored_run_of_a_retired_recipe_opens_but_trains_no_further(root):

@@ -10,7 +10,7 @@ import pytest
 from safetensors.numpy import load
 
 import rayem
-from rayem.core.tree import LATER_FIELDS
+from rayem.core.tree import OPTIONAL_FIELDS
 from rayem.storage.location import find, locate
 from tests.servers import ROOT
 from tests.stored.make import run_night, upload
@@ -52,7 +52,7 @@ def resume(root, commands, caplog):
 
 def trees(where):
     """Without the fields that earlier formats lack."""
-    return [replace(tree, **dict.fromkeys(LATER_FIELDS)) for tree in rayem.read_trees(where)]
+    return [replace(tree, **dict.fromkeys(OPTIONAL_FIELDS)) for tree in rayem.read_trees(where)]
 
 
 def body(tree):

@@ -1,1 +1,1 @@
-"""Planning, doing and recording the work of prepare and parse, shard by shard."""
+"""The engine of prepare, parse and extract: it plans, does, records and resumes their shards."""

@@ -1,11 +1,10 @@
 """What can be found wrong with a job before any work is done or any file is removed."""
 
 import io
-import json
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, BinaryIO
 
 from rayem.core.errors import RayemError, Rejection, UsageError
 from rayem.core.settings import unknown
@@ -19,9 +18,9 @@ from rayem.jobs.bulk.worker import ShardJob
 from rayem.options import InputOptions
 from rayem.storage.corpus import Provenance, open_corpus
 from rayem.storage.location import Location, locate
+from rayem.storage.nesting import refuse_inside_table
 from rayem.storage.output import START_OVER, Output
 from rayem.storage.overwrite import refuse_if_inside
-from rayem.text.preparer import Article
 
 MOST_REJECTED = 1000  # before the first good document
 MANY_ROWS = 100_000
@@ -37,6 +36,7 @@ def check_inputs(inputs: Sequence[str], options: InputOptions, out: Location) ->
     corpora = [open_corpus(locate(where)) for where in named]
     for where in named:
         refuse_if_inside(where, out, each_file=False)
+        refuse_inside_table(out, where)
         next(files_of(where), None)
     if corpora and all(corpora):
         for name in ("sample", "dedupe", "where", "resegment"):
@@ -47,15 +47,6 @@ def check_inputs(inputs: Sequence[str], options: InputOptions, out: Location) ->
 
 def locations_read(inputs: Sequence[str], options: InputOptions) -> list[str | None]:
     return [*(where for where in inputs if where != STDIN), options.edus, options.annotator_model]
-
-
-def check_new_options(output: Output, settings: Mapping[str, Any]) -> None:
-    """An option that came after the output was begun must have its default."""
-    defaults = json.loads(json.dumps(InputOptions().model_dump()))
-    for name, value in json.loads(json.dumps(settings)).items():
-        if name not in output.manifest["settings"] and value != defaults.get(name, value):
-            flag = f"--{name.replace('_', '-')}"
-            raise RayemError(f"{output.folder} was begun without {flag}. {START_OVER}")
 
 
 def check_roots(output: Output, inputs: Sequence[str]) -> list[str]:
@@ -87,7 +78,11 @@ def check_columns(job: ShardJob, inputs: Sequence[str], stdin: StandardInput | N
     options = job.reader.options
     missing = {c.column for c in options.conditions} - {LANGUAGE} | {*options.kept.values()}
     seen: set[str] = set()
-    for count, _ in enumerate(_items(job, inputs, stdin, seen) if missing else (), 1):
+
+    def read(stream: BinaryIO, file: InputFile) -> Iterator[Item]:
+        return read_file(File(stream, file.name, file.source, options, seen=seen))
+
+    for count, _ in enumerate(_items(job, inputs, stdin, read) if missing else (), 1):
         if not (missing := {name for name in missing if not find_column(name, seen)}):
             return
         if count == MANY_ROWS:
@@ -99,13 +94,11 @@ def check_columns(job: ShardJob, inputs: Sequence[str], stdin: StandardInput | N
 def check_result(job: ShardJob, inputs: Sequence[str], stdin: StandardInput | None) -> None:
     """For --overwrite, which removes nothing until the job has shown that it can make a result."""
     job.fetch()
-    files = (file for where in inputs if where != STDIN for file in files_of(where, job.reader.out))
-    if any(file.corpus for file in files):
+    if any(file.corpus for where in inputs if where != STDIN for file in job.reader.files(where)):
         return
     rejected = []
-    for item, given in _items(job, inputs, stdin, None):
-        found = job.try_item(item, given)
-        if isinstance(found, Article):
+    for item, given in _items(job, inputs, stdin, job.reader.read):
+        if (found := job.try_item(item, given)) is True:
             return
         if isinstance(found, Rejection):
             rejected.append(f"{found.source}: {found.reason}")
@@ -116,11 +109,13 @@ def check_result(job: ShardJob, inputs: Sequence[str], stdin: StandardInput | No
 
 
 def _items(
-    job: ShardJob, inputs: Sequence[str], stdin: StandardInput | None, seen: set[str] | None
-) -> Iterator[tuple[Item, Input]]:
-    out, options = job.reader.out, job.reader.options
+    job: ShardJob,
+    inputs: Sequence[str],
+    stdin: StandardInput | None,
+    read: Callable[[BinaryIO, InputFile], Iterable[Any]],
+) -> Iterator[tuple[Any, Input]]:
     piped = [InputFile(STDIN, STDIN, "stdin", 0, STDIN)] if stdin else []
-    named = (file for where in inputs if where != STDIN for file in files_of(where, out))
+    named = (file for where in inputs if where != STDIN for file in job.reader.files(where))
     for file in chain(piped, named):
         if file.stamp and not file.corpus:
             with (
@@ -128,5 +123,5 @@ def _items(
                 if stdin and file in piped
                 else locate(file.uri).open() as stream
             ):
-                for item in read_file(File(stream, file.name, file.source, options, seen=seen)):
+                for item in read(stream, file):
                     yield item, Input(file)

@@ -10,18 +10,17 @@ import uuid
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from typing import BinaryIO, Literal
+from typing import Any, BinaryIO, Literal
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from rayem.core.document import Record
-from rayem.inputs.table import format_of, unpacked
+from rayem.core.errors import Rejection, Skipped
+from rayem.inputs.table import unpacked
 from rayem.jobs.bulk.listing import ChangedError, InputFile
-from rayem.jobs.bulk.reading import Item, digest, encode, read_items, write_copy
-from rayem.jobs.bulk.shard import TEXT_PER_BYTE, Part, Shard
-from rayem.options import InputOptions
-from rayem.storage.location import Location, locate
+from rayem.jobs.bulk.reading import Item, Reader, digest, write_copy
+from rayem.jobs.bulk.shard import Part, Shard
+from rayem.storage.location import locate
 
 STEP_SECONDS = 1.0  # so that no step comes near --task-timeout
 MOST_RECORDS = 20_000  # in a part
@@ -35,8 +34,8 @@ Parts = Iterator[tuple[Part, bytes] | None]
 class Cutter:
     """The large files that one worker has open."""
 
-    def __init__(self, options: InputOptions, out: Location) -> None:
-        self._options, self._out, self._id = options, out, uuid.uuid4().hex
+    def __init__(self, reader: Reader[Any]) -> None:
+        self._reader, self._out, self._id = reader, reader.out, uuid.uuid4().hex
         self._open: dict[tuple[str, Part | None], Parts] = {}
 
     def open_files(self) -> tuple[str, list[tuple[str, Part | None]]]:
@@ -46,7 +45,7 @@ class Cutter:
     def step(self, shard: Shard, after: Part | None, size: int, most_copies: int) -> list[Part]:
         """The next parts. There may be none yet, while a stream is read up to `after` again."""
         parts = self._open.pop((shard.name, after), None)
-        parts = parts or cut_file(shard.file, self._options, size, after)
+        parts = parts or cut_file(shard.file, self._reader, size, after)
         deadline, found, writes = time.monotonic() + STEP_SECONDS, [], []
         with ThreadPoolExecutor(8) as threads:
             for cut in parts:
@@ -64,38 +63,38 @@ class Cutter:
         return found
 
 
-def cut_file(file: InputFile, options: InputOptions, size: int, after: Part | None) -> Parts:
+def cut_file(file: InputFile, reader: Reader[Any], size: int, after: Part | None) -> Parts:
     try:
         stream = locate(file.uri).open()
     except FileNotFoundError:
         raise ChangedError.of(file) from None
     with stream:
-        kind = after.kind if after else _choose(stream, file, options)
+        kind = after.kind if after else _choose(stream, file, reader)
         stream.seek(0)
         if kind == "bytes":
-            yield from _cut_lines(stream, file, options, size, after)
+            yield from _cut_lines(stream, file, reader, size, after)
         else:
-            yield from cut_records(stream, file, options, size, after, kind)
+            yield from cut_records(stream, file, reader, size, after, kind)
 
 
 def cut_records(
     stream: BinaryIO,
     file: InputFile,
-    options: InputOptions,
+    reader: Reader[Any],
     size: int,
     after: Part | None = None,
     kind: Literal["rows", "copy"] = "copy",
 ) -> Parts:
     number, start = (after.number + 1, after.next_start) if after else (0, 0)
     first = start if kind == "rows" else 0
-    held: list[Item] = []
+    held: list[Item[Any]] = []
     load = 0.0
 
     def part(*, last: bool) -> tuple[Part, bytes]:
-        data, end = encode(held), start + len(held)
+        data, end = reader.encode(held), start + len(held)
         return Part(number, kind, start, end, end, 0, 0, digest(data), file.stamp, last), data
 
-    for position, item in enumerate(read_items(stream, file, options, first + 1), first):
+    for position, item in enumerate(reader.read(stream, file, first + 1), first):
         if load >= size or len(held) == MOST_RECORDS:
             yield part(last=False)
             number, start, held, load = number + 1, position, [], 0.0
@@ -103,13 +102,13 @@ def cut_records(
             yield None
         if position >= start:
             held.append(item)
-            if isinstance(item, Record):
-                load += len(item.text) * TEXT_PER_BYTE.get(item.kind, 1)
+            if not isinstance(item, Rejection | Skipped | None):
+                load += reader.length(item)
     yield part(last=True)
 
 
 def _cut_lines(
-    stream: BinaryIO, file: InputFile, options: InputOptions, size: int, after: Part | None
+    stream: BinaryIO, file: InputFile, reader: Reader[Any], size: int, after: Part | None
 ) -> Parts:
     """Ranges of whole lines. Lines are counted, since a row's source names its line."""
     number, start, line = (
@@ -118,7 +117,7 @@ def _cut_lines(
     stream.seek(start)
     # In Latin-1 a character is a byte, and the text layer knows all three line ends.
     text = io.TextIOWrapper(stream, "latin-1", newline="")
-    longest = 4 * (options.max_document_bytes + 2)  # the reader refuses a line of which it has this
+    longest = 4 * (reader.options.max_document_bytes + 2)  # The reader refuses so long a line.
     last = False
     while not last:
         lines = rest = text.read(size - 1) + text.readline(longest)
@@ -135,11 +134,11 @@ def _cut_lines(
 
 
 def _choose(
-    stream: BinaryIO, file: InputFile, options: InputOptions
+    stream: BinaryIO, file: InputFile, reader: Reader[Any]
 ) -> Literal["bytes", "rows", "copy"]:
     """A file that does not look like its name is copied, so that its reader sees all of it."""
-    format = None if unpacked(file.name)[1] else format_of(file.name, options)
-    if format == "jsonl" and "\n".encode(options.encoding) == b"\n":
+    format = None if unpacked(file.name)[1] else reader.format_of(file)
+    if format == "jsonl" and "\n".encode(reader.options.encoding) == b"\n":
         line = stream.readline(1 << 20).removeprefix(b"\xef\xbb\xbf").strip()
         if line.startswith(b"{") and line.endswith(b"}"):
             return "bytes"

@@ -1,4 +1,4 @@
-"""The driver of prepare and parse: it plans the shards, and has workers do those not yet done."""
+"""The driver of a bulk job: it plans the shards, and has workers do those not yet done."""
 
 import logging
 from collections.abc import Iterator, Sequence
@@ -10,21 +10,20 @@ from itertools import chain, islice
 from rayem.core.text import counted
 from rayem.jobs.bulk import checks
 from rayem.jobs.bulk.large import LargeFiles
-from rayem.jobs.bulk.listing import STDIN, files_of, list_inputs
+from rayem.jobs.bulk.listing import STDIN, files_of
 from rayem.jobs.bulk.log import ShardLog, Summary
 from rayem.jobs.bulk.outcome import conclude, unify_shard_schemas
 from rayem.jobs.bulk.plan import Plan
-from rayem.jobs.bulk.reading import copy_name
 from rayem.jobs.bulk.shard import Part, Shard
 from rayem.jobs.bulk.stdin import StandardInput
 from rayem.jobs.bulk.stored import Done, Stored
 from rayem.jobs.bulk.work import Work
 from rayem.jobs.bulk.worker import ShardJob
 from rayem.jobs.executor import Executor
+from rayem.legacy.outputs import copied_parts, upgrade_records
 from rayem.options import OutputOptions
 from rayem.storage.corpus import Provenance
-from rayem.storage.output import MANIFEST, Output, open_output, read_manifest
-from rayem.text import preparer
+from rayem.storage.output import MANIFEST, open_output, read_manifest
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +36,7 @@ def run_shards(
     corpora = checks.check_inputs(inputs, options, out)
     begun = None if writing.overwrite else read_manifest(out)
     size = (begun or {}).get("part_bytes", writing.shard_bytes)
-    stdin = StandardInput(options, size) if STDIN in inputs else None
+    stdin = StandardInput(job.reader, size) if STDIN in inputs else None
     if not (begun and "inputs" in begun):
         checks.check_columns(job, inputs, stdin)
     opening = open_output(
@@ -49,25 +48,24 @@ def run_shards(
         check=partial(check_can_start, job, inputs, executor, stdin),
     )
     with opening as output:
-        checks.check_new_options(output, job.settings)
-        job = _as_begun(job, output)
-        roots = checks.check_roots(output, inputs)
-        checks.check_edu_files(out, job.reader.edu_files.values())
+        job, roots = job.continuing(output), checks.check_roots(output, inputs)
+        job.check_input()
+        upgrade_records(output)
         if stdin:
             stdin.attach(output)
         stored, shard_log = Stored(out, job.results), ShardLog(out)
-        plan = Plan(output, stored, options, writing)
-        added = plan.update(list_inputs(inputs, out, stdin.file if stdin else None))
+        plan = Plan(output, stored, job.reader, writing)
+        added = plan.update(job.reader.inputs(inputs, stdin.file if stdin else None))
         output.save(inputs=roots, part_bytes=size, last_change=plan.last_change)
         _recover(job, plan, stored, shard_log)
-        large = LargeFiles(stored, shard_log, job.reader.options, size, stdin)
-        copied = _add_large_files(large, plan, stored, shard_log)
-        _do(Work(job, output, plan, stored, shard_log, large, executor, copied), inputs, added)
+        large = LargeFiles(stored, shard_log, job.reader, size, stdin)
+        held = _add_large_files(large, plan, stored, shard_log)
+        _do(Work(job, output, plan, stored, shard_log, large, executor, held), inputs, added)
         large.record_ended()
         stored.delete_copies()
         if job.settings.get("format") == "parquet":
             unify_shard_schemas(shard_log, output, job.write)
-        return shard_log.summary, conclude(shard_log, output, writing, corpora)
+        return shard_log.summary, conclude(job, shard_log, output, writing, corpora)
 
 
 def check_can_start(
@@ -76,16 +74,6 @@ def check_can_start(
     """Make a document and reach the cluster, which is too slow to do except for --overwrite."""
     checks.check_result(replace(job), inputs, stdin)
     executor.expect(small=True, memory=job.memory())
-
-
-def _as_begun(job: ShardJob, output: Output) -> ShardJob:
-    """Fingerprints use the stored settings, so that options of a later release change none."""
-    settings = output.manifest["settings"]
-    options = job.reader.options.model_copy(
-        update={"page_columns": settings.get("page_columns", False)}
-    )
-    reader = replace(job.reader, options=options)
-    return replace(job, reader=reader, settings=settings, stored_format=output.manifest["format"])
 
 
 def _do(work: Work, inputs: Sequence[str], added: int) -> None:
@@ -100,12 +88,11 @@ def _do(work: Work, inputs: Sequence[str], added: int) -> None:
     if work.shard_log.finished:
         log.info("Continuing %s: %s, %s.", out, finished, counted(added, "new file"))
     files = (given.file for shard in chain(work.waiting(), work.large) for given in shard.inputs)
-    if any(not file.corpus and preparer.needs_annotator(file.name, options) for file in files):
-        work.job.check_annotator()
-    work.job.fetch()
+    work.job.get_ready(files)
     # Every node looks for one file of each input and of the output.
-    named = [where for where in (*inputs[:100], options.edus) if where and where != STDIN]
-    paths = [file.uri for where in named for file in islice(files_of(where), 1)]
+    named = (work.job.reader.files(where) for where in inputs[:100] if where != STDIN)
+    edus = [files_of(options.edus)] if options.edus else []
+    paths = [file.uri for listed in chain(named, edus) for file in islice(listed, 1)]
     small = len(first) == 1 and first[0].kind != "large"
     paths.append((out / MANIFEST).uri)
     work.executor.expect(small=small, paths=paths, memory=work.job.memory())
@@ -131,32 +118,21 @@ def _recover(job: ShardJob, plan: Plan, stored: Stored, shard_log: ShardLog) -> 
 def _add_large_files(
     large: LargeFiles, plan: Plan, stored: Stored, shard_log: ShardLog
 ) -> dict[str, dict[str, Shard]]:
-    """Add the files that have parts to come. Returns the parts that format 1 copied, by file."""
-    copied = {}
+    """Add the files that have parts to come. Returns, by file, the parts that are cut already."""
+    held = {}
     for shard in (shard for shard in plan if shard.kind == "large"):
-        record = stored.split_record(shard.name)
-        if record and len(shard_log.parts_of(shard.name)) == record["parts"]:
+        record, finished = stored.split_record(shard.name), shard_log.parts_of(shard.name)
+        if record and len(finished) == record["parts"]:
             continue
-        format_1 = record and "failed" not in record
-        if record and format_1 and (parts := _copies(shard, record["parts"], stored, shard_log)):
-            copied[shard.name] = {part.name: part for part in parts}
+        if names := record and copied_parts(stored.out, shard.name, record, shard_log.finished):
+            held[shard.name] = {name: Shard(name, "part", shard.inputs) for name in names}
         elif shard.name not in plan.gone:
+            # Cutting cannot go on after a part whose place in the file is unknown.
+            for name in (name for name in finished if shard_log.part(name) is None):
+                shard_log.forget(name)
+                stored.discard(name)
             large.add(shard)
-    return copied
-
-
-def _copies(large: Shard, count: int, stored: Stored, shard_log: ShardLog) -> list[Shard]:
-    """Format 1 did not say where a part lies, so if a copy is gone the file is begun again."""
-    parts = [large.piece(number) for number in range(count)]
-    waiting = (part for part in parts if part.name not in shard_log.finished)
-    if all(stored.stamp(copy_name(part.name)) for part in waiting):
-        return parts
-    log.warning("%s is read again from its start.", large.file.source)
-    for part in parts:
-        shard_log.forget(part.name)
-        stored.discard(part.name)
-    stored.delete([f"_split/{large.name}.json"])
-    return []
+    return held
 
 
 def _recorded(plan: Plan, stored: Stored) -> Iterator[Shard]:

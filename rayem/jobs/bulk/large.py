@@ -7,17 +7,18 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from math import ceil
+from typing import Any
 
 from rayem.core.errors import RayemError
 from rayem.jobs.bulk.listing import confirm
 from rayem.jobs.bulk.log import ShardLog
 from rayem.jobs.bulk.plan import changed
-from rayem.jobs.bulk.shard import Part, Shard, text_bytes
+from rayem.jobs.bulk.reading import Reader
+from rayem.jobs.bulk.shard import Part, Shard
 from rayem.jobs.bulk.stdin import StandardInput
 from rayem.jobs.bulk.stored import Stored
 from rayem.jobs.bulk.worker import ShardJob
 from rayem.jobs.executor import Executor, LostError, Shared
-from rayem.options import InputOptions
 
 PARTS_A_WORKER = 16  # in a round, so that little time is spent waiting for its last part
 ROUND_SECONDS = 20.0  # of cutting, after which work starts on however few parts there are
@@ -41,12 +42,12 @@ class LargeFiles:
         self,
         stored: Stored,
         shard_log: ShardLog,
-        options: InputOptions,
+        reader: Reader[Any],
         size: int,
         stdin: StandardInput | None,
     ) -> None:
         self.expected = 0  # an estimate of the parts that are not cut yet
-        self._stored, self._log, self._options, self._size = stored, shard_log, options, size
+        self._stored, self._log, self._reader, self._size = stored, shard_log, reader, size
         self._stdin = stdin
         self._waiting: deque[_File] = deque()
         self._begun: list[_File] = []
@@ -65,7 +66,7 @@ class LargeFiles:
                 break
             after = part
         checksums = (self._stored.split_record(shard.name) or {}).get("checksums", {})
-        parts = ceil(text_bytes(shard.file, self._options) / self._size)
+        parts = ceil(self._reader.text_bytes(shard.file) / self._size)
         file = _File(shard, after, max(parts - (after.number + 1 if after else 0), 1), checksums)
         if after and after.last:
             self._ended.append(file)

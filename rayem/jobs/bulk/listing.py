@@ -4,11 +4,11 @@ import logging
 import os
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from hashlib import sha256
-from itertools import islice, starmap
+from itertools import chain, islice, starmap
 from typing import NamedTuple
 
 from rayem.core.errors import RayemError, UsageError
@@ -16,6 +16,7 @@ from rayem.inputs.table import document_id, siblings
 from rayem.storage.corpus import open_corpus
 from rayem.storage.index import Index
 from rayem.storage.location import Entry, Location, find, locate
+from rayem.storage.nesting import Enclosing, outputs_above
 from rayem.storage.overwrite import inside, is_reached_by_link
 from rayem.storage.table_logs import refuse_logged_table
 
@@ -29,6 +30,9 @@ _BOOKKEEPING = re.compile(
     r"|_spark_metadata|__MACOSX|\.[^/]*)/"
 )
 
+_RESULT = re.compile(
+    r"/((shard|trees|part)-\d{6}[^/]*|report\.html|model\.json|[^/]*\.(safetensors|dis|rs3|rsd))$"
+)
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +44,12 @@ class InputFile(NamedTuple):
     size: int  # in bytes; for a corpus shard, in EDUs; -1 for standard input that is streamed
     stamp: str  # see `Entry.stamp`; for a corpus shard, its checksum
     corpus: bool = False
+    sha256: str = ""  # for a file of trees, as the manifest of its output lists it
+    origin: str = ""  # for a file of trees, the id of the output of parse that it belongs to
+
+    @property
+    def identity(self) -> tuple[str, str, str, int, str, bool]:
+        return self[:6]
 
     @property
     def is_pipe(self) -> bool:
@@ -70,49 +80,74 @@ def files_of(
         for shard in corpus.shards:
             yield InputFile(shard.uri, shard.uri, shard.uri, shard.edus, shard.sha256, True)
         return
-    here = os.getcwd() + os.sep
-    relative = not os.path.isabs(where)
-    found, is_output = False, inside(out) if out else None
+    found, is_output, is_result = False, inside(out) if out else None, _results_of(where)
     check_folder = lru_cache(1)(refuse_logged_table)
     for entry in find(where, hidden):
         found = True
-        source = entry.uri.removeprefix(here) if relative else entry.uri
-        if not (is_output and is_output(entry.uri)):
+        file = input_file(entry, where)
+        if is_output and is_output(entry.uri):
+            if is_reached_by_link(entry):
+                raise UsageError(f"{file.source} is inside --out, by a link. Use another --out.")
+        elif not is_result(entry):
             if entry.uri.endswith(".parquet"):
                 check_folder(entry.uri.rpartition("/")[0] or "/")
-            yield InputFile(entry.uri, _text(entry.name), _text(source), entry.size, entry.stamp)
-        elif is_reached_by_link(entry):
-            raise UsageError(f"{_text(source)} is inside --out, by a link. Use another --out.")
+            yield file
     if not found:
         raise RayemError(f"{where}: there is no such file, or no file in such a folder.")
+
+
+def input_file(entry: Entry, where: str) -> InputFile:
+    """A listed file. Its source is a relative path if the user wrote one."""
+    source = entry.uri if os.path.isabs(where) else entry.uri.removeprefix(os.getcwd() + os.sep)
+    return InputFile(entry.uri, _text(entry.name), _text(source), entry.size, entry.stamp)
+
+
+def _results_of(where: str) -> Callable[[Entry], bool]:
+    """A test for the files that other jobs have made of this input, and have put inside it.
+
+    Their trees and rows hold text, so reading them would give each document twice.
+    """
+    above, root = outputs_above(), locate(where).uri
+
+    def is_derived(output: Enclosing) -> bool:
+        inputs = output.manifest.get("inputs", ())
+        made_of_it = any(f"{each}/".startswith(f"{root}/") for each in inputs)
+        return output.is_nested and (made_of_it or output.manifest["kind"] in ("extraction", "run"))
+
+    # Asking every folder for its manifest would be slow in a bucket.
+    return lambda entry: bool(_RESULT.search(entry.name)) and any(map(is_derived, above(entry)))
 
 
 def list_inputs(
     inputs: Sequence[str], out: Location, stdin: InputFile | None = None
 ) -> Iterator[Input]:
     """The files in the order given. A file that is named or linked to twice comes once."""
-    is_output, files, hidden, documents = inside(out), Index(), Index(), Index()
+    is_output, hidden, documents = inside(out), Index(), Index()
 
     def note(entry: Entry) -> None:
         if _may_hold_documents(entry.name) and not is_output(entry.uri):
             hidden.add(entry.uri)
 
-    for where in inputs:
-        for file in [stdin] if stdin and where == STDIN else files_of(where, out, note):
-            identity, linked = _identity(file)
-            # Of two paths to one file, the one that goes through no link stays, or else the first.
-            if not files.add(identity, (file, linked)) and files[identity][1] and not linked:
-                files[identity] = file, linked
-    for row, _ in files.rows():
-        uri = InputFile(*row).uri
-        hidden.pop(uri, None)
-        if not documents.add(id := document_id(uri), [row]):
-            documents[id] += [row]
+    named = ([stdin] if stdin and each == STDIN else files_of(each, out, note) for each in inputs)
+    for file in distinct(chain.from_iterable(named)):
+        hidden.pop(file.uri, None)
+        if not documents.add(id := document_id(file.uri), [file]):
+            documents[id] += [file]
     _warn_of_hidden(hidden)
     for rows in documents.rows():
         by_uri = {file.uri: file for file in starmap(InputFile, rows)}
         for uri, edus in siblings(sorted(by_uri)):
             yield Input(by_uri[uri], by_uri[edus] if edus else None)
+
+
+def distinct(files: Iterable[InputFile]) -> Iterator[InputFile]:
+    """Of two paths to one file, the one that goes through no link stays, or else the first."""
+    found = Index()
+    for file in files:
+        identity, linked = _identity(file)
+        if not found.add(identity, (file, linked)) and found[identity][1] and not linked:
+            found[identity] = file, linked
+    yield from (InputFile(*row) for row, _ in found.rows())
 
 
 def _identity(file: InputFile) -> tuple[str, bool]:

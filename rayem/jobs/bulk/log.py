@@ -24,12 +24,14 @@ class Summary:
 
     documents: int = 0
     edus: int = 0
+    rows: int = 0  # that extract made
     rejected: int = 0
     skipped: int = 0  # on request, or as records that are no article
     skipped_kinds: dict[str, int] = field(default_factory=dict)  # those of the second sort
     left_out: dict[str, int] = field(default_factory=dict)  # words of the input, by rule
     failed_files: int = 0
     languages: dict[str, int] = field(default_factory=dict)  # "" if a text is too short to tell
+    without_relations: dict[str, int] = field(default_factory=dict)  # trees, by language
 
 
 class ShardLog:
@@ -91,23 +93,23 @@ class ShardLog:
     def progress(self, total: int) -> dict[str, Any]:
         rate = (self.summary.edus - self._edus_before) / (time.monotonic() - self._started)
         counts = {"shards": total, "shards_done": len(self.finished), "edus_per_second": rate}
-        numbers = asdict(self.summary)
-        del numbers["skipped_kinds"], numbers["left_out"], numbers["languages"]
+        numbers = {k: value for k, value in asdict(self.summary).items() if isinstance(value, int)}
+        if not numbers["rows"]:
+            del numbers["rows"]
         return numbers | counts
 
     def _count(self, done: Done, sign: int) -> None:
         summary = self.summary
         summary.documents += sign * done.documents
         summary.edus += sign * done.edus
+        summary.rows += sign * done.rows
         summary.rejected += sign * len(done.rejected)
         summary.skipped += sign * done.skipped
         summary.failed_files += sign * len(done.failed)
-        for kind, count in done.skipped_kinds.items():
-            summary.skipped_kinds[kind] = summary.skipped_kinds.get(kind, 0) + sign * count
-        for rule, words in done.left_out.items():
-            summary.left_out[rule] = summary.left_out.get(rule, 0) + sign * words
-        for language, count in done.languages.items():
-            summary.languages[language] = summary.languages.get(language, 0) + sign * count
+        for name in ("skipped_kinds", "left_out", "languages", "without_relations"):
+            totals = getattr(summary, name)
+            for key, count in getattr(done, name).items():
+                totals[key] = totals.get(key, 0) + sign * count
         if done.provenance:
             self.provenances[json.dumps(done.provenance)] += sign * done.documents
 

@@ -1,4 +1,4 @@
-"""The end of prepare and parse: one schema, the rejections, the manifest, and success or not."""
+"""The end of a bulk job: one schema, the rejections, the manifest, and success or not."""
 
 import json
 import logging
@@ -11,17 +11,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rayem.core.errors import RayemError
-from rayem.core.text import counted
+from rayem.core.text import commonest, counted
 from rayem.formats.schemas import Widening, read_spelt, spelt
 from rayem.formats.tree_table import parquet
 from rayem.jobs.bulk.listing import MOST_SHOWN
 from rayem.jobs.bulk.log import ShardLog, Summary
 from rayem.jobs.bulk.stored import Done
+from rayem.jobs.bulk.worker import ShardJob
 from rayem.options import OutputOptions
 from rayem.storage.corpus import Provenance
 from rayem.storage.output import REJECTED, SUCCESS, Output
-
-MOST_NAMED = 50  # languages, or kinds of skipped record
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +33,11 @@ class RejectedError(RayemError):
 
 
 def conclude(
-    shard_log: ShardLog, output: Output, writing: OutputOptions, corpora: list[Provenance]
+    job: ShardJob,
+    shard_log: ShardLog,
+    output: Output,
+    writing: OutputOptions,
+    corpora: list[Provenance],
 ) -> Provenance:
     summary, out = shard_log.summary, output.folder
     lines = (f"{json.dumps(line)}\n" for line in _rejections(shard_log))
@@ -48,7 +51,14 @@ def conclude(
     provenance = _commonest_provenance(shard_log, corpora)
     incomplete = bool(summary.failed_files) and not writing.allow_incomplete
     progress = shard_log.progress(len(shard_log.finished))
-    output.save(finished=not incomplete, provenance=provenance, shards=files, progress=progress)
+    shortfall = None if writing.allow_incomplete else job.shortfall(summary)
+    output.save(
+        finished=not incomplete,
+        provenance=provenance,
+        shards=files,
+        progress=progress,
+        shortfall=shortfall,
+    )
 
     failures = (failure for done in shard_log.records() for failure in done.failed)
     shown = list(islice(failures, MOST_SHOWN))
@@ -57,8 +67,8 @@ def conclude(
     for line in shown:
         log.warning("Could not read all of %(source)s: %(reason)s", line)
     if summary.left_out:
-        log.info("Words left out of the documents: %s.", _commonest(summary.left_out))
-    log.info("%s", _describe(summary))
+        log.info("Words left out of the documents: %s.", commonest(summary.left_out))
+    log.info("%s", _describe(job, summary))
     tried = summary.documents + summary.rejected
     if incomplete:
         more = f" and {counted(summary.failed_files - 1, 'other file')}" * (len(shown) > 1)
@@ -69,6 +79,9 @@ def conclude(
             "What was read is written. Repair the input and run the same command again, "
             "or accept the loss with --allow-incomplete.",
         )
+    if shortfall:
+        (out / SUCCESS).delete()
+        raise RejectedError(shortfall)
     if summary.rejected > writing.max_rejected * tried:
         (out / SUCCESS).delete()
         raise RejectedError(
@@ -86,21 +99,16 @@ def _rejections(shard_log: ShardLog) -> Iterator[dict[str, Any]]:
         yield from ({**failure, "whole_file": True} for failure in done.failed)
 
 
-def _describe(summary: Summary) -> str:
+def _describe(job: ShardJob, summary: Summary) -> str:
     others = sum(summary.skipped_kinds.values())
     line = (
-        f"{counted(summary.documents, 'document')} ({counted(summary.edus, 'EDU')}) written, "
+        f"{job.written(summary)} written, "
         f"{summary.rejected:,} rejected, {summary.skipped - others:,} skipped on request"
     )
     if others:
-        line += f", {others:,} skipped as no article ({_commonest(summary.skipped_kinds)})"
+        line += f", {others:,} skipped as no article ({commonest(summary.skipped_kinds)})"
     languages = {code or "too short to tell": n for code, n in summary.languages.items() if n}
-    return f"{line}. Languages: {_commonest(languages)}." if languages else f"{line}."
-
-
-def _commonest(counts: dict[str, int]) -> str:
-    ranked = sorted(counts.items(), key=lambda pair: (-pair[1], pair[0]))
-    return ", ".join(f"{name} {count:,}" for name, count in ranked[:MOST_NAMED])
+    return f"{line}. Languages: {commonest(languages)}." if languages else f"{line}."
 
 
 def _commonest_provenance(shard_log: ShardLog, corpora: list[Provenance]) -> Provenance:
@@ -139,9 +147,6 @@ def unify_shard_schemas(
                 write(name, parquet(widened), whole)
                 record(shard, whole, widened.schema)
 
-    for shard, done in shard_log.items():
-        if done.file and done.schema is None:  # before format 3
-            record(shard, Done.read(out, shard) or done, table(done.file["name"]).schema)
     distinct = dict.fromkeys(done.schema for done in shard_log.records() if done.file)
     if len(distinct) > 1:
         output.reopen()

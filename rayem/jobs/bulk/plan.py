@@ -12,11 +12,12 @@ from typing import Any
 
 from rayem.core.errors import RayemError
 from rayem.core.text import counted
-from rayem.inputs.table import holds_many
+from rayem.jobs.bulk.grouping import group
 from rayem.jobs.bulk.listing import STDIN, Input, InputFile, change_time, checksum
-from rayem.jobs.bulk.shard import Shard, group, is_large
+from rayem.jobs.bulk.reading import Reader
+from rayem.jobs.bulk.shard import Shard
 from rayem.jobs.bulk.stored import Done, Stored
-from rayem.options import InputOptions, OutputOptions
+from rayem.options import OutputOptions
 from rayem.storage.index import Index
 from rayem.storage.location import Location
 from rayem.storage.output import START_OVER, Output
@@ -29,10 +30,10 @@ Changes = dict[str, dict[str, Input | None]]  # by shard and URI; None for a fil
 
 class Plan:
     def __init__(
-        self, output: Output, stored: Stored, options: InputOptions, writing: OutputOptions
+        self, output: Output, stored: Stored, reader: Reader[Any], writing: OutputOptions
     ) -> None:
         self.gone: set[str] = set()  # the shards of large files that have left the input
-        self._output, self._stored, self._options, self._writing = output, stored, options, writing
+        self._output, self._stored, self._reader, self._writing = output, stored, reader, writing
         self.last_change = output.manifest.get("last_change", 0)  # the latest of any input file
         self._pages = output.folder / "_plan"
         self._shards = Index()  # by name: the page that holds the shard, and the shard
@@ -50,11 +51,14 @@ class Plan:
         """Bring the plan in line with the files as they are now, and count the new ones.
 
         A file may change until work on it is finished, may be repaired if it failed, and may gain
-        documents at its end. Any other change is refused before the output is touched.
+        documents at its end. The files of a parse may change and go as that output grows. Any other
+        change is refused before the output is touched.
         """
         checked, new = self.last_change, Index()
         changes: Changes = defaultdict(dict)
+        origins = set()
         for item in inputs:
+            origins.add(item.file.origin)
             latest = max(change_time(file) for file in item if file)
             self.last_change = max(self.last_change, latest)
             name, old = self._unseen.pop(item.file.uri, (None, None))
@@ -62,10 +66,10 @@ class Plan:
                 new[item.file.uri] = item
             elif self._needs_reading_again(name, _input(old), item, touched=latest > checked):
                 changes[name][item.file.uri] = item
-        self._check_gone(changes)
+        self._check_gone(changes, origins - {""})
         self._apply(changes, new)
         files, first = map(_input, new.rows()), len(self._shards)
-        shards = group(files, self._options, self._writing.shard_bytes, first)
+        shards = group(files, self._reader, self._writing.shard_bytes, first)
         while some := [shard[:3] for shard in islice(shards, PAGE_SHARDS)]:
             page = f"{int(some[0][0]):09}.json"
             self._shards.update((shard[0], (page, shard)) for shard in some)
@@ -87,6 +91,10 @@ class Plan:
         checksums, failed = self._outcome(shard, old.file)
         if checksums is None or failed:
             return True
+        if old.file.sha256 and old.file.sha256 == new.file.sha256:
+            return False
+        if old.file.origin and old.file.origin == new.file.origin:
+            return True
         for before, now in pairs:
             recorded = checksums.get(now.uri) if before and now else None
             if recorded and before and now and self._has_grown(before, now, recorded):
@@ -96,7 +104,7 @@ class Plan:
         return False
 
     def _has_grown(self, before: InputFile, now: InputFile, recorded: str) -> bool:
-        longer = now.size > before.size and holds_many(now.name, self._options)
+        longer = now.size > before.size and self._reader.holds_many(now)
         return longer and checksum(now, before.size) == recorded
 
     def _outcome(self, shard: str, file: InputFile) -> tuple[dict[str, Any] | None, bool]:
@@ -108,14 +116,18 @@ class Plan:
             return None, False
         return done.checksums, any(failure["source"] == file.source for failure in done.failed)
 
-    def _check_gone(self, changes: Changes) -> None:
+    def _check_gone(self, changes: Changes, origins: set[str]) -> None:
         """A renamed file would give its documents twice, and a deleted one would leave its own."""
-        count, out = len(self._unseen), self._output.folder
-        for number, (name, row) in enumerate(self._unseen.rows()):
-            file = _input(row).file
+        out, left = self._output.folder, Index()
+        for name, (row, _) in self._unseen.rows():
+            if (file := InputFile(*row)).origin in origins:
+                changes[name][file.uri] = None
+            else:
+                left[file.uri] = name, file.source
+        for number, (uri, (name, source)) in enumerate(left.items()):
             if number == 0:
-                more = f" (with {counted(count - 1, 'other file')})" * (count > 1)
-                told = f"{file.source}{more} has left the input since {out} was begun."
+                more = f" (with {counted(len(left) - 1, 'other file')})" * (len(left) > 1)
+                told = f"{source}{more} has left the input since {out} was begun."
                 if not self._writing.allow_incomplete:
                     raise RayemError(
                         f"{told} Put it back, keep its documents with --allow-incomplete, "
@@ -125,7 +137,12 @@ class Plan:
             if _shard(self._shards[name][1]).kind == "large":
                 self.gone.add(name)
             elif not self._stored.has_record(name):
-                changes[name][file.uri] = None
+                changes[name][uri] = None
+            elif name in changes:
+                raise RayemError(
+                    f"The documents of {source}, which is gone, share a file of {out} with others "
+                    "that must be read again. Put it back, or start over with --overwrite."
+                )
 
     def _apply(self, changes: Changes, new: Index) -> None:
         """Old results go first, so that a kill in between leaves none that the plan disowns."""
@@ -135,7 +152,7 @@ class Plan:
             page, row = self._shards[name]
             shard, inputs = _shard(row), []
             for item in filter(None, (files.get(old.file.uri, old) for old in shard.inputs)):
-                grown = is_large(item.file, self._options, self._writing.shard_bytes)
+                grown = self._reader.is_large(item.file, self._writing.shard_bytes)
                 if grown and shard.kind == "files" and item.file.uri in files:
                     new[item.file.uri] = item
                 else:

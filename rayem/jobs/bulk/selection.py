@@ -8,7 +8,7 @@ import numpy as np
 
 from rayem.core.document import Record
 from rayem.core.errors import FailedFile, Rejection
-from rayem.jobs.bulk.reading import Item
+from rayem.inputs.file import Item
 from rayem.jobs.bulk.shard import Shard
 from rayem.options import InputOptions
 from rayem.storage.arrays import load_arrays, save_arrays

@@ -6,14 +6,13 @@ import sys
 import threading
 import uuid
 from hashlib import sha256
-from typing import BinaryIO, cast
+from typing import Any, BinaryIO, cast
 
 from rayem.inputs.table import format_of, holds_many
 from rayem.jobs.bulk.cutting import STEP_SECONDS, cut_records
 from rayem.jobs.bulk.listing import STDIN, InputFile
-from rayem.jobs.bulk.reading import write_copy
+from rayem.jobs.bulk.reading import Reader, write_copy
 from rayem.jobs.bulk.shard import Part, Shard
-from rayem.options import InputOptions
 from rayem.storage.output import Output
 
 NEED_SEEKING = ("parquet", "zip", "wacz")
@@ -21,9 +20,9 @@ READ_AHEAD = 16  # parts
 
 
 class StandardInput(io.RawIOBase):
-    def __init__(self, options: InputOptions, size: int) -> None:
+    def __init__(self, reader: Reader[Any], size: int) -> None:
         """Reads the head, which is all of it unless it is over `size` and can be cut."""
-        self._options, self._size = options, size
+        self._reader, self._size, options = reader, size, reader.options
         self._source = cast(io.BufferedReader, sys.stdin.buffer)
         self._parts: queue.Queue[tuple[Part, bytes] | Exception] = queue.Queue(READ_AHEAD)
         self._cutting = threading.Thread(target=self._cut, daemon=True)
@@ -73,7 +72,7 @@ class StandardInput(io.RawIOBase):
         """This has a thread, so that parts are worked on while the pipe's writer pauses."""
         try:
             stream = cast(BinaryIO, self)
-            for cut in cut_records(stream, self.file, self._options, self._size):
+            for cut in cut_records(stream, self.file, self._reader, self._size):
                 if cut:
                     self._parts.put(cut)
         except Exception as error:

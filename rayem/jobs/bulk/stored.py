@@ -20,6 +20,8 @@ class Done:
     fingerprint: str = ""  # empty until the shard's results are all written
     documents: int = 0
     edus: int = 0
+    rows: int = 0  # that extract made
+    without_relations: dict[str, int] = field(default_factory=dict)  # trees, by language
     skipped: int = 0
     skipped_kinds: dict[str, int] = field(default_factory=dict)  # of records that are no article
     left_out: dict[str, int] = field(default_factory=dict)  # words of the input, by rule
@@ -33,6 +35,7 @@ class Done:
     file: dict[str, Any] | None = None  # the result: its name, sha256 and stamp
     schema: str | None = None  # of a result in Parquet, in base 64
     sources: list[tuple[str, str]] = field(default_factory=list)  # with a file each: id, source
+    outdated: list[str] = field(default_factory=list)  # further files that `discard` removes
     part: list[Any] | None = None  # the fields of its `Part`
     selection: str | None = None  # a fingerprint of what --dedupe or --sample left out
 
@@ -86,8 +89,10 @@ class Stored:
 
     def discard(self, shard: str, *, keys: bool = True) -> None:
         """Remove what a shard wrote, since its documents are no longer the same."""
-        results = self._results(shard, Done.read(self.out, shard) or Done())
-        self.delete([*results, *[f"_keys/{shard}.safetensors"] * keys])
+        done = Done.read(self.out, shard) or Done()
+        self.delete(
+            [*self._results(shard, done), *done.outdated, *[f"_keys/{shard}.safetensors"] * keys]
+        )
         self.delete([f"_done/{shard}.json"])
 
     def delete_copies(self) -> None:

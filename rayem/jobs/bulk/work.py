@@ -7,6 +7,7 @@ from functools import cached_property
 
 from rayem.core.errors import RayemError
 from rayem.jobs.bulk import selection
+from rayem.jobs.bulk.articles import ArticleJob
 from rayem.jobs.bulk.large import LargeFiles
 from rayem.jobs.bulk.log import ShardLog
 from rayem.jobs.bulk.plan import Plan
@@ -33,7 +34,7 @@ class Work:
     shard_log: ShardLog
     large: LargeFiles
     executor: Executor
-    # By large file, the parts that are cut and held: format 1's, and all for --dedupe or --sample.
+    # By large file, the parts that were cut ahead of the work, as for --dedupe and --sample.
     held: dict[str, dict[str, Shard]] = field(default_factory=dict)
 
     def waiting(self) -> Iterator[Shard]:
@@ -102,7 +103,7 @@ class Work:
             (shard,) for shard in self._shards() if shard.name in cut or shard.name not in known
         ]
         with progress("Surveying", len(calls), "shards") as advance:
-            for (shard,), result in self.executor.map(self._shared, ShardJob.survey, calls, 5):
+            for (shard,), result in self.executor.map(self._shared, ArticleJob.survey, calls, 5):
                 if isinstance(result, LostError):
                     source = shard.file.source
                     raise RayemError(f"Reading {source} loses its worker every time: {result}")
