@@ -16,6 +16,7 @@ from unittest.mock import patch
 
 import rayem
 from benchmarks.parsers import without_syntax
+from rayem.core.table import to_batch, with_edus
 from rayem.storage.corpus import Corpus, open_corpus
 from rayem.storage.location import locate
 from rayem.storage.run import Run
@@ -56,7 +57,8 @@ def student(arguments: Any, teacher: str, shards: int, epochs: int) -> Point:
         ):
             settings |= {"epochs": epochs, "batch_size": 4, "shuffle_shards": 32}
             rayem.train(folder, run, teacher=teacher, settings=settings, workers=arguments.workers)
-    texts = (shard.read(text=True)["edus"].to_pylist() for shard in part.shards)
+    tables = (shard.read() for shard in part.shards)
+    texts = (with_edus(table, to_batch(table))["edus"].to_pylist() for table in tables)
     words = sum(len(edu["text"].split()) for text in texts for edus in text for edu in edus)
     found = without_syntax(run, arguments.data / "gum/dev")
     cells = (f"{found[name]:.1f}" if name in found else "" for name in TITLES)

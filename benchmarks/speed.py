@@ -27,6 +27,7 @@ from rayem.decode.charts import cells, charts
 from rayem.decode.cky import best_trees
 from rayem.models.paper import matmul
 from rayem.models.paper.encoder import Encoder
+from rayem.pipeline.edus import cut_by_rules
 from rayem.storage.corpus import open_corpus
 from rayem.storage.location import locate
 
@@ -35,7 +36,7 @@ COPIES = 4  # of the corpus in one parse job
 
 def load(folder: Path) -> Batch:
     shards = open_corpus(locate(folder / "corpus")).shards
-    return to_batch(pa.concat_tables([shard.read() for shard in shards]))
+    return to_batch(cut_by_rules(pa.concat_tables([shard.read() for shard in shards])))
 
 
 def model_of(folder: Path, recipe: str) -> Path:

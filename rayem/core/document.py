@@ -1,5 +1,6 @@
-"""A document on its way in: first a record as it was read, then tokens cut into EDUs."""
+"""A document on its way in: first a record as it was read, then its tokens."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -35,7 +36,8 @@ class Document:
     """An annotated document: what a corpus stores and a parser reads.
 
     The five token lists are equally long. Without syntax the labels are "" and the heads -1.
-    There is at least one EDU, and each has at least one token.
+    There is at least one EDU, and each has at least one token. Unless EDUs came with the input,
+    each sentence stands as one until the document is cut, and `edus` is empty until then.
     """
 
     id: str
@@ -52,9 +54,13 @@ class Document:
     headings: list[int]  # per paragraph: 0 for body text, else its rank, 1 being the highest
     columns: dict[str, Any] = field(default_factory=dict)
     given_edus: bool = True  # The EDUs came with the input, so no model may cut it anew.
-    # For a model that cuts it: the tokens that open no EDU, and those that open a sentence
-    # inside a quotation.
-    never_cut: list[int] = field(default_factory=list)
-    quoted: list[int] = field(default_factory=list)
     gaps: list[str] | None = None  # as a `Tree` has them
     language: str | None = None  # None if the text is too short to tell
+    # The rest is for whoever cuts a document whose EDUs were not given.
+    never_cut: list[int] = field(default_factory=list)  # the tokens that open no EDU
+    quoted: list[int] = field(default_factory=list)  # those that open a sentence in a quotation
+    opening_quotes: list[int] = field(default_factory=list)  # the straight marks that open one
+    text: str | None = None  # the title column, and then the text as it was given
+    starts: Sequence[int] = field(default_factory=list)  # where each token starts in `text`
+    body: int | None = None  # where the title column ends. None if the input has no offsets
+    title_end: int = 0  # where the title ends. Any front matter after it is in no EDU

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterator, Sequence, Sized
 from dataclasses import fields, replace
-from itertools import chain
+from itertools import chain, pairwise
 from operator import attrgetter
 from typing import Any
 
@@ -23,6 +23,7 @@ from rayem.core.batch import (
     offsets,
 )
 from rayem.core.document import Document, Edu
+from rayem.core.edu_texts import edus_from, gaps_between
 
 EDU_TYPE = pa.struct(
     [("text", pa.string()), ("start", pa.int32()), ("end", pa.int32()), ("title", pa.bool_())]
@@ -35,30 +36,35 @@ SCHEMA = pa.schema(
     + [(name, pa.list_(pa.int32())) for name in _INDICES]
     + [("columns", pa.string())]  # kept columns, as one JSON object
     + [("given_edus", pa.bool_())]
-    + [(name, pa.list_(pa.int32())) for name in ("never_cut", "quoted")]
     + [("gaps", pa.list_(pa.string())), ("language", pa.string())]
+    + [(name, pa.list_(pa.int32())) for name in ("never_cut", "quoted", "opening_quotes", "starts")]
+    + [("text", pa.string()), ("body", pa.int32()), ("title_end", pa.int32())]
 )
+TEXT_COLUMNS = ("edus", "gaps", "text", "starts", "body", "title_end")  # No parser reads these.
 
 
 def to_table(documents: Sequence[Document]) -> pa.Table:
     names = (field.name for field in fields(Document))
     columns: dict[str, Any] = {name: [getattr(d, name) for d in documents] for name in names}
-    columns["edus"] = edu_column(columns["edus"])
+    columns["edus"] = _edu_column(columns["edus"])
     for name in LABELS:
         if documents and not any(map(any, columns[name])):
             columns[name] = _blank_column(columns[name])
+    starts = [np.asarray(each, np.int32) for each in ([], *columns["starts"])]
+    columns["starts"] = _lists(_edges(starts[1:]), np.concatenate(starts))
     columns["columns"] = [json.dumps(d.columns) for d in documents]
     return pa.table(columns, schema=SCHEMA)
 
 
 def to_documents(table: pa.Table) -> Iterator[Document]:
-    for row in table.to_pylist():
+    """The documents, with the texts of the EDUs that they have so far."""
+    for row in with_edus(table, to_batch(table)).to_pylist() if len(table) else ():
         edus = [Edu(**edu) for edu in row["edus"]]
         yield Document(**row | {"edus": edus, "columns": json.loads(row["columns"])})
 
 
 def to_batch(table: pa.Table) -> Batch:
-    """The table's arrays, with indices counted from its first row. The `edus` column is unused."""
+    """The table's arrays, with indices counted from its first row, and its EDUs as they are."""
     heads, tokens = _flat(table, "heads")
     edu_tokens, edus = _flat(table, "edu_tokens")
     token_edges, edu_edges = offsets(tokens), offsets(edus)
@@ -102,11 +108,55 @@ def to_uncut_batch(table: pa.Table) -> Batch:
     return replace(batch, cuts=cuts)
 
 
+def with_units(table: pa.Table, batch: Batch) -> pa.Table:
+    """The table with the EDUs, sentences and paragraphs of a batch that has the same tokens."""
+    edges = batch.document_edus
+    bases = np.repeat(batch.edu_tokens[edges[:-1]], np.diff(edges))
+    columns = {"edu_tokens": _lists(edges, batch.edu_tokens[:-1] - bases)}
+    for name, level in (("sentences", SENTENCE), ("paragraphs", PARAGRAPH)):
+        opening = np.flatnonzero(batch.opens >= level)
+        firsts = np.searchsorted(opening, edges)
+        columns[name] = _lists(firsts, opening - np.repeat(edges[:-1], np.diff(firsts)))
+    return _with_columns(table, columns)
+
+
+def with_edus(table: pa.Table, batch: Batch) -> pa.Table:
+    """Like `with_units`, and the EDUs that were not given get their texts, offsets and gaps."""
+    table, given = with_units(table, batch), table["given_edus"].to_numpy()
+    if given.all():
+        return table
+    starts, counts = _flat(table, "starts")
+    firsts, units = _flat(table, "edu_tokens")
+    places = starts[(firsts + np.repeat(offsets(counts)[:-1], units))[np.repeat(~given, units)]]
+    names = ["text", "body", "title_end", "paragraphs"]
+    rows = zip(*table.select(names).filter(~given).to_pydict().values(), strict=True)
+    edus, gaps = [], []
+    for (text, body, title_end, paragraphs), (first, end) in zip(
+        rows, pairwise(offsets(units[~given])), strict=True
+    ):
+        edus.append(edus_from(text, places[first:end].tolist(), body, title_end))
+        gaps.append(gaps_between(edus[-1], text[body:], paragraphs))
+    columns = {"edus": _edu_column(edus), "gaps": pa.array(gaps, SCHEMA.field("gaps").type)}
+    if given.any():
+        order = np.where(given, np.arange(len(given)), len(given) + np.cumsum(~given) - 1)
+        for name, new in columns.items():
+            columns[name] = pa.concat_arrays([_whole(table[name]).cast(new.type), new]).take(order)
+    return _with_columns(table, columns)
+
+
 def without_rows(table: pa.Table, rows: Collection[int]) -> pa.Table:
     return table.take(np.delete(np.arange(len(table)), list(rows))) if rows else table
 
 
-def edu_column(edus: Sequence[Sequence[Edu]]) -> pa.ListArray:
+def _with_columns(table: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:
+    return pa.table(dict(zip(table.column_names, table.columns, strict=True)) | columns)
+
+
+def _lists(edges: Ints, values: Ints) -> pa.ListArray:
+    return pa.ListArray.from_arrays(edges.astype(np.int32), values.astype(np.int32, copy=False))
+
+
+def _edu_column(edus: Sequence[Sequence[Edu]]) -> pa.ListArray:
     """It is built field by field, since a tuple for each EDU would take much memory."""
     every = list(chain.from_iterable(edus))
     parts = [pa.array(map(attrgetter(f.name), every), f.type, size=len(every)) for f in EDU_TYPE]

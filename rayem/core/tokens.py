@@ -3,7 +3,7 @@
 from array import array
 from bisect import bisect_left
 from collections.abc import MutableSequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 
@@ -29,21 +29,24 @@ class Tokens:
     def sentence_spans(self) -> list[tuple[int, int]]:
         return list(pairwise([*self.sentences, len(self.words)]))
 
-    def remove(self, gone: Set[int]) -> None:
-        """Drop these tokens, before tagging. Their text stays, as part of the token before."""
+    def without(self, gone: Set[int]) -> "Tokens":
+        """All but these tokens, before tagging. Their text stays, as part of the token before."""
         if not gone:
-            return
+            return self
         order = sorted(gone)
 
         def moved(k: int) -> int:
             return k - bisect_left(order, k)
 
-        self.words = [word for k, word in enumerate(self.words) if k not in gone]
-        self.starts = array("i", (start for k, start in enumerate(self.starts) if k not in gone))
-        self.sentences = list(map(moved, self.sentences))
-        self.paragraphs = {moved(k): rank for k, rank in self.paragraphs.items()}
+        return replace(
+            self,
+            words=[word for k, word in enumerate(self.words) if k not in gone],
+            starts=array("i", (start for k, start in enumerate(self.starts) if k not in gone)),
+            sentences=list(map(moved, self.sentences)),
+            paragraphs={moved(k): rank for k, rank in self.paragraphs.items()},
+        )
 
-    def clear_syntax(self) -> None:
-        count = len(self.words)
-        self.tags, self.upos, self.relations = [""] * count, [""] * count, [""] * count
-        self.heads = [-1] * count
+    def without_syntax(self) -> "Tokens":
+        """A copy with blank labels, for a tagger to fill in."""
+        tags, upos, relations = ([""] * len(self.words) for _ in range(3))
+        return replace(self, tags=tags, upos=upos, relations=relations, heads=[-1] * len(tags))

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from rayem.core.table import to_batch
+from rayem.core.table import with_edus
 from rayem.models.parser import Parser
+from rayem.pipeline.edus import batch_for
 from rayem.storage.corpus import CorpusShard
 
 
@@ -31,7 +32,10 @@ def top_spans(
 
 
 def _best(model: Parser, table: pa.Table, top: int, max_edus: int) -> Iterator[ScoredSpan]:
-    batch = to_batch(table)
+    batch = batch_for([model], table)
+    if batch.cuts is not None:
+        batch = model.cut_and_parse(batch).batch
+    table = with_edus(table, batch)
     edges = batch.document_edus
     for starts, ends, scores in model.scored_spans(batch, max_edus):
         for k in np.argsort(-scores, kind="stable")[:top]:

@@ -7,6 +7,7 @@ from functools import cached_property
 import pyarrow as pa
 
 from rayem.core.table import to_table
+from rayem.core.text import counted
 from rayem.jobs.bulk.articles import ArticleJob, languages_of
 from rayem.jobs.bulk.driver import run_shards
 from rayem.jobs.bulk.log import Summary
@@ -16,6 +17,7 @@ from rayem.jobs.executor import Executor
 from rayem.options import InputOptions, OutputOptions
 from rayem.storage.corpus import shard_bytes
 from rayem.storage.location import Location
+from rayem.text.language import in_language
 from rayem.text.preparer import Article, Preparer, check
 
 
@@ -38,13 +40,18 @@ class Preparing(ArticleJob):
     def from_articles(self, articles: Sequence[Article], done: Done) -> pa.Table:
         prepared = self._preparer.prepare(articles)
         done.rejected += [asdict(prepared.rejected[k]) for k in sorted(prepared.rejected)]
-        done.notes = self._preparer.take_notes()
+        done.notes = prepared.notes
         done.provenance = prepared.provenance if prepared.documents else {}
         return self.from_corpus(to_table(list(prepared.documents.values())), done)
 
     def from_corpus(self, documents: pa.Table, done: Done) -> pa.Table:
+        documents = in_language(documents, self.reader.options.lang)
         done.languages = languages_of(documents)
         return documents
+
+    def written(self, summary: Summary) -> str:
+        """No EDUs are counted, since whoever parses the corpus cuts them."""
+        return counted(summary.documents, "document")
 
     def save(self, name: str, result: pa.Table, done: Done) -> None:
         [file] = self.results(name, done)

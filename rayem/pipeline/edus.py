@@ -5,16 +5,14 @@ from collections.abc import Iterable
 import pyarrow as pa
 
 from rayem.core.batch import Batch
-from rayem.core.table import to_uncut_batch
+from rayem.core.table import with_edus
 from rayem.models.parser import Parser
+from rayem.text.cutting import cut_by_rules, open_batch
+
+__all__ = ["batch_for", "cut_by_rules", "with_edus"]
 
 
 def batch_for(parsers: Iterable[Parser], documents: pa.Table) -> Batch:
     """The documents as these parsers take them. One that cannot cut gets the rules' EDUs."""
     cut_alone = all(parser.cuts_edus for parser in parsers)
-    return to_uncut_batch(documents if cut_alone else cut_by_rules(documents))
-
-
-def cut_by_rules(documents: pa.Table) -> pa.Table:
-    """The documents with the rules' EDUs, where none were given. `prepare` has cut them."""
-    return documents
+    return open_batch(documents if cut_alone else cut_by_rules(documents))

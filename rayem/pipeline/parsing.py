@@ -2,27 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from rayem.core.batch import PARAGRAPH, Batch
-from rayem.core.errors import BadDocumentError, Rejection
+from rayem.core.batch import Batch
+from rayem.core.errors import Rejection
 from rayem.core.labelled import Parsed
-from rayem.core.table import edu_column, to_batch, to_table, to_uncut_batch, without_rows
+from rayem.core.table import to_table, without_rows
 from rayem.models import registry
 from rayem.models.parser import Parser
 from rayem.models.registry import Model
 from rayem.options import InputOptions
 from rayem.pipeline.annotation import options_for
 from rayem.pipeline.edus import batch_for
+from rayem.pipeline.limits import narrowed, too_wide
 from rayem.pipeline.table import SCHEMA, tree_table
 from rayem.storage.corpus import Provenance
-from rayem.text import assemble, preparer
-from rayem.text.draft import Draft
-from rayem.text.preparer import Article, Preparer
+from rayem.text import preparer
+from rayem.text.language import in_language
+from rayem.text.preparer import Preparer
+from rayem.text.source import Article, too_many_edus
 
 
 def cut_and_parse(parser: Parser, documents: pa.Table) -> Parsed:
@@ -54,43 +56,43 @@ class Pipeline:
     model: Model | None  # None leaves the choice to each document's language
     options: InputOptions
     device: str = "cpu"
-    _preparers: dict[bool, Preparer] = field(default_factory=dict, init=False)
     _foreign: set[str | None] = field(default_factory=set, init=False)  # languages warned of
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_preparers": {}}
+        return {key: value for key, value in vars(self).items() if key != "_preparer"}
 
     def check_annotator(self) -> None:
         preparer.check(options_for(self.model, self.options))
 
-    def preparer(self, *, cut: bool = True) -> Preparer:
-        if cut not in self._preparers:
-            options, named = options_for(self.model, self.options), self.options.annotator
-            gpu = self.device != "cpu"
-            self._preparers[cut] = Preparer(options, gpu=gpu, keep_syntax=not named, cut=cut)
-        return self._preparers[cut]
+    def preparer(self) -> Preparer:
+        return self._preparer
 
     def parse(self, articles: Sequence[Article]) -> Trees:
-        trees = Trees()
-        for model, positions in self._by_model([each.language for each in articles], trees):
-            preparer = self.preparer(cut=not model.cuts_edus)
-            prepared = preparer.prepare([articles[k] for k in positions])
-            trees.rejected |= {positions[k]: each for k, each in prepared.rejected.items()}
-            trees.notes += preparer.take_notes()
-            if kept := [positions[k] for k in prepared.documents]:
-                trees.provenance = prepared.provenance
-                documents = to_table([prepared.documents.pop(k) for k in prepared.drafts])
-                drafts = list(prepared.drafts.values()) if model.cuts_edus else None
-                self._parse(model, documents, kept, trees, drafts)
+        """The articles become documents as a corpus stores them, and are parsed as those are."""
+        prepared = self._preparer.prepare(articles)
+        positions = list(prepared.documents)
+        trees = Trees(rejected=dict(prepared.rejected), notes=list(prepared.notes))
+        if positions:
+            trees.provenance = prepared.provenance
+            documents = to_table([prepared.documents.pop(k) for k in positions])
+            self._parse_each(documents, positions, trees)
         return trees
 
     def parse_prepared(self, documents: pa.Table) -> Trees:
-        """The documents of a corpus keep the EDUs that they have."""
+        """The documents of a corpus. --lang overrules the language that they were found to have."""
         trees = Trees()
+        self._parse_each(in_language(documents, self.options.lang), range(len(documents)), trees)
+        return trees
+
+    @cached_property
+    def _preparer(self) -> Preparer:
+        options, named = options_for(self.model, self.options), self.options.annotator
+        return Preparer(options, gpu=self.device != "cpu", keep_syntax=not named)
+
+    def _parse_each(self, documents: pa.Table, positions: Sequence[int], trees: Trees) -> None:
         for model, rows in self._by_model(documents["language"].to_pylist(), trees):
             own = documents if len(rows) == len(documents) else documents.take(rows)
-            self._parse(model, own, rows, trees)
-        return trees
+            self._parse(model, own, [positions[k] for k in rows], trees)
 
     def _by_model(
         self, languages: list[str | None], trees: Trees
@@ -107,48 +109,31 @@ class Pipeline:
                 )
         yield from groups.items()
 
-    def _parse(
-        self,
-        model: Model,
-        documents: pa.Table,
-        positions: list[int],
-        trees: Trees,
-        drafts: list[Draft] | None = None,
-    ) -> None:
-        """With `drafts`, the model cuts the EDUs, and their texts are taken from those."""
+    def _parse(self, model: Model, documents: pa.Table, positions: list[int], trees: Trees) -> None:
+        """If the model refuses some documents, the others are parsed again without them."""
         parser, most = model.parser(self.device), self.options.max_chart_units
-        batch = to_uncut_batch(documents) if drafts else to_batch(documents)
-        wide = f"this model would need a chart of over {most:,} units. Raise --max-chart-units."
-        refused = dict.fromkeys(parser.too_wide(batch, most).tolist(), wide)
+        batch = whole = batch_for([parser], documents)
+        refused = {} if parser.cuts_edus else self._too_long(batch)
+        if not refused and len(wide := parser.too_wide(batch, most)):
+            batch = narrowed(batch, wide, most)
+            refused = dict.fromkeys(parser.too_wide(batch, most).tolist(), too_wide(most))
+            trees.notes += [
+                f"{source}: a paragraph or sentence of over {most:,} units was parsed in parts "
+                "(--max-chart-units)."
+                for source in ([] if refused else documents["source"].take(wide).to_pylist())
+            ]
         if not refused:
-            batch, found = parser.cut_and_parse(batch)
-            refused = self._too_long(batch) if drafts else {}
+            cut, found = parser.cut_and_parse(batch)
+            refused = self._too_long(cut)
         for row, reason in refused.items():
             id, source = documents["id"][row].as_py(), documents["source"][row].as_py()
             trees.rejected[positions[row]] = Rejection(id, source, reason)
         if not refused:
-            documents = _with_edus(documents, batch, drafts) if drafts else documents
-            trees.add(tree_table(documents, batch, found, model.signature), positions)
-        elif rows := [row for row in range(len(positions)) if row not in refused]:
-            others, drafts = [positions[k] for k in rows], drafts and [drafts[k] for k in rows]
-            self._parse(model, without_rows(documents, refused), others, trees, drafts)
+            cut = cut if batch is whole else whole.with_edus(cut.edu_tokens[:-1])
+            trees.add(tree_table(documents, cut, found, model.signature), positions)
+        elif others := [k for row, k in enumerate(positions) if row not in refused]:
+            self._parse(model, without_rows(documents, refused), others, trees)
 
     def _too_long(self, batch: Batch) -> dict[int, str]:
-        reasons = {}
-        for row, edus in enumerate(np.diff(batch.document_edus).tolist()):
-            try:
-                assemble.check_size(edus, 0, self.options)
-            except BadDocumentError as error:
-                reasons[row] = str(error)
-        return reasons
-
-
-def _with_edus(documents: pa.Table, batch: Batch, drafts: list[Draft]) -> pa.Table:
-    edus, gaps = [], []
-    for draft, (first, end) in zip(drafts, pairwise(batch.document_edus), strict=True):
-        edus.append(draft.edus((batch.edu_tokens[first:end] - batch.edu_tokens[first]).tolist()))
-        gaps.append(
-            draft.gaps(edus[-1], np.flatnonzero(batch.opens[first:end] >= PARAGRAPH).tolist())
-        )
-    others = documents.drop_columns(["edus", "gaps"]).append_column("edus", edu_column(edus))
-    return others.append_column("gaps", pa.array(gaps, SCHEMA.field("gaps").type))
+        rows = np.flatnonzero(np.diff(batch.document_edus) > self.options.max_edus)
+        return dict.fromkeys(rows.tolist(), too_many_edus(self.options))

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from rayem.core.batch import PARAGRAPH, SENTENCE, Batch
+from rayem.core.batch import Batch
 from rayem.core.forest import preorder
 from rayem.core.labelled import LabelledTrees, class_of, fine_of, for_children, nuclearity_of
+from rayem.core.table import with_edus
 from rayem.core.tree import kept_name
 from rayem.formats.kept_columns import kept_column
 from rayem.formats.tree_table import TYPES
@@ -20,15 +21,14 @@ SCHEMA = pa.schema(TYPES)
 def tree_table(
     documents: pa.Table, batch: Batch, trees: LabelledTrees, model: str | None = None
 ) -> pa.Table:
-    """It has every field of a tree, with nulls where the model gives none."""
-    columns = {name: documents[name] for name in ("id", "source", "language", "edus", "gaps")}
+    """It has every field of a tree, with nulls where the model gives none.
+
+    The batch has the documents' tokens, cut into the EDUs of these trees.
+    """
+    documents, edges = with_edus(documents, batch), batch.document_edus
+    names = "id", "source", "language", "edus", "gaps", "sentences", "paragraphs"
+    columns = {name: documents[name] for name in names}
     columns["model"] = pa.repeat(pa.scalar(model, pa.string()), len(documents))
-    edges = batch.document_edus
-    for name, level in (("sentences", SENTENCE), ("paragraphs", PARAGRAPH)):
-        opening = np.flatnonzero(batch.opens >= level)
-        firsts = np.searchsorted(opening, edges)
-        starts = opening - np.repeat(edges[:-1], np.diff(firsts))
-        columns[name] = _lists(firsts, starts.astype(np.int32))
     nodes = edges - np.arange(len(edges))
     columns |= {name: _lists(nodes, each) for name, each in _of_nodes(batch, trees).items()}
     blank = {name: pa.nulls(len(documents), kind) for name, kind in TYPES.items()}

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from rayem.core.errors import RayemError
-from rayem.core.languages import detect
-from rayem.core.table import SCHEMA
+from rayem.core.table import LABELS, SCHEMA, TEXT_COLUMNS
+from rayem.legacy.corpus import is_earlier, upgraded
 from rayem.storage.location import Location, locate
 from rayem.storage.output import read_manifest
 
@@ -21,10 +20,10 @@ class CorpusShard:
     uri: str
     sha256: str
     documents: int = 0
-    edus: int = 0
+    edus: int = 0  # A sentence counts as one where no EDUs were given.
 
     def read(self, *, text: bool = True) -> pa.Table:
-        """The documents. Training needs no text of EDUs, and is quicker without."""
+        """The documents. Training needs only their tokens, and is quicker without `text`."""
         cure = "Delete it and run its prepare command again"
         try:
             data = locate(self.uri).read()
@@ -32,9 +31,10 @@ class CorpusShard:
             raise RayemError(f"{self.uri} is missing. Run its prepare command again.") from None
         if sha256(data).hexdigest() != self.sha256:
             raise RayemError(f"{self.uri} is damaged: its checksum differs. {cure}.")
-        columns = [name for name in SCHEMA.names if text or name != "edus"]
-        table = pq.ParquetFile(pa.BufferReader(data)).read(columns, use_threads=False)
-        return table if "language" in table.column_names else _upgraded(table)
+        file = pq.ParquetFile(pa.BufferReader(data))
+        wanted = [name for name in SCHEMA.names if text or name not in TEXT_COLUMNS]
+        table = file.read(wanted, use_threads=False)
+        return upgraded(table).select(wanted) if is_earlier(file.schema_arrow) else table
 
 
 @dataclass(frozen=True)
@@ -43,21 +43,18 @@ class Corpus:
     provenance: Provenance
 
 
-def _upgraded(table: pa.Table) -> pa.Table:
-    """A shard of format 1 or 2. Format 1 did not say whose EDUs these are, so they are kept."""
-    openings = pc.list_slice(table["words"].cast(pa.list_(pa.string())), 0, 300)
-    languages = list(map(detect, pc.binary_join(openings, " ").to_pylist()))
-    added: dict[str, object] = {"given_edus": True, "never_cut": [], "quoted": [], "gaps": None}
-    columns = {name: [value] * len(table) for name, value in added.items()}
-    for name, values in (columns | {"language": languages}).items():
-        if name not in table.column_names:
-            table = table.append_column(name, pa.array(values, SCHEMA.field(name).type))
-    return table
-
-
 def shard_bytes(table: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
-    pq.write_table(table, sink, compression="zstd", write_statistics=False)
+    starts = "starts.list.element"  # They rise, so their differences take far less room.
+    leaves = [f"{name}.list.element" for name in LABELS]
+    pq.write_table(
+        table,
+        sink,
+        compression="zstd",
+        write_statistics=False,
+        use_dictionary=leaves,
+        column_encoding={starts: "DELTA_BINARY_PACKED"},
+    )
     return bytes(sink.getvalue())
 
 

@@ -28,8 +28,8 @@ class Annotator(Protocol):
 
     def tokenize(self, paragraphs: Sequence[str]) -> Iterable[Words]: ...
 
-    def tag(self, documents: Sequence[Tokens]) -> None:
-        """Fill in tags and syntax, and keep the words and sentences."""
+    def tag(self, documents: Sequence[Tokens]) -> list[Tokens]:
+        """The same words and sentences, with this annotator's tags and syntax."""
 
 
 def is_machine_fault(error: Exception) -> bool:

@@ -1,84 +1,34 @@
-"""From tokens to a document: EDUs with their texts, and units within the limits."""
+"""From an annotated text to a document, with its given EDUs or with what is needed to cut some."""
 
+import re
+from array import array
 from bisect import bisect_left
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from itertools import islice, pairwise
+from dataclasses import replace
+from itertools import compress, count
+from operator import eq
+from typing import NamedTuple
 
-import regex
-
-from rayem.core.document import Document, Edu, Record
-from rayem.core.errors import BadDocumentError
+from rayem.core.document import Document, Edu
+from rayem.core.edu_texts import gaps_between
 from rayem.core.tokens import Tokens
+from rayem.inputs import conllu
 from rayem.options import InputOptions
-from rayem.text import layout
+from rayem.text import align, conventions, quotations
 from rayem.text.align import Span
-from rayem.text.clean import CleanText
+from rayem.text.source import Source, check_edus
 
-_TOKENS_PER_EDU = 25  # Prose has about ten.
-_ROUGH_TOKEN = regex.compile(r"(?V1)(?:[\w--\p{Han}]{1,50}|\S)\s*")
 _PAUSES = {**dict.fromkeys(".!?。！？", 3), **dict.fromkeys(";:；：", 2), **dict.fromkeys(",，", 1)}
+_INNER_HYPHEN = re.compile(r"[-‐‑](?<=\w.)(?=\w)")
+_OPENING_QUOTE = re.compile(r"""["'](?<=\s.)(?=\S)""")
 
 
-@dataclass(slots=True)
-class RawText:
-    """A record's title and text, end to end, and their clean form."""
-
-    original: str
-    body: int  # where the text starts, after the title
-    clean: CleanText
-    title: layout.Paragraph | None = None  # from a column or from front matter
-    prose: int = 0  # where the text goes on after that title and any front matter
-
-    @classmethod
-    def of(cls, record: Record, options: InputOptions) -> "RawText":
-        check_length(record.text, options)
-        check_length(record.title or "", options)
-        mode = "edus" if record.kind == "edus" else options.paragraphs
-        markdown = record.kind == "markdown"
-        found = layout.paragraphs(record.text, mode, markdown=markdown)
-        title = record.title if record.title and record.title.strip() else ""
-        matter, heading = layout.front_matter(record.text) if markdown else (0, None)
-        if title:
-            heading = layout.Paragraph(0, len(title), layout.TITLE)
-        if heading:
-            lower = any(paragraph.rank == layout.TITLE for paragraph in found)
-            shift = len(title)
-            found = [heading] + [
-                replace(p, start=shift + p.start, end=shift + p.end, rank=p.rank and p.rank + lower)
-                for p in found
-            ]
-        original = title + record.text
-        clean = CleanText(original, found, markdown=markdown)
-        return cls(original, len(title), clean, heading, len(title) + matter)
-
-    def tiled(self, starts: list[int]) -> list[Edu]:
-        """EDUs that start at these places of the clean text, and leave out only front matter."""
-        edges = [*map(self.clean.original, starts), len(self.original)]
-        # Markup at the top of the text belongs to its first EDU.
-        first = bisect_left(edges, self.prose, 0, len(starts))
-        head = [self.title.start, *edges[1:first], self.title.end] if self.title and first else []
-        rest = [self.prose, *edges[first + 1 :]] if first < len(starts) else []
-        return [self._edu(*span) for span in (*pairwise(head), *pairwise(rest))]
-
-    def at(self, spans: list[Span]) -> list[Edu]:
-        """The EDUs at these places of the clean text."""
-        starts = [self.clean.original(start) for start, _ in spans]
-        limits = [*starts[1:], len(self.original)]
-        return [
-            self._edu(start, min(self.clean.original_end(end), limit))
-            for start, (_, end), limit in zip(starts, spans, limits, strict=True)
-        ]
-
-    def _edu(self, start: int, end: int) -> Edu:
-        title = start < self.body
-        text = self.original[start : min(end, self.body) if title else end].rstrip()
-        end = start + len(text) - (0 if title else self.body)
-        text = text.lstrip()
-        return Edu(text, end - len(text), end, title)
+class Annotated(NamedTuple):
+    tokens: Tokens
+    # The stretches that are one EDU each. None where the conventions of news do not apply.
+    whole: list[Span] | None = None
 
 
-def split_long_sentences(tokens: Tokens, limit: int) -> None:
+def with_short_sentences(tokens: Tokens, limit: int) -> Tokens:
     """Cut at an EDU if there are any, else at the strongest pause in the limit's second half."""
     marked = set(tokens.edus)
     extra = []
@@ -94,52 +44,65 @@ def split_long_sentences(tokens: Tokens, limit: int) -> None:
                 ),
             )
             extra.append(start)
-    if extra:
-        tokens.sentences = sorted(tokens.sentences + extra)
+    return replace(tokens, sentences=sorted(tokens.sentences + extra)) if extra else tokens
 
 
-def check_length(text: str, options: InputOptions) -> None:
-    """Refuse a text of very many tokens before any memory is spent on them."""
-    most = _TOKENS_PER_EDU * max(options.max_edus, InputOptions.model_fields["max_edus"].default)
-    if len(text) > most and next(islice(_ROUGH_TOKEN.finditer(text), most, None), None):
-        raise BadDocumentError(
-            f"more than {most:,} words and marks. Split the document, or raise --max-edus."
+def document(source: Source, annotated: Annotated, options: InputOptions) -> Document:
+    if source.given is None and not annotated.tokens.edus:
+        return _uncut(source, annotated, options)
+    record, tokens = source.article.record, annotated.tokens
+    if source.given is None:
+        edus = list(map(Edu, conllu.edu_texts(tokens)))
+    else:
+        tokens = align.impose(tokens, source.given)
+        if source.raw and record.kind != "edus":
+            edus = source.raw.edus_at(source.given)
+        else:
+            edus = [Edu(text.strip()) for text in record.edus or []]
+    found = _with_units(source, tokens)
+    return replace(found, edus=edus, gaps=gaps_between(edus, record.text, found.paragraphs))
+
+
+def _uncut(source: Source, annotated: Annotated, options: InputOptions) -> Document:
+    tokens, never_cut = annotated.tokens, _never_cut(annotated)
+    written = [k for k in tokens.sentences if k not in never_cut]
+    check_edus(len(written), options)
+    sentences = tokens.sentences if annotated.whole is None else quotations.grouped(tokens)
+    sentences = sorted({*sentences, *tokens.paragraphs} - never_cut)
+    quotes = (bisect_left(tokens.starts, q.start()) for q in _OPENING_QUOTE.finditer(tokens.text))
+    found = replace(
+        _with_units(source, replace(tokens, sentences=sentences, edus=sentences)),
+        given_edus=False,
+        never_cut=sorted(never_cut),
+        quoted=sorted({*written} - {*sentences}),
+        opening_quotes=list(quotes),
+    )
+    if (raw := source.raw) is None or source.article.record.kind == "edus":
+        return replace(found, text=tokens.text, starts=tokens.starts)
+    starts = array("i", raw.token_starts(tokens.starts).tobytes())
+    title_end = raw.title.end if raw.title else 0
+    return replace(found, text=raw.original, starts=starts, body=raw.body, title_end=title_end)
+
+
+def _never_cut(annotated: Annotated) -> set[int]:
+    """The tokens that open no EDU, whatever rules or a model may say."""
+    tokens, whole = annotated
+    starts = tokens.starts
+    found = set(compress(count(1), map(eq, starts, starts[1:])))  # inside a contraction
+    for hyphen in _INNER_HYPHEN.finditer(tokens.text):
+        found.update(
+            range(bisect_left(starts, hyphen.start()), bisect_left(starts, hyphen.end() + 1))
         )
+    found.difference_update(tokens.sentences)
+    return found if whole is None else found | conventions.never_cut(tokens, whole)
 
 
-def check_size(edus: int, paragraphs: int, options: InputOptions) -> None:
-    if edus > options.max_edus:
-        raise BadDocumentError(
-            f"more than {options.max_edus:,} EDUs. Split the document, or raise --max-edus."
-        )
-    if paragraphs > options.max_chart_units:
-        raise BadDocumentError(
-            f"{paragraphs:,} paragraphs, and a chart takes {options.max_chart_units:,} units. "
-            "Split the document, into chapters for instance, or raise --max-chart-units."
-        )
-
-
-def document(
-    record: Record,
-    tokens: Tokens,
-    edus: list[Edu],
-    options: InputOptions,
-    note: Callable[[str], None],
-) -> Document:
+def _with_units(source: Source, tokens: Tokens) -> Document:
     """A sentence or paragraph that would start inside an EDU is joined to the one before."""
+    record = source.article.record
     edu_of = {token: k for k, token in enumerate(tokens.edus)}
     ranks = {edu_of[token]: rank for token, rank in tokens.paragraphs.items() if token in edu_of}
     sentences = sorted({edu_of[token] for token in tokens.sentences if token in edu_of} | {*ranks})
-
-    limit = options.max_chart_units
-    if len(edus) > limit:
-        before = len(sentences) + len(ranks)
-        sentences = _capped(sentences, len(edus), limit)
-        openings = [bisect_left(sentences, edu) for edu in sorted(ranks)]
-        ranks = {sentences[k]: 0 for k in _capped(openings, len(sentences), limit)} | ranks
-        if len(sentences) + len(ranks) > before:
-            note(f"a paragraph or sentence of over {limit:,} units was cut (--max-chart-units).")
-    check_size(len(edus), len(ranks), options)
     paragraphs = sorted(ranks)
     return Document(
         record.id,
@@ -149,19 +112,11 @@ def document(
         tokens.upos,
         tokens.relations,
         tokens.heads,
-        edus,
+        [],
         tokens.edus,
         sentences,
         paragraphs,
         [ranks[edu] for edu in paragraphs],
         record.columns,
+        language=source.article.language,
     )
-
-
-def _capped(starts: list[int], total: int, limit: int) -> list[int]:
-    """The starts of these runs, with each run above the limit cut into equal parts."""
-    result: list[int] = []
-    for start, end in pairwise([*starts, total]):
-        parts = -(-(end - start) // limit)
-        result += (start + k * (end - start) // parts for k in range(parts))
-    return result

@@ -2,13 +2,15 @@
 
 import html
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
 from heapq import merge
 from html.entities import html5
 from unicodedata import is_normalized, normalize
 
+import numpy as np
 import regex
+from numpy.typing import NDArray
 
 from rayem.text.layout import Paragraph, with_line_feeds
 
@@ -68,15 +70,16 @@ class CleanText:
         clean.text, clean._here, clean._there = text, [0], [0]
         return clean
 
-    def original(self, position: int) -> int:
-        """Where this position is in the original: before any markup that was removed there."""
-        k = bisect_left(self._here, position)
-        if k == len(self._here) or self._here[k] > position:
-            k -= 1
-        return self._there[k] + position - self._here[k]
+    def original(self, positions: Sequence[int]) -> NDArray[np.int32]:
+        """Where these positions are in the original: before any markup that was removed there."""
+        wanted, here, there = (
+            np.asarray(x, np.int32) for x in (positions, self._here, self._there)
+        )
+        k = np.minimum(here.searchsorted(wanted), here.searchsorted(wanted, "right") - 1)
+        return wanted + (there - here)[k]
 
     def original_end(self, position: int) -> int:
-        """The same, but after any markup that was removed there."""
+        """Where this position is in the original: after any markup that was removed there."""
         k = bisect_right(self._here, position) - 1
         return self._there[k] + position - self._here[k]
 

@@ -1,10 +1,11 @@
 """What news and other published text does besides prose: datelines, credits, tickers and the like.
 
-`settle_sentences` runs before tagging. `never_cut` overrules whoever cuts the EDUs.
+`with_labels` runs before tagging. `never_cut` overrules whoever cuts the EDUs.
 """
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from dataclasses import replace
 
 import regex
 
@@ -60,8 +61,8 @@ _DATELINE_WITHIN = 6  # paragraphs from the top
 _CREDITS_WITHIN = 4  # paragraphs from the end
 
 
-def settle_sentences(tokens: Tokens, paragraphs: list[Paragraph]) -> list[Span]:
-    """Make each label one sentence. Returns the stretches of text that must be one EDU each.
+def with_labels(tokens: Tokens, paragraphs: list[Paragraph]) -> tuple[Tokens, list[Span]]:
+    """The tokens with each label as one sentence, and the stretches that must be one EDU each.
 
     A dateline, byline or caption loses its punctuation tokens, though not its text. Like a
     heading, it then has no end mark, from which parsers learn that it is no statement.
@@ -84,9 +85,7 @@ def settle_sentences(tokens: Tokens, paragraphs: list[Paragraph]) -> list[Span]:
             sentences -= opened
             follows = tokens.words[last : last + 1]
             sentences |= {last} if follows and not follows[0][0].islower() else set()
-    tokens.sentences = sorted(sentences - {len(tokens.words)})
-    tokens.remove(unseen)
-    return whole
+    return replace(tokens, sentences=sorted(sentences - {len(tokens.words)})).without(unseen), whole
 
 
 def never_cut(tokens: Tokens, whole: list[Span]) -> set[int]:

@@ -2,6 +2,8 @@
 
 import re
 
+import pyarrow as pa
+
 from rayem.core.document import Record
 from rayem.core.languages import SAMPLE, base_language, detect
 from rayem.options import InputOptions
@@ -17,3 +19,11 @@ def language_of(record: Record, options: InputOptions) -> str | None:
         return detect(" ".join(_FORM.findall(record.text, 0, 100 * SAMPLE)))
     short = record.title and len(record.text) < SAMPLE
     return detect(f"{record.title}\n{record.text}" if short else record.text)
+
+
+def in_language(documents: pa.Table, lang: str | None) -> pa.Table:
+    """A corpus's documents, in the language that --lang names if it is given."""
+    if lang is None:
+        return documents
+    column = pa.repeat(pa.scalar(base_language(lang)), len(documents))
+    return documents.set_column(documents.column_names.index("language"), "language", column)

@@ -37,8 +37,7 @@ def _from_stanza(doc: Any) -> Tokens:
     found = Words([], [], [])
     for sentence in doc.sentences:
         stanza.add_words(found, sentence, 0)
-    tokens = Tokens(doc.text, found.words, found.starts, sentences=found.sentences)
-    tokens.clear_syntax()
+    tokens = Tokens(doc.text, found.words, found.starts, sentences=found.sentences).without_syntax()
     for sentence, first in zip(doc.sentences, found.sentences, strict=True):
         stanza.copy_syntax(sentence, tokens, first)
     return tokens
@@ -47,7 +46,7 @@ def _from_stanza(doc: Any) -> Tokens:
 def _from_spacy(doc: Any) -> Tokens:
     words = [token for token in doc if not token.is_space]
     tokens = Tokens(doc.text, [word.text for word in words], [word.idx for word in words])
-    tokens.clear_syntax()
+    tokens = tokens.without_syntax()
     spacy.copy_syntax(words, tokens, 0)
     if doc.has_annotation("SENT_START"):
         opening = {bisect_left(tokens.starts, sentence.start_char) for sentence in doc.sents}

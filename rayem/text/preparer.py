@@ -1,53 +1,37 @@
-"""From records to documents: layout, annotation and EDUs, many documents at a time."""
+"""From records to documents: layout, sentences, tokens and syntax, many documents at a time."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from rayem.core.bisection import culprits
-from rayem.core.document import Document, Edu, Record
+from rayem.core.document import Document, Record
 from rayem.core.errors import BadDocumentError, Rejection
 from rayem.core.languages import ENGLISH, base_language
 from rayem.core.schemes import scheme_of
+from rayem.core.table import to_documents, to_table
 from rayem.core.text import first_line
 from rayem.core.tokens import Tokens
-from rayem.inputs import conllu
 from rayem.inputs.table import format_of
 from rayem.options import InputOptions
-from rayem.text import align, assemble, conventions, quotations, rules, spacy, stanza
-from rayem.text.annotator import Annotator, Words, is_machine_fault
-from rayem.text.assemble import RawText
-from rayem.text.clean import CleanText, plain
-from rayem.text.draft import Draft
+from rayem.text import align, assemble, conventions, rules, spacy, stanza
+from rayem.text.annotator import Annotator, is_machine_fault
+from rayem.text.assemble import Annotated
+from rayem.text.cutting import cut_by_rules
 from rayem.text.language import language_of
-from rayem.text.objects import tokens_of
-from rayem.text.segment import segment
-from rayem.text.sentences import sentence_starts, sentences
+from rayem.text.source import Article, Source, read
+
+__all__ = ["Article", "Prepared", "Preparer", "check", "needs_annotator"]
 
 
-@dataclass(frozen=True, slots=True)
-class Article:
-    """A record that is ready to be prepared."""
-
-    record: Record
-    language: str | None
-    annotated: Any = None  # the user's own Stanza or spaCy document of the text
-
-
-@dataclass
+@dataclass(frozen=True)
 class Prepared:
     """The outcome for some articles, each under its position among them."""
 
-    documents: dict[int, Document] = field(default_factory=dict)
-    drafts: dict[int, Draft] = field(default_factory=dict)
-    rejected: dict[int, Rejection] = field(default_factory=dict)
-    provenance: dict[str, str | None] = field(default_factory=dict)  # of the documents' syntax
-
-    def reject(self, position: int, record: Record | Document, reason: object) -> None:
-        self.rejected[position] = Rejection(record.id, record.source, str(reason))
-        self.documents.pop(position, None)
-        self.drafts.pop(position, None)
+    documents: dict[int, Document]
+    rejected: dict[int, Rejection]
+    notes: list[str]
+    provenance: dict[str, str | None]  # of the documents' syntax
 
 
 def needs_annotator(name: str, options: InputOptions) -> bool:
@@ -68,175 +52,83 @@ class Preparer:
     """Loads its annotator once, and only when a record needs it."""
 
     def __init__(
-        self,
-        options: InputOptions,
-        *,
-        gpu: bool = False,
-        keep_syntax: bool = False,
-        cut: bool = True,
+        self, options: InputOptions, *, gpu: bool = False, keep_syntax: bool = False
     ) -> None:
-        """With `keep_syntax`, CoNLL-U is not annotated anew even if the options name an annotator.
-
-        Without `cut`, the EDUs are left to a model, and each sentence is one until then.
-        """
-        self._options, self._gpu, self._cut = options, gpu, cut
+        """With `keep_syntax`, CoNLL-U is not annotated anew even if the options say how."""
+        self._options, self._gpu = options, gpu
         self._keeps_syntax = keep_syntax or options.annotator is None
         self._name, self._model, self._lang = _choice(options)
-        self._notes: list[str] = []
 
     def __call__(self, records: Sequence[Record]) -> list[Document | Rejection]:
-        """One result for each record, in their order."""
+        """One result for each record, in their order, with the rules' EDUs if none were given."""
         found = self.prepare([Article(each, language_of(each, self._options)) for each in records])
-        return [found.documents.get(k) or found.rejected[k] for k in range(len(records))]
+        documents = to_documents(cut_by_rules(to_table(list(found.documents.values()))))
+        return [found.rejected.get(k) or next(documents) for k in range(len(records))]
 
     def prepare(self, articles: Sequence[Article]) -> Prepared:
-        found = Prepared()
-        groups: dict[str | None, list[int]] = {}
+        options, sources, reasons, documents = self._options, {}, {}, {}
         for k, article in enumerate(articles):
             try:
-                found.drafts[k] = self._read(article)
+                sources[k] = read(article, options, article.language or self._lang)
             except BadDocumentError as error:
-                found.reject(k, article.record, error)
-                continue
-            has_syntax = self._keeps_syntax and article.record.kind == "conllu"
-            if article.annotated is None and not has_syntax:
-                groups.setdefault(self._rules_for(article.language), []).append(k)
-        for language, positions in groups.items():
-            self._annotate_each(
-                rules.Rules(language) if language else self._annotator, positions, found
-            )
-        for k, draft in list(found.drafts.items()):
+                reasons[k] = str(error)
+        groups = self._by_annotator(sources)
+        results: dict[int, Annotated | str] = {k: Annotated(s.tokens) for k, s in sources.items()}
+        for language, group in groups.items():
+            annotator = rules.Rules(language) if language else self._annotator
+            results |= _annotate_each(annotator, group, options)
+        for k, result in results.items():
             try:
-                found.documents[k] = self._finish(draft)
+                if isinstance(result, str):
+                    raise BadDocumentError(result)
+                documents[k] = assemble.document(sources[k], result, options)
             except BadDocumentError as error:
-                found.reject(k, draft.record, error)
-        name = self._name if None in groups else "rules" if groups else "conllu"
-        found.provenance = {
-            "annotator": name,
-            "annotator_model": self._model if None in groups else None,
-            "lang": self._lang if None in groups else self._options.lang,
-            "scheme": scheme_of(set().union(*(d.relations for d in found.documents.values()))),
+                reasons[k] = str(error)
+        rejected = {
+            k: Rejection(articles[k].record.id, articles[k].record.source, reason)
+            for k, reason in reasons.items()
         }
-        return found
+        notes = [*map(self._note_on, groups), *(_note_on_gaps(sources[k]) for k in documents)]
+        provenance = {
+            "annotator": self._name if None in groups else "rules" if groups else "conllu",
+            "annotator_model": self._model if None in groups else None,
+            "lang": self._lang if None in groups else options.lang,
+            "scheme": scheme_of(set().union(*(each.relations for each in documents.values()))),
+        }
+        return Prepared(documents, rejected, list(filter(None, notes)), provenance)
 
-    def take_notes(self) -> list[str]:
-        """The warnings since the last call."""
-        notes, self._notes = list(dict.fromkeys(self._notes)), []
-        return notes
+    def _by_annotator(self, sources: Mapping[int, Source]) -> dict[str | None, dict[int, Source]]:
+        """Under the language whose rules annotate them, or under None for Stanza or spaCy."""
+        groups: dict[str | None, dict[int, Source]] = {}
+        for k, source in sources.items():
+            article, language = source.article, source.article.language
+            has_syntax = self._keeps_syntax and article.record.kind == "conllu"
+            if has_syntax or article.annotated is not None:
+                continue
+            if self._name == "rules":
+                language = language or self._lang
+            elif self._options.annotator_model or language == base_language(self._lang):
+                language = None
+            groups.setdefault(language, {})[k] = source
+        return groups
 
-    def _rules_for(self, language: str | None) -> str | None:
-        """The language whose rules annotate such a document, or None if Stanza or spaCy does."""
+    def _note_on(self, language: str | None) -> str | None:
+        """What the user should know of the annotator that such a group gets."""
+        if language is None:
+            idle = isinstance(self._annotator, spacy.Spacy) and not self._annotator.on_gpu
+            return spacy.NO_CUPY if self._gpu and idle else None
         if self._name == "rules":
-            return language or self._lang
-        if self._options.annotator_model or language in (None, base_language(self._lang)):
             return None
-        self._notes.append(
+        return (
             f"Documents in {language} get no syntax, since {self._name} is loaded for "
             f"{self._lang}. To give them some, run them apart with --lang {language}."
         )
-        return language
 
     @cached_property
     def _annotator(self) -> Annotator:
         if self._name == "stanza":
             return stanza.Stanza(self._model, self._lang, self._gpu)
-        annotator = spacy.Spacy(self._model or "", self._gpu)
-        if self._gpu and not annotator.on_gpu:
-            self._notes.append(spacy.NO_CUPY)
-        return annotator
-
-    def _read(self, article: Article) -> Draft:
-        """All that needs no annotator, so that a document past a limit is refused at once."""
-        options, record, raw = self._options, article.record, None
-        lang = article.language or self._lang
-        if article.annotated is not None:
-            tokens = tokens_of(article.annotated, options)
-            raw = RawText(tokens.text, 0, CleanText.verbatim(tokens.text))
-        elif record.kind in ("conllu", "tok"):
-            tokens = conllu.parse(record)
-            if record.kind == "tok":
-                found = sentences(tokens.text, tokens.starts, lang)
-                tokens.sentences = sorted({*tokens.sentences, *found})
-            if options.resegment:
-                tokens.edus = []
-            assemble.check_size(len(tokens.edus), len(tokens.paragraphs), options)
-        else:
-            raw = RawText.of(record, options)
-            tokens = Tokens(raw.clean.text)
-            if not tokens.text:
-                raise BadDocumentError("the document is empty.")
-            assemble.check_size(0, len(raw.clean.paragraphs), options)
-            if len(tokens.text) > 10 * options.max_edus and not record.edus:
-                assemble.check_size(len(sentence_starts(tokens.text, lang)), 0, options)
-        draft = Draft(record, article.language, tokens, raw)
-        if record.edus and not options.resegment:
-            assemble.check_size(len(record.edus), 0, options)
-            edus = list(map(plain, record.edus)) if raw else record.edus
-            draft.given = align.locate(edus, tokens.text)
-        return draft
-
-    def _annotate_each(self, annotator: Annotator, positions: list[int], found: Prepared) -> None:
-        """A document that the annotator fails on is rejected, and costs the others nothing."""
-        causes = {}
-
-        def fails(group: Sequence[int]) -> bool:
-            try:
-                self._annotate(annotator, [found.drafts[k] for k in group])
-            except Exception as error:  # another library's, and of any type
-                if len(group) == 1 and is_machine_fault(error):
-                    raise
-                cause = first_line(error)
-                causes[group[0]] = f"annotation failed: {type(error).__name__}: {cause}"
-                return True
-            return False
-
-        for k in culprits([positions], lambda groups: filter(fails, groups)):
-            found.reject(k, found.drafts[k].record, causes[k])
-
-    def _annotate(self, annotator: Annotator, drafts: list[Draft]) -> None:
-        texts = [(draft, draft.raw.clean) for draft in drafts if draft.raw]
-        lines = [clean.text[p.start : p.end] for _, clean in texts for p in clean.paragraphs]
-        found = iter(annotator.tokenize(lines))
-        for draft, clean in texts:
-            draft.tokens = Tokens(clean.text)
-            for paragraph in clean.paragraphs:
-                _append(draft.tokens, next(found), paragraph.start, paragraph.rank)
-            if draft.given is None:
-                draft.whole = conventions.settle_sentences(draft.tokens, clean.paragraphs)
-        for draft in drafts:
-            assemble.split_long_sentences(draft.tokens, self._options.max_sentence_tokens)
-            draft.tokens.clear_syntax()
-        annotator.tag([draft.tokens for draft in drafts])
-
-    def _finish(self, draft: Draft) -> Document:
-        def note(message: str) -> None:
-            self._notes.append(f"{draft.record.source}: {message}")
-
-        if draft.given is not None:
-            if gaps := align.left_out(draft.given, draft.tokens.text):
-                size, places = sum(map(len, gaps)), f" in {len(gaps)} places" * (len(gaps) > 1)
-                note(f"the given EDUs leave out {size:,} characters{places}: {gaps[0][:60]!r}")
-            draft.tokens = align.impose(draft.tokens, draft.given)
-        tokens = draft.tokens
-        given = bool(tokens.edus)
-        never_cut, quoted = ([], []) if given else self._segment(draft)
-        assemble.check_size(len(tokens.edus), 0, self._options)
-        edus = draft.edus(tokens.edus) if self._cut else [Edu("")] * len(tokens.edus)
-        document = assemble.document(draft.record, tokens, edus, self._options, note)
-        document.given_edus, document.language = given, draft.language
-        document.never_cut, document.quoted = never_cut, quoted
-        document.gaps = draft.gaps(edus, document.paragraphs) if self._cut else None
-        return document
-
-    def _segment(self, draft: Draft) -> tuple[list[int], list[int]]:
-        """Sets the EDUs. Returns the tokens that may open none, and the quoted sentences."""
-        tokens, never_cut = draft.tokens, draft.never_cut()
-        language, written = draft.language or base_language(self._lang), tokens.sentences
-        cuts = segment(tokens, language) if self._cut else written
-        tokens.edus = [k for k in cuts if k not in never_cut]
-        if draft.whole is not None:
-            quotations.group(tokens)
-        return sorted(never_cut), sorted({*written} - {*tokens.sentences} - never_cut)
+        return spacy.Spacy(self._model or "", self._gpu)
 
 
 def _choice(options: InputOptions) -> tuple[str, str | None, str]:
@@ -247,9 +139,56 @@ def _choice(options: InputOptions) -> tuple[str, str | None, str]:
     return name, options.annotator_model if name == "stanza" else None, lang
 
 
-def _append(tokens: Tokens, found: Words, offset: int, rank: int) -> None:
-    base = len(tokens.words)
-    tokens.paragraphs[base] = rank
-    tokens.words += found.words
-    tokens.starts.extend(map(offset.__add__, found.starts))
-    tokens.sentences += [base + first for first in found.sentences]
+def _annotate_each(
+    annotator: Annotator, sources: Mapping[int, Source], options: InputOptions
+) -> dict[int, Annotated | str]:
+    """A document that the annotator fails on gets the reason, and costs the others nothing."""
+    results: dict[int, Annotated | str] = {}
+
+    def fails(group: Sequence[int]) -> bool:
+        try:
+            found = _annotate(annotator, [sources[k] for k in group], options)
+        except Exception as error:  # another library's, and of any type
+            if len(group) == 1 and is_machine_fault(error):
+                raise
+            results[group[0]] = f"annotation failed: {type(error).__name__}: {first_line(error)}"
+            return True
+        results.update(zip(group, found, strict=True))
+        return False
+
+    culprits([list(sources)], lambda groups: filter(fails, groups))
+    return results
+
+
+def _annotate(
+    annotator: Annotator, sources: Sequence[Source], options: InputOptions
+) -> list[Annotated]:
+    texts = [source.raw.clean for source in sources if source.raw]
+    lines = [clean.text[p.start : p.end] for clean in texts for p in clean.paragraphs]
+    paragraphs, found = iter(annotator.tokenize(lines)), []
+    for source in sources:
+        tokens, whole = source.tokens, None
+        if source.raw:
+            tokens = Tokens(tokens.text)
+            for paragraph, words in zip(source.raw.clean.paragraphs, paragraphs, strict=False):
+                base = len(tokens.words)
+                tokens.paragraphs[base] = paragraph.rank
+                tokens.words += words.words
+                tokens.starts.extend(map(paragraph.start.__add__, words.starts))
+                tokens.sentences += [base + first for first in words.sentences]
+            if source.given is None:
+                tokens, whole = conventions.with_labels(tokens, source.raw.clean.paragraphs)
+        tokens = assemble.with_short_sentences(tokens, options.max_sentence_tokens)
+        found.append(Annotated(tokens, whole))
+    tagged = annotator.tag([each.tokens for each in found])
+    return [Annotated(tokens, each.whole) for tokens, each in zip(tagged, found, strict=True)]
+
+
+def _note_on_gaps(source: Source) -> str | None:
+    if not (gaps := source.given and align.left_out(source.given, source.tokens.text)):
+        return None
+    size, places = sum(map(len, gaps)), f" in {len(gaps)} places" * (len(gaps) > 1)
+    return (
+        f"{source.article.record.source}: the given EDUs leave out {size:,} characters{places}: "
+        f"{gaps[0][:60]!r}"
+    )

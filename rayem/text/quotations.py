@@ -16,12 +16,13 @@ _PAUSES = frozenset(",.!?…:，。！？：")
 _LONGEST = 250  # tokens. A longer stretch is more likely a quotation mark that was never closed
 
 
-def group(tokens: Tokens) -> None:
+def grouped(tokens: Tokens) -> list[int]:
+    """The tokens that open a sentence, less those inside a quotation."""
     sentences, inside = tokens.sentences, set()
     for first, end in _quotations(tokens):
         if end - first <= _LONGEST:
             inside.update(sentences[bisect_right(sentences, first) : bisect_left(sentences, end)])
-    tokens.sentences = [start for start in sentences if start not in inside]
+    return [start for start in sentences if start not in inside]
 
 
 def _quotations(tokens: Tokens) -> Iterator[tuple[int, int]]:

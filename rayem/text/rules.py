@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from sys import intern
 
@@ -41,9 +42,10 @@ class Rules:
     def tokenize(self, paragraphs: Sequence[str]) -> Iterator[Words]:
         return map(self._words, paragraphs)
 
-    def tag(self, documents: Sequence[Tokens]) -> None:
-        for tokens in documents:  # All three stay blank, and one list saves a long text's memory.
-            tokens.upos = tokens.relations = tokens.tags
+    def tag(self, documents: Sequence[Tokens]) -> list[Tokens]:
+        # All three labels stay blank, and one list for them saves a long text's memory.
+        blank = (tokens.without_syntax() for tokens in documents)
+        return [replace(each, upos=each.tags, relations=each.tags) for each in blank]
 
     def _words(self, text: str) -> Words:
         content = text.lstrip()

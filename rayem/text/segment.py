@@ -1,6 +1,6 @@
 """Cuts sentences into EDUs by rule, with no labels to learn from."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 
 from rayem.core.tokens import Tokens
 from rayem.text import clause_styles, clauses, connectives, cues
@@ -9,8 +9,11 @@ _MARKS = frozenset(cues.BRACKETS) | cues.STOPS | cues.DASHES
 _LONGEST_ASIDE = 60  # tokens in brackets
 
 
-def segment(tokens: Tokens, language: str = "en") -> list[int]:
-    """The tokens that open an EDU: by syntax where there is some, else by connectives."""
+def segment(tokens: Tokens, quotes: Set[int], language: str) -> list[int]:
+    """The tokens that open an EDU: by syntax where there is some, else by connectives.
+
+    `quotes` are the straight quotation marks that open a quotation.
+    """
     edus, style = [], clause_styles.style_of(language)
     for start, end in tokens.sentence_spans():
         words = list(map(str.lower, tokens.words[start:end]))
@@ -30,7 +33,7 @@ def segment(tokens: Tokens, language: str = "en") -> list[int]:
                 found += clause_styles.by_syntax(sentence)
         edus.append(start)
         if found:
-            edus += [start + cut for cut in _settled(found, words, tokens, start)]
+            edus += [start + cut for cut in _settled(found, words, quotes, start)]
     return edus
 
 
@@ -51,7 +54,7 @@ def _at_marks(words: list[str]) -> Iterator[int]:
                 yield k + 1
 
 
-def _settled(found: Iterable[int], words: list[str], tokens: Tokens, base: int) -> list[int]:
+def _settled(found: Iterable[int], words: list[str], quotes: Set[int], base: int) -> list[int]:
     """Each cut moved to where punctuation that closes gives way to punctuation that opens.
 
     No EDU is only punctuation or only a conjunction.
@@ -71,7 +74,7 @@ def _settled(found: Iterable[int], words: list[str], tokens: Tokens, base: int) 
         if short and all(w in cues.LINKS or not _is_word(w) for w in words[content:word]):
             continue
         cut = content = word
-        while _opens(words, cut - 1, tokens, base):
+        while _opens(words, cut - 1, quotes, base):
             cut -= 1
         cuts.append(cut)
     return cuts
@@ -81,10 +84,9 @@ def _is_word(token: str) -> bool:
     return token[0].isalnum() or token[-1].isalnum() or token[0] in "$£€%#&№§"
 
 
-def _opens(words: list[str], k: int, tokens: Tokens, base: int) -> bool:
-    if words[k] in cues.QUOTES:  # a straight quote opens if it is nearer to the word after it
-        start = tokens.starts[base + k]
-        return tokens.text[start - 1].isspace() and not tokens.text[start + 1].isspace()
+def _opens(words: list[str], k: int, quotes: Set[int], base: int) -> bool:
+    if words[k] in cues.QUOTES:
+        return base + k in quotes
     if words[k] in cues.DASHES:  # it opens an aside, and closes one or a broken-off clause
         closes = words[k + 1] in cues.SUBJECTS or words[k + 1] in cues.FILLERS
         return not closes and cues.DASHES.isdisjoint(words[max(k - _LONGEST_ASIDE, 0) : k])

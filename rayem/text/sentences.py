@@ -31,6 +31,7 @@ _CITED = re.compile(r"[(\[]\d{4}|[a-z]")
 _WINDOW = 4000  # characters: on Chinese text, sentencex's time grows with the square of the length
 _ITEM_NUMBER = re.compile(r"[\d.]{2,8}")
 _INITIAL = re.compile(r"[A-Z]\.$")
+_TITLE = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof)\.$")
 _INITIALS = re.compile(r"[A-Z]\.[A-Z]\.$")
 # Full stops that end no sentence, and that sentencex does not know.
 _ABBREVIATIONS = {
@@ -125,6 +126,8 @@ def _goes_on(before: str, after: str, lang: str) -> bool:
     if after[0] in ":;,":
         return True
     before = before.strip()
+    if _TITLE.search(before[-6:]):
+        return True
     if before.endswith(("?", "!")):
         return after[0].islower()  # "Why?" he asked.
     if before.endswith(("]", "et al.")):  # Arden et al. [2011] found

@@ -58,13 +58,15 @@ class Spacy:
             found.append(Words([token.text for token in tokens], starts, opening))
         return found
 
-    def tag(self, documents: Sequence[Tokens]) -> None:
-        passages = [(tokens, spans) for tokens in documents for spans in _passages(tokens)]
+    def tag(self, documents: Sequence[Tokens]) -> list[Tokens]:
+        tagged = [tokens.without_syntax() for tokens in documents]
+        passages = [(tokens, spans) for tokens in tagged for spans in _passages(tokens)]
         for part in capped([spans[-1][1] - spans[0][0] for _, spans in passages], self._batch):
             docs = [self._doc(*passage) for passage in passages[part]]
             parsed = self._nlp.pipe(docs, batch_size=len(docs))
             for (tokens, spans), doc in zip(passages[part], parsed, strict=True):
                 copy_syntax(doc, tokens, spans[0][0])
+        return tagged
 
     def _doc(self, tokens: Tokens, spans: list[tuple[int, int]]) -> Any:
         from spacy.tokens import Doc

@@ -64,10 +64,11 @@ class Stanza:
             for words, line in zip(found, paragraphs, strict=True)
         ]
 
-    def tag(self, documents: Sequence[Tokens]) -> None:
+    def tag(self, documents: Sequence[Tokens]) -> list[Tokens]:
         from stanza import Document
 
-        spans = [(tokens, *span) for tokens in documents for span in tokens.sentence_spans()]
+        tagged = [tokens.without_syntax() for tokens in documents]
+        spans = [(tokens, *span) for tokens in tagged for span in tokens.sentence_spans()]
         # Batches are padded, so a long sentence must not share one with short ones.
         spans.sort(key=lambda span: span[1] - span[2])
         for part in capped([end - start for _, start, end in spans], self._words * _CALL):
@@ -81,6 +82,7 @@ class Stanza:
             doc = self._pipeline(Document(sentences), processors="pos,lemma,depparse")
             for (tokens, start, _), sentence in zip(spans[part], doc.sentences, strict=True):
                 copy_syntax(sentence, tokens, start)
+        return tagged
 
 
 def add_words(found: Words, sentence: Any, offset: int) -> None:

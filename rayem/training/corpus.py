@@ -11,6 +11,7 @@ from rayem.core.forest import Forest, unsplit
 from rayem.core.labelled import LabelledTrees, Parsed, SoftSplits
 from rayem.core.table import to_batch, to_uncut_batch, without_rows
 from rayem.decode.heights import from_heights
+from rayem.pipeline.edus import cut_by_rules
 from rayem.storage.arrays import Arrays
 from rayem.storage.corpus import CorpusShard
 
@@ -66,7 +67,7 @@ class TrainingShard:
     trial: bool = False  # Documents are being tried out, so nothing of it may be stored.
 
     def table(self, *, text: bool = False) -> pa.Table:
-        return without_rows(self.stored.read(text=text), self.held)
+        return cut_by_rules(without_rows(self.stored.read(text=text), self.held))
 
     def batch(self, *, uncut: bool = False) -> Batch:
         """With `uncut`, a teacher may find the EDUs anew, unless they came with the input."""

@@ -10,10 +10,11 @@ import numpy as np
 import pyarrow as pa
 
 from rayem.core.errors import RayemError
-from rayem.core.table import to_batch, without_rows
+from rayem.core.table import to_batch, with_edus, without_rows
 from rayem.core.text import name_some
 from rayem.jobs.executor import Executor, Job, results
 from rayem.jobs.progress import progress
+from rayem.pipeline.edus import cut_by_rules
 from rayem.storage.corpus import CorpusShard
 from rayem.training.corpus import TrainingShard, cut_long
 
@@ -62,7 +63,7 @@ class Counting(Job):
         in_dev = [table["id"][k].as_py() for k, key in enumerate(texts) if key in self.dev_texts]
         beyond = set() if rows is None else {*range(len(table))} - {*rows}
         held = sorted(beyond.union(row for row, key in enumerate(texts) if key in apart))
-        table = without_rows(table, held)
+        table = cut_by_rules(without_rows(table, held))
         batch = to_batch(table)
         cut = cut_long(batch, self.max_edus)
         words: Counter[str] = Counter()
@@ -110,5 +111,6 @@ def corpus_statistics(
 
 def text_keys(table: pa.Table) -> list[bytes]:
     """Equal for documents with the same characters, however they are spaced and cut."""
+    table = with_edus(table, to_batch(table))
     texts = ("".join(edu["text"] for edu in edus) for edus in table["edus"].to_pylist())
     return [blake2b("".join(text.split()).encode(), digest_size=16).digest() for text in texts]

@@ -16,6 +16,7 @@ from rayem.core.table import to_batch
 from rayem.core.text import name_some
 from rayem.core.tree import Tree
 from rayem.formats.tree_table import to_trees
+from rayem.pipeline.edus import cut_by_rules
 from rayem.pipeline.table import tree_table
 from rayem.storage.corpus import CorpusShard
 from rayem.storage.trees import index_trees, load_trees
@@ -60,6 +61,7 @@ def split(shards: Sequence[CorpusShard], count: int, gold: str) -> DevSet:
 
 
 def _with_gold(documents: pa.Table, where: str, *, all_of_it: bool) -> DevSet:
+    documents = cut_by_rules(documents)
     ids = documents["id"].to_pylist()
     wanted = set(ids)
     trees = index_trees(tree for tree in load_trees(where) if all_of_it or tree.id in wanted)

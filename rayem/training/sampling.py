@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rayem.jobs.executor import Executor, Job, results
+from rayem.pipeline.edus import cut_by_rules
 from rayem.storage.corpus import CorpusShard
 from rayem.training.corpus_statistics import text_keys
 from rayem.training.given_trees import TreeIndex
@@ -67,7 +68,8 @@ def draw(
 
 
 def gathered(shards: Sequence[CorpusShard], chosen: Sequence[Candidate]) -> pa.Table:
-    return pa.concat_tables([shards[k].read().take(rows) for k, rows in _by_shard(chosen).items()])
+    tables = [shards[k].read().take(rows) for k, rows in _by_shard(chosen).items()]
+    return cut_by_rules(pa.concat_tables(tables))
 
 
 def word_counts(table: pa.Table) -> list[int]:

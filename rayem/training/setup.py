@@ -23,6 +23,7 @@ from rayem.jobs.prepare import Preparing, preparing
 from rayem.models import registry
 from rayem.models.files import StoredModel, family
 from rayem.options import InputOptions, OutputOptions, TrainOptions
+from rayem.pipeline.edus import cut_by_rules
 from rayem.storage.location import Location, locate
 from rayem.storage.output import MANIFEST, START_OVER, Output, open_output
 from rayem.storage.run import Run, read_model
@@ -142,7 +143,8 @@ def _run(
     given = GivenTrees.stored(run.given_trees) if teaching.given else None
     first = StoredModel.read(read_model(run.first_model), str(run.first_model))
     job = TrainingJob(run, recipe, first, shards, *teaching.targets(run, given))
-    samples = (dev.documents if dev else shards[0].stored.read()).slice(0, SAMPLES).combine_chunks()
+    samples = (dev.documents if dev else shards[0].stored.read()).slice(0, SAMPLES)
+    samples = cut_by_rules(samples.combine_chunks())
     facts = facts | _facts(out, teaching, shards, given)
     alone = executor.most_workers < 2 or training.trainer_device == "cuda"
     gradients = "trainer" if training.gradients == "auto" and alone else training.gradients

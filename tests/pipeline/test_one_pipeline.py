@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -55,21 +56,67 @@ def test_where_tests_the_rows_own_language_and_else_the_texts(tmp_path):
     assert [tree.id for tree in parse(tmp_path, rows, where="language=de")] == ["de", "said"]
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_a_tree_is_the_same_by_any_way_in_any_order_and_company(tmp_path, seed):
-    rng = random.Random(seed)
+def some_rows(rng, languages):
     lines = (ROOT / "rayem/sample/dev.jsonl").read_text().splitlines()
-    rows = [{"text": json.loads(line)["text"]} for line in rng.sample(lines, 4)]
-    rows += [{"text": NEWS[code]} for code in rng.sample(sorted(NEWS), 3)]
+    rows = [{"text": json.loads(line)["text"]} for line in rng.sample(lines, 3)]
+    rows += [{"text": f"{NEWS[code]} {NEWS[code]}"} for code in languages]
     rows += [{"text": ["Roads shut.", "Trains ran, although they were late."]}]
-    rows += [{"text": "<p>Roads shut.</p><p>Trains ran &amp; ran.</p>"}]
-    rows = [row | {"id": str(k)} for k, row in enumerate(rows)]
-    parser = rayem.load()
-    alone = {row["id"]: replace(parser.parse(row), source="") for row in rows}
+    rows += [{"text": "<p>Roads shut.</p><p>Trains ran &amp; ran, as we knew.</p>"}]
+    rows += [{"text": 'Ms. Roe said  "We left. It fell when it rained."', "title": "Wet, so shut"}]
+    return [{"id": str(k), "title": None} | row for k, row in enumerate(rows)]
+
+
+def by_id(found, *ignored):
+    return {
+        tree.id: replace(tree, **dict.fromkeys(("source", "columns", *ignored), ""))
+        for tree in found
+    }
+
+
+def corpus_of(tmp_path, rows, **options):
+    (tmp_path / "rows.jsonl").write_bytes(jsonl(rows))
+    rayem.prepare(
+        tmp_path / "rows.jsonl", tmp_path / "corpus", annotator="rules", workers=0, **options
+    )
+    return tmp_path / "corpus"
+
+
+def parse_corpus(corpus, **options):
+    rayem.parse(corpus, corpus.parent / "of-corpus", workers=0, **options)
+    return rayem.read_trees(corpus.parent / "of-corpus")
+
+
+@pytest.mark.parametrize("seed, model", [(0, None), (1, None), (2, "prior")])
+def test_a_tree_is_the_same_by_any_way_in_any_order_and_company(tmp_path, seed, model):
+    rng = random.Random(seed)
+    rows = some_rows(rng, rng.sample(sorted(NEWS), 4))
+    options = {"title_column": "title", "annotator": model and "rules"}
+    parser = rayem.load(model, **options)
+    alone = by_id(map(parser.parse, rows))
     rng.shuffle(rows)
     shard_mb = rng.choice([0.0005, 0.004, 1])
-    for found in (parse(tmp_path, rows, shard_mb=shard_mb), parser.parse_many(rows)):
-        assert {tree.id: replace(tree, source="") for tree in found} == alone
+    assert by_id(parser.parse_many(rows)) == alone
+    assert by_id(parse(tmp_path, rows, model=model, shard_mb=shard_mb, **options)) == alone
+    corpus = corpus_of(tmp_path, rows, title_column="title", shard_mb=shard_mb)
+    assert by_id(parse_corpus(corpus, model=model)) == alone
+
+
+@pytest.mark.parametrize("name, language", [("en", "en"), ("multi", "de"), ("multi", "es")])
+def test_a_tree_is_the_same_by_default_by_a_models_name_and_from_a_copy(tmp_path, name, language):
+    rows = some_rows(random.Random(language), [language])
+    copy = shutil.copytree(ROOT / "rayem/pretrained" / name, tmp_path / "copy")
+    default, named, copied = (
+        by_id(rayem.load(model, lang=language).parse_many(rows), "model")
+        for model in (None, name, copy)
+    )
+    assert default == named == copied
+
+
+def test_lang_decides_the_model_for_a_corpus_too(tmp_path):
+    rows = [{"id": "a", "text": NEWS["en"]}]
+    found = by_id(parse_corpus(corpus_of(tmp_path, rows), lang="de"))
+    assert found == by_id(parse(tmp_path, rows, lang="de"))
+    assert (found["a"].language, found["a"].model[:5]) == ("de", "multi")
 
 
 def test_conllu_keeps_its_syntax_beside_a_raw_text(tmp_path):

@@ -10,6 +10,7 @@ import pytest
 from safetensors.numpy import load
 
 import rayem
+from rayem.core.table import to_batch
 from rayem.core.tree import OPTIONAL_FIELDS
 from rayem.storage.location import find, locate
 from tests.servers import ROOT
@@ -67,7 +68,9 @@ def texts(where):
 
 
 @pytest.mark.parametrize("corpus", ["syntax", "no-syntax"])
-def test_each_stored_model_gives_its_stored_trees(root, commands, corpus, tmp_path):
+def test_each_stored_model_gives_its_stored_trees(root, commands, corpus, tmp_path, monkeypatch):
+    """Those are over the corpus's stored EDUs, which a model would now cut anew."""
+    monkeypatch.setattr("rayem.pipeline.parsing.batch_for", lambda _, table: to_batch(table))
     for run in commands["runs"]:
         stored = trees(f"{root}/{run}-{corpus}")
         assert len(stored) == ARTICLES

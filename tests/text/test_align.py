@@ -9,14 +9,14 @@ from rayem.inputs.edus import edu_record
 from rayem.inputs.records import read_edus
 from rayem.options import InputOptions
 from rayem.text.align import locate
-from rayem.text.preparer import Preparer
+from rayem.text.preparer import Article, Preparer
 from tests.synthetic import conllu, document
 
 
 def aligned(text, edus, kind="text", **options):
     preparer = Preparer(InputOptions(annotator="rules" if kind == "text" else None, **options))
-    (doc,) = preparer([Record("a", "a.txt", text, kind, edus=edus)])
-    return doc, preparer.take_notes()
+    found = preparer.prepare([Article(Record("a", "a.txt", text, kind, edus=edus), "en")])
+    return (found.documents | found.rejected)[0], found.notes
 
 
 def test_text_that_the_edus_leave_out_is_reported():

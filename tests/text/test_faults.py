@@ -4,7 +4,7 @@ import pytest
 
 from rayem.core.document import Document, Record
 from rayem.options import InputOptions
-from rayem.text.preparer import Preparer
+from rayem.text.preparer import Article, Preparer
 from rayem.text.rules import Rules
 
 RECORDS = [Record(id, id, "It rained.") for id in "abc"]
@@ -28,6 +28,7 @@ def test_a_fault_of_the_machine_rejects_nothing(monkeypatch, error):
     def tag(self, documents):
         if len(documents) > fits:
             raise error
+        return [tokens.without_syntax() for tokens in documents]
 
     monkeypatch.setattr(Rules, "tag", tag)
     preparer, fits = Preparer(InputOptions(annotator="rules")), 1
@@ -40,5 +41,4 @@ def test_a_fault_of_the_machine_rejects_nothing(monkeypatch, error):
 def test_spacy_says_when_it_leaves_the_gpu_idle(spacy_model, monkeypatch):
     monkeypatch.setattr("spacy.prefer_gpu", lambda: False)
     preparer = Preparer(InputOptions(annotator="spacy", annotator_model=spacy_model), gpu=True)
-    preparer(RECORDS)
-    assert "install CuPy" in "".join(preparer.take_notes())
+    assert "install CuPy" in "".join(preparer.prepare([Article(RECORDS[0], "en")]).notes)

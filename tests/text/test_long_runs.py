@@ -8,8 +8,8 @@ from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError
 from rayem.core.text import composed
 from rayem.options import InputOptions
-from rayem.text.assemble import RawText
 from rayem.text.rules import Rules
+from rayem.text.source import RawText
 
 
 @pytest.mark.parametrize("run", [" ", "\n", "\r\n", "&nbsp;", "é", "\u0301", "1,"], ids=ascii)

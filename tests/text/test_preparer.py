@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from rayem.core.document import Document, Record
 from rayem.core.errors import RayemError, Rejection
 from rayem.core.schemes import scheme_of
-from rayem.core.table import to_batch, to_table
+from rayem.core.table import to_batch, to_documents, to_table
 from rayem.options import InputOptions
 from rayem.text import rules
+from rayem.text.cutting import cut_by_rules
 from rayem.text.preparer import Article, Preparer, check, needs_annotator
 from tests.synthetic import conllu, document
 
@@ -118,33 +119,16 @@ def test_a_long_sentence_is_split_at_a_pause():
     assert (texts(doc), doc.sentences) == (["one two three four;", "five six seven"], [0, 1])
 
 
-def test_a_book_without_paragraph_marks_is_kept():
-    preparer = Preparer(InputOptions(annotator="rules"))
-    text = "The mill closed because rain fell. " * 9000
-    (doc,) = preparer([Record("a", "book.txt", text)])
-    assert (len(doc.edus), doc.paragraphs) == (18000, [0, 6000, 12000])
-    (note,) = preparer.take_notes()
-    assert note.startswith("book.txt: ") and "--max-chart-units" in note
-    assert preparer.take_notes() == []
-
-
-@pytest.mark.parametrize(
-    ("limit", "flag"), [({"max_edus": 5}, "--max-edus"), ({"max_chart_units": 5}, "--max-chart")]
-)
-def test_limits_are_refused_by_name_before_annotation(limit, flag):
+def test_too_many_edus_are_refused_by_name_before_annotation():
     nowhere = {"annotator": "spacy", "annotator_model": "/nowhere"}
-    assert flag in prepare("It rained all day.\n\n" * 9, **limit, **nowhere).reason
-
-
-def test_the_limit_on_edus_is_exact():
-    assert len(prepare("It shut because it rained.", max_edus=2).edus) == 2
-    assert "--max-edus" in prepare("It shut because it rained.", max_edus=1).reason
+    assert "--max-edus" in prepare("It rained all day.\n\n" * 9, max_edus=5, **nowhere).reason
 
 
 def test_a_document_that_breaks_the_annotator_fails_alone(monkeypatch):
     def tag(self, documents):
         if any("poison" in tokens.words for tokens in documents):
             raise RuntimeError("no such thing\nmore")
+        return [tokens.without_syntax() for tokens in documents]
 
     monkeypatch.setattr(rules.Rules, "tag", tag)
     words = ["one", "two", "poison", "three", "four"]
@@ -183,11 +167,8 @@ def test_a_users_own_spacy_document(spacy_model):
 
     text = "Mill news\n\nThe mill closed  because the river rose. We left."
     for nlp in (spacy.load(spacy_model), spacy.blank("en")):
-        doc = (
-            Preparer(InputOptions())
-            .prepare([Article(Record("a", "a", text), "en", nlp(text))])
-            .documents[0]
-        )
+        found = Preparer(InputOptions()).prepare([Article(Record("a", "a", text), "en", nlp(text))])
+        [doc] = to_documents(cut_by_rules(to_table([found.documents[0]])))
         assert texts(doc) == ["Mill news", "The mill closed", "because the river rose.", "We left."]
         assert doc.headings == [1, 0]
         assert_tiles(doc, text)

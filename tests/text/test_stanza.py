@@ -9,7 +9,9 @@ import pytest
 
 from rayem.core.document import Record
 from rayem.core.errors import RayemError
+from rayem.core.table import to_documents, to_table
 from rayem.options import InputOptions
+from rayem.text.cutting import cut_by_rules
 from rayem.text.preparer import Article, Preparer, check
 from tests.http_server import serving
 from tests.synthetic import conllu, document
@@ -67,7 +69,8 @@ def test_a_users_own_stanza_document(stanza_model):
 
     pipeline = stanza.Pipeline("en", dir=stanza_model, download_method=None, use_gpu=False)
     article = Article(Record("a", "a", TEXT), "en", pipeline(TEXT))
-    doc = Preparer(InputOptions()).prepare([article]).documents[0]
+    found = Preparer(InputOptions()).prepare([article]).documents[0]
+    [doc] = to_documents(cut_by_rules(to_table([found])))
     assert [TEXT[edu.start : edu.end] for edu in doc.edus] == EDUS
     assert doc.paragraphs == [0, 3]
 

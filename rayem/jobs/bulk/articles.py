@@ -125,6 +125,5 @@ def languages_of(table: pa.Table) -> dict[str, int]:
 
 def _count(result: pa.Table, done: Done) -> None:
     done.documents = len(result)
-    done.edus = sum(
-        chunk.offsets[-1].as_py() - chunk.offsets[0].as_py() for chunk in result["edus"].chunks
-    )
+    edus = result["edu_tokens" if "edu_tokens" in result.column_names else "edus"]
+    done.edus = sum(chunk.offsets[-1].as_py() - chunk.offsets[0].as_py() for chunk in edus.chunks)
