@@ -14,7 +14,7 @@ from rayem.api.tree import Tree
 from rayem.core.errors import BadDocumentError, Rejection, Skipped, UsageError
 from rayem.core.settings import divide
 from rayem.core.text import printable
-from rayem.core.tree import kept_name
+from rayem.core.tree import FIELDS, kept_name
 from rayem.formats.tree_table import to_trees
 from rayem.inputs.columns import check_header
 from rayem.models import registry
@@ -100,7 +100,7 @@ class Parser:
         arrow = isinstance(batch, pa.Table | pa.RecordBatch)
         table = pa.table(batch if arrow else dict(batch))
         read = table.select(check_header(table.column_names, self._options))
-        trees = self._parse(list(each(read, self._options)))
+        trees = self._parse(list(map(self._article, each(read, self._options))))
         rows = dict(zip(trees.positions, range(len(table)), strict=False))
         added = trees.table.drop_columns(["id", "source"])
         added = added.take(pa.array(map(rows.get, range(len(table))), pa.int64()))
@@ -114,15 +114,20 @@ class Parser:
         return pa.table([*table.columns, *added.columns], [*names, *added.column_names])
 
     def _trees(self, batch: Sequence[Given]) -> list[Tree | Rejection]:
-        trees = self._parse(batch)
+        items = list(map(self._article, batch))
+        trees = self._parse(items)
         rows = to_trees(trees.table)
         return [
-            trees.rejected.get(k) or Tree._of(replace(next(rows), columns=one.columns))
-            for k, one in enumerate(batch)
+            trees.rejected.get(k) or Tree._of(replace(next(rows), columns=self._kept(one, item)))
+            for k, (one, item) in enumerate(zip(batch, items, strict=True))
         ]
 
-    def _parse(self, batch: Sequence[Given]) -> Trees:
-        items = list(map(self._article, batch))
+    def _kept(self, one: Given, article: Any) -> dict[str, Any]:
+        """A kept text is the one that the offsets point into, and not the HTML that it came as."""
+        names = [kept_name(name, FIELDS, self._options.kept) for name in self._options.kept_text]
+        return one.columns | dict.fromkeys(names, article.record.text)
+
+    def _parse(self, items: Sequence[Article | Rejection]) -> Trees:
         good = [k for k, item in enumerate(items) if isinstance(item, Article)]
         trees = self._pipeline.parse([item for item in items if isinstance(item, Article)])
         for note in trees.notes:

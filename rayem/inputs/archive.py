@@ -45,7 +45,7 @@ def read_members(members: Iterable[Member], file: File) -> Iterator[Item]:
             )
         if not holds_many(path, options):
             check_unpacked(size, options)
-        if any(part.startswith(".") or part in _LITTER for part in parts):
+        if any(part.startswith((".", "~$")) or part in _LITTER for part in parts):
             yield Skipped("hidden or system file")
             continue
         if isinstance(open_member, Skipped):

@@ -37,6 +37,10 @@ def unpack(stream: Any, compression: str | None) -> Any:
         return gzip.open(stream)
     single = {"br": _brotli, "deflate": _deflate}.get(compression)
     chunks = single(stream.read()) if single else _every_stream(stream, compression)
+    return stream_of(chunks)
+
+
+def stream_of(chunks: Iterator[bytes]) -> io.BufferedReader:
     return io.BufferedReader(_Chunks(chunks), _CHUNK)
 
 

@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from rayem.core.document import Record
 from rayem.core.errors import Rejection, Skipped
 from rayem.inputs import streams
+from rayem.inputs.markup import word_count
 from rayem.inputs.table import document_id
 from rayem.options import InputOptions
 
@@ -27,6 +28,7 @@ class File:
     depth: int = 0  # how many archives it is inside
     reopen: Callable[[], Any] | None = None  # gives a new `stream` from the start, unless piped
     seen: set[str] | None = None  # gathers the names of the columns that are met
+    head: bytes = b""  # its first bytes, if they tell its format
     left_out: Counter[str] = field(default_factory=Counter)  # goes with the next record
 
     @property
@@ -43,13 +45,17 @@ class File:
             if key and equals
         }
 
+    @cached_property
+    def opening(self) -> str:
+        return self.head.decode(self.options.encoding, "replace").lstrip("\ufeff \t\r\n")
+
     def saw(self, *columns: str) -> None:
         if self.seen is not None:
             self.seen.update(columns, self.folder_columns)
 
     def leave_out(self, rule: str, text: str) -> None:
         """Counts the words of a text that is in no document and in no column."""
-        self.left_out[rule] += len(text.split())
+        self.left_out[rule] += word_count(text)
 
     def text(self) -> str:
         return streams.read_text(self.stream, self.options)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Generator, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import Any
 
 import ijson
@@ -29,7 +29,7 @@ def read(file: File) -> Iterator[Item]:
         found = jsonl.rows_of(file.lines(), file)  # JSON Lines often has this suffix too
     else:
         found = enumerate(_objects(file), 1)
-    return rows.records(_unwrapped(found, file.options.text_column), file)
+    return rows.records(_unwrapped(found, file), file)
 
 
 def _objects(file: File) -> Iterator[dict[str, Any] | BadDocumentError]:
@@ -81,17 +81,18 @@ def _lines(file: File) -> Iterator[str]:
     yield from filter(None, [re.sub(r",(?=\s*\]\s*$)", "", held)])
 
 
-def _unwrapped(found: rows.Rows, text_column: str) -> rows.Rows:
+def _unwrapped(found: rows.Rows, file: File) -> rows.Rows:
     """The rows, with those that an object wraps in that object's place."""
     added = 0
     for number, row in found:
-        inner = _rows_inside(row, text_column) if isinstance(row, dict) else []
+        inner = _rows_inside(row, file) if isinstance(row, dict) else []
         yield from enumerate(inner or [row], number + added)
         added += max(len(inner) - 1, 0)
 
 
-def _rows_inside(outer: dict[str, Any], text_column: str) -> list[Any]:
+def _rows_inside(outer: dict[str, Any], file: File) -> list[Any]:
     """The rows of an API's answer, of an object that is keyed by id, or of a pandas frame."""
+    text_column = file.options.text_column
 
     def are_rows(values: Any) -> bool:
         objects = isinstance(values, list) and all(isinstance(value, dict) for value in values)
@@ -105,4 +106,8 @@ def _rows_inside(outer: dict[str, Any], text_column: str) -> list[Any]:
         return []
     if len(outer) > 1 and are_rows(list(outer.values())):  # {"a": {"text": "..."}}
         return [{"id": key} | row for key, row in outer.items()]
-    return [row for values in filter(are_rows, outer.values()) for row in values]
+    if inner := [row for values in filter(are_rows, outer.values()) for row in values]:
+        file.leave_out(
+            "fields around a list of rows", str([*filterfalse(are_rows, outer.values())])
+        )
+    return inner

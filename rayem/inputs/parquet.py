@@ -17,8 +17,10 @@ from rayem.inputs.streams import check_unpacked, seekable
 
 
 def read(file: File) -> Iterator[Item]:
+    options = file.options
+    typed = [column for name, column in options.kept.items() if name not in options.kept_text]
     for number, batch in _batches(file):
-        kept = {name: _column(batch, name) for name in file.options.kept.values()}
+        kept = {name: _column(batch, name) for name in typed}
         for k, row in enumerate(_python_rows(batch)):
             item = rows.record(number + k, row, file)
             for name, column in kept.items():

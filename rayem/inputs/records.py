@@ -1,5 +1,6 @@
 """Any input file as a stream of records. Only the cheap work of telling documents apart is here."""
 
+import codecs
 import io
 from collections.abc import Iterator
 from dataclasses import replace
@@ -9,11 +10,13 @@ from typing import Any, BinaryIO
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, FailedFile, RayemError, Rejection, Skipped
 from rayem.inputs import conllu, streams, text
-from rayem.inputs.columns import EXTRACTED, PAGE_COLUMNS, may_pass, pending, wanted_cells
+from rayem.inputs.columns import EXTRACTED, LANGUAGE, PAGE_COLUMNS, may_pass, pending, wanted_cells
 from rayem.inputs.compression import unpack
 from rayem.inputs.file import File, Item
 from rayem.inputs.table import ARCHIVES, FORMATS, format_of, unpacked
 from rayem.options import InputOptions
+
+_UTF_16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def read_records(
@@ -46,8 +49,11 @@ def read_file(file: File) -> Iterator[Item]:
 
     try:
         file = replace(file, stream=content(), packed=file.packed or bool(compression))
-        if format == "text" and file.options.input_format == "auto":
-            format = text.announced_format(file)
+        if file.options.encoding == "utf-8" and file.stream.peek(2)[:2] in _UTF_16_MARKS:
+            file.options = file.options.model_copy(update={"encoding": "utf-16"})
+        if format in ("text", "html") or FORMATS[format].reader == "exports.reader":
+            file.head, file.stream = streams.with_head(file.stream)
+            format = text.announced_format(file, format)
             failure = FailedFile if FORMATS[format].many else Rejection
         file.reopen = reopen if watched.seekable() else None
         for item in import_module(f"rayem.inputs.{FORMATS[format].reader}").read(file):
@@ -103,15 +109,18 @@ def _selected(record: Record, file: File, format: str) -> Item:
     cells = wanted_cells(own, file)
     if page:
         file.saw(*PAGE_COLUMNS, *EXTRACTED)
+    # An export calls a language what it likes, as in "GERMAN; DEUTSCH", so --where tests the text.
+    news = FORMATS[format].pages and bool(own)
+    tested = {k: v for k, v in cells.items() if not (news and k == LANGUAGE and k in own)}
     try:
-        if not may_pass(cells, options, page=page):
+        if not may_pass(tested, options, page=page):
             return None
     except BadDocumentError as error:
         return Rejection(record.id, record.source, str(error))
-    always = PAGE_COLUMNS if FORMATS[format].pages and options.page_columns else ()
+    always = PAGE_COLUMNS if news and options.page_columns else ()
     record.columns = {name: own.get(name) for name in always}
     record.columns |= {name: cells.get(column) for name, column in options.kept.items()}
-    record.pending = pending(cells, options, page=page)
+    record.pending = pending(tested, options, page=page)
     if file.left_out:
         record.left_out = dict(+file.left_out)
         file.left_out.clear()

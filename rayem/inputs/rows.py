@@ -44,7 +44,7 @@ def record(number: int, row: dict[str, Any] | BadDocumentError, file: File) -> R
         found = document(row, id, source, options)
         if options.id_column and cell(row, options.id_column, ABSENT) is ABSENT:
             raise missing_column(options.id_column, "--id-column", paths(row))
-        found.columns = columns
+        found.columns = columns | {options.kept[name]: found.text for name in options.kept_text}
         return found
     except BadDocumentError as error:
         return Rejection(id, source, str(error))

@@ -5,6 +5,7 @@ These files are not well-formed XML, and their few tags do not nest, so patterns
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from rayem.core.document import Record
@@ -64,7 +65,7 @@ def _story(opening: str, content: str, source: str, line: int, file: File) -> Re
     except BadDocumentError as error:
         return Rejection(columns.get("id") or source, source, str(error))
     for name, tags in _COLUMNS.items():
-        if found := _words(next(_elements(tags, content), "").replace("</D><D>", ", ")):
+        if found := _words(" ".join(_elements(tags, content)).replace("</D><D>", ", ")):
             columns[name] = found
     bodies = list(_elements(_BODY, content)) or list(_elements("BODY", content))
     if "newid" in columns:  # Reuters-21578 has its title inside <TEXT>, and signs each story off.
@@ -84,16 +85,21 @@ def _story(opening: str, content: str, source: str, line: int, file: File) -> Re
         return Rejection(id, source, "the story has no text between <TEXT> and </TEXT>.")
     if len(re.findall("<TEXT[ >]", content, re.I)) != len(re.findall("</TEXT>", content, re.I)):
         return Rejection(id, source, "its <TEXT> and </TEXT> tags do not match.")
+    used = Counter(" ".join([text, *columns.values()]).replace(",", " ").split())
+    others = Counter(_plain(content.replace("<", " <")).replace(",", " ").split()) - used
+    file.left_out["tags of newswire other than its text"] += others.total()
     return Record(id, source, text, title=columns.get("title"), columns=columns | {"text": text})
 
 
 def _elements(tags: str, content: str) -> Iterator[str]:
-    """The content of each element that has one of these tags."""
-    start = None
-    for tag in re.finditer(rf"<(/?)(?:{tags})(?:\s[^<>]*)?>", content, re.IGNORECASE):
-        if tag[1] and start is not None:
+    """The content of each element that has one of these tags, and is inside no other such."""
+    name, start = "", 0
+    for tag in re.finditer(rf"<(/?)({tags})(?:\s[^<>]*)?>", content, re.IGNORECASE):
+        if tag[1] and tag[2].upper() == name:
             yield content[start : tag.start()]
-        start = None if tag[1] else tag.end()
+            name = ""
+        elif not tag[1] and (not name or f"</{name}>" not in content[start:].upper()):
+            name, start = tag[2].upper(), tag.end()
 
 
 def _paragraphs(body: str) -> list[str]:

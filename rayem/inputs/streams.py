@@ -5,6 +5,8 @@ import io
 import tarfile
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from typing import Any, BinaryIO
 
 from rayem.core.errors import BadDocumentError
@@ -16,6 +18,7 @@ DAMAGE = (
     *compression.DAMAGE,
     *(ValueError, NotImplementedError, tarfile.TarError, zipfile.BadZipFile),
 )
+HEAD = 1 << 18  # bytes that tell a file's format; an export's styles alone may have 100,000
 _HOLE = "\0" * 512  # a disk block that a crash left unwritten
 
 
@@ -56,14 +59,27 @@ def seekable(stream: Any, options: InputOptions) -> BinaryIO:
     """Parquet and zip files are read from their end, so one that cannot seek is held in memory."""
     if isinstance(stream, io.BufferedReader) and stream.seekable():
         return stream
+    return io.BytesIO(read_whole(stream, options))
+
+
+def read_whole(stream: Any, options: InputOptions) -> bytes:
     held = io.BytesIO()
     while chunk := stream.read(1 << 20):
         if held.tell() + held.write(chunk) > options.max_unpacked_bytes:
             raise BadDocumentError(
-                f"over {options.max_unpacked_bytes:,} bytes, which must fit in memory when it is "
-                "packed or piped. Give it as a plain file, or raise --max-unpacked-bytes."
+                f"over {options.max_unpacked_bytes:,} bytes, and it must fit in memory. Unpack it "
+                "if it is packed or piped, or raise --max-unpacked-bytes."
             )
-    return held
+    return held.getvalue()
+
+
+def with_head(stream: Any) -> tuple[bytes, Any]:
+    """The stream's first bytes, and a stream that begins with them again."""
+    head, chunks = b"", iter(lambda: stream.read1(1 << 16), b"")
+    with suppress(EOFError):  # The stream raises it again, after the documents before the break.
+        while len(head) < HEAD and (chunk := next(chunks, b"")):
+            head += chunk
+    return head, compression.stream_of(chain([head], chunks))
 
 
 def read_bytes(stream: BinaryIO, options: InputOptions) -> bytes:

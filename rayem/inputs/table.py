@@ -15,19 +15,23 @@ class Format(NamedTuple):
     pages: bool = False  # its documents keep their address, dates, title and site
 
 
+VENDORS = ("nexis", "factiva", "proquest", "europresse")
 FORMATS = {
     "text": Format("text", ".txt .text .out"),
-    "markdown": Format("markdown", ".md .markdown"),
-    "html": Format("html", ".html .htm .xhtml", pages=True),
+    "markdown": Format("text", ".md .markdown"),
+    "html": Format("web.page", ".html .htm .xhtml", pages=True),
     "jsonl": Format("jsonl", ".jsonl .ndjson", many=True),
     "json": Format("json", ".json", many=True),
     "csv": Format("csv", ".csv .tsv", many=True),
     "parquet": Format("parquet", ".parquet", many=True),
-    "warc": Format("warc", ".warc .wet .wat", many=True, pages=True),
+    "warc": Format("web.warc", ".warc .wet .wat", many=True, pages=True),
     "sgml": Format("sgml", ".sgml .sgm", many=True),
-    "nexis": Format("nexis", "", many=True, pages=True),
-    "feed": Format("feed", ".rss .atom .rdf", many=True, pages=True),
-    "wacz": Format("wacz", ".wacz", many=True),
+    "docx": Format("exports.reader", ".docx", many=True, pages=True),
+    "rtf": Format("exports.reader", ".rtf", many=True, pages=True),
+    "nitf": Format("exports.reader", ".nitf", many=True, pages=True),
+    **dict.fromkeys(VENDORS, Format("exports.reader", "", many=True, pages=True)),
+    "feed": Format("web.feed", ".rss .atom .rdf", many=True, pages=True),
+    "wacz": Format("zip", ".wacz", many=True),
     "tar": Format("tar", ".tar", many=True),
     "zip": Format("zip", ".zip", many=True),
     "conllu": Format("conllu", ".conllu .conll", many=True),

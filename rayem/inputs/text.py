@@ -1,12 +1,13 @@
-"""One plain text. A file that is plainly something else is refused."""
+"""One plain or Markdown text. A file that is plainly something else is refused."""
 
 import re
 from collections.abc import Iterator
 
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, FailedFile, Rejection
-from rayem.inputs import nexis
+from rayem.inputs.exports.reader import vendor_of
 from rayem.inputs.file import File, Item
+from rayem.inputs.table import format_of
 
 _OBJECT = rb'\{\s*"[^"\n]*"\s*:'
 _BLOCK_TAG = rb"(?:html|head|body|div|p|article|section|h[1-6]|table|ul|meta|script|span)[\s>]"
@@ -23,27 +24,45 @@ _OPENINGS = [
     (rb".{257}ustar[ \0]", "a tar archive", "tar"),
 ]
 _XML = rb"<\?xml|<!doctype|<(\w+)(?: [^<>]*)?>\s*<\w+[^<>]*>.*</\w"
-_FEED = re.compile(r"\s*(?:<[?!][^>]*>\s*)*+<(?:rss|feed|rdf:RDF)[\s>]")
+_FEED = re.compile(r"(?:<!--.*?-->\s*|<[?!][^>]*>\s*)*+<(?:\w+:)?(?:rss|feed|entry|RDF)[\s>]", re.S)
+_UNREAD = {
+    b"%PDF-": "this is a PDF, which has pages and no paragraphs. Export it as DOCX, RTF or HTML.",
+    b"\xd0\xcf\x11\xe0": "this is an old or locked Office file. Save it as DOCX, with no password.",
+}
 _SUBTITLES = rb"WEBVTT|\[Script Info]|(?:\d+\s+)?\d\d?:\d\d:\d\d[,.]\d+(?: ?--> ?|,)\d\d?:\d\d"
 _COMPRESSED = {b"\x1f\x8b": ".gz", b"\x28\xb5\x2f\xfd": ".zst", b"\xfd7zXZ": ".xz"}
 _COMPRESSED |= {b"BZh%d1AY" % level: ".bz2" for level in range(1, 10)}
 
 
-def announced_format(file: File) -> str:
-    """A Nexis export is saved as .txt and a feed as .xml, so only their openings tell."""
-    head = file.stream.peek(8192)[:8192].decode(file.options.encoding, "replace").lstrip("\ufeff")
-    return "feed" if _FEED.match(head) else "nexis" if nexis.SIGN.search(head) else "text"
+def announced_format(file: File, format: str) -> str:
+    """An export may be saved as .txt, .doc or .html, and a feed as .xml, so their openings tell."""
+    if file.options.input_format in ("text", "html"):
+        return format
+    for opening, reason in _UNREAD.items():
+        if file.head.lstrip().startswith(opening):
+            raise BadDocumentError(reason)
+    if format not in ("text", "html"):
+        return format
+    if file.opening.startswith("{\\rtf"):
+        return "rtf"
+    if file.head.startswith(b"PK\3\4") and b"word/document" in file.head:
+        return "docx"
+    if _FEED.match(file.opening):
+        return "feed"
+    return vendor.name if (vendor := vendor_of(file.opening)) else format
 
 
 def read(file: File) -> Iterator[Item]:
-    if file.options.input_format == "auto" and (refusal := _refusal(file)):
+    if format_of(file.name, file.options) == "markdown":
+        yield Record(file.id, file.source, file.text(), "markdown")
+    elif file.options.input_format == "auto" and (refusal := _refusal(file)):
         yield refusal
     else:
         yield Record(file.id, file.source, file.text())
 
 
 def _refusal(file: File) -> Rejection | None:
-    head = file.stream.peek(4096)[:4096].removeprefix(b"\xef\xbb\xbf").lstrip()
+    head = file.head[:4096].removeprefix(b"\xef\xbb\xbf").lstrip()
     for opening, what, format in _OPENINGS:
         if re.match(opening, head, re.DOTALL | re.IGNORECASE):
             reason = f"this is {what}, not prose. Read it with --input-format {format}."

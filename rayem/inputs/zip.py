@@ -1,4 +1,4 @@
-"""zip archives, read in place."""
+"""zip archives, read in place. Of a browser's web archive, WACZ, only the WARC files are read."""
 
 import stat
 import zipfile
@@ -9,15 +9,19 @@ from rayem.core.errors import BadDocumentError
 from rayem.inputs.archive import LINK, REPLACED, Member, read_members, unpacked_path
 from rayem.inputs.file import File, Item
 from rayem.inputs.streams import seekable
+from rayem.inputs.table import format_of
 
 _ENCRYPTED = 1  # a bit of a member's flags
 
 
 def read(file: File) -> Iterator[Item]:
-    return read_members(members(file), file)
+    found = _members(file)
+    if format_of(file.name, file.options) == "wacz":
+        found = (member for member in found if format_of(member[0]) in ("warc", "wacz"))
+    return read_members(found, file)
 
 
-def members(file: File) -> Iterator[Member]:
+def _members(file: File) -> Iterator[Member]:
     stream = seekable(file.stream, file.options)
     with zipfile.ZipFile(stream) as archive:
         latest = {unpacked_path(member.filename): member for member in archive.infolist()}

@@ -12,8 +12,9 @@ from rayem.options.base import Options
 
 LARGEST = 10**15  # for any count or size, so that sums of them fit a 64-bit integer
 InputFormat = Literal[
-    "auto", "text", "markdown", "html", "jsonl", "json", "csv", "parquet", "warc", "sgml", "nexis",
-    "feed", "wacz", "tar", "zip", "conllu", "tok", "edus",
+    "auto", "text", "markdown", "html", "jsonl", "json", "csv", "parquet", "warc", "sgml", "feed",
+    "docx", "rtf", "nexis", "factiva", "proquest", "europresse", "nitf",
+    "wacz", "tar", "zip", "conllu", "tok", "edus",
 ]  # fmt: skip
 
 
@@ -84,7 +85,7 @@ class InputOptions(Options):
     )
 
     page_columns: bool = Field(
-        True, description="Leave out the url, date, published, title and site of pages and feeds."
+        True, description="Leave out the url, date, published, title and site of news."
     )
 
     max_document_bytes: int = Field(
@@ -121,6 +122,12 @@ class InputOptions(Options):
         if kept.get("id") == (self.id_column or "id"):
             del kept["id"]  # every tree has it already
         return kept
+
+    @property
+    def kept_text(self) -> list[str]:
+        """Those of the kept fields that copy the text."""
+        text = self.text_column.casefold()
+        return [name for name, column in self.kept.items() if column.casefold() == text]
 
     @property
     def conditions(self) -> tuple[Condition, ...]:

@@ -3,8 +3,8 @@
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection, Skipped
 from rayem.core.where import passes
-from rayem.inputs.article import extract
 from rayem.inputs.columns import LANGUAGE
+from rayem.inputs.web.article import extract
 from rayem.options import InputOptions
 from rayem.text.language import language_of
 from rayem.text.preparer import Article

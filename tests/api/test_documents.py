@@ -101,6 +101,18 @@ def test_python_reads_a_row_as_the_command_does(tmp_path, row, options):
     assert parser(table)["spans"].to_pylist() == [list(map(list, found[0].spans))]
 
 
+@pytest.mark.parametrize("body", ["<p>Prices <b>rose</b>.</p><p>It rained.</p>", ["Up.", "Wet."]])
+def test_a_kept_text_is_what_the_offsets_point_into(tmp_path, body):
+    rows, options = [{"id": "a", "Body": body}], {"text_column": "body", "keep_columns": "Body:prose"}
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/a.jsonl").write_bytes(jsonl(rows))
+    (tmp_path / "in/b.parquet").write_bytes(parquet(rows))
+    rayem.parse(tmp_path / "in", tmp_path / "out", baseline="prior", annotator="rules", **options)
+    found = [*rayem.read_trees(tmp_path / "out"), load(**options)(rows[0])]
+    cut = [[tree.columns["prose"][edu.start : edu.end] for edu in tree.edus] for tree in found]
+    assert cut == [[edu.text for edu in found[0].edus]] * 3
+
+
 def test_a_table_gains_the_fields_of_its_trees():
     for batch in pd.DataFrame(ROWS), pa.Table.from_pylist(ROWS):
         table = load()(batch)

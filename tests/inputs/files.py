@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from rayem.core.document import Record
-from rayem.inputs.article import extract
 from rayem.inputs.records import read_records
+from rayem.inputs.web.article import extract
 from rayem.options import InputOptions
 
 STORY = (
@@ -93,3 +93,9 @@ def parquet(table):
     table = pa.Table.from_pylist(table) if isinstance(table, list) else table
     pq.write_table(table, buffer, row_group_size=1)
     return buffer.getvalue()
+
+
+def rss(items):
+    """It declares only one of the prefixes that its items may use, as many feeds do."""
+    head = '<rss version="2.0" xmlns:x="urn:x"><channel><title>Daily Tide</title>'
+    return head + "".join(f"<item>{item}</item>" for item in items) + "</channel></rss>"

@@ -9,8 +9,9 @@ import pytest
 
 import rayem
 from rayem.core.errors import FailedFile, RayemError, Rejection
-from rayem.inputs import furniture, markup
-from rayem.inputs.plain_body import plain_body
+from rayem.inputs import markup
+from rayem.inputs.web import furniture
+from rayem.inputs.web.plain_body import plain_body
 from tests.inputs.files import STORY, articles, jsonl, page, read, response, zipped
 
 SECOND = "The council will pay for two more dredgers, which are to start work in the spring."
@@ -130,13 +131,6 @@ def test_nexis_fields_are_columns_and_a_paragraph_that_looks_like_one_stays(tmp_
 @pytest.mark.parametrize("name", ["nexis.txt", "uni.txt", "feed.xml", "feed.atom", "reut2.sgm"])
 def test_a_file_that_is_cut_short_fails(name):
     assert isinstance(read(FILES[name].partition("dredgers")[0], name)[-1], FailedFile)
-
-
-def test_a_feed_expands_no_entity(tmp_path):
-    (tmp_path / "secret").write_text("secret")
-    head = f'<!DOCTYPE rss [<!ENTITY x SYSTEM "file://{tmp_path}/secret">]>'
-    [item] = read(f"{head}<rss><item><description>&x;</description></item></rss>", "a.rss")
-    assert type(item) is Rejection and "no entities" in item.reason
 
 
 def test_a_page_of_a_browsers_archive_can_be_traced_and_chosen_by_its_date(tmp_path):

@@ -107,6 +107,13 @@ def test_tsv_has_quoting_only_if_every_quote_fits_it(lines, texts):
     assert [record.text for record in read("id\ttext\n" + lines, "a.tsv")] == texts
 
 
+def test_a_lead_inside_the_text_of_newswire():
+    [found] = read(
+        "<DOC><TEXT>First.<P><LP>Lead.</LP><P>Rest.</TEXT><END>Last line</END></DOC>", "a.sgm"
+    )
+    assert (found.text, sum(found.left_out.values())) == ("First.\n\nLead.\n\nRest.", 2)
+
+
 def test_newswire():
     first, second = read(GIGAWORD + TREC, "a.sgml", keep_columns="type,dateline")
     assert (first.id, first.title) == ("W.1", "Mill & dam sold")

@@ -123,7 +123,8 @@ def test_options_that_cannot_work(bad):
 
 
 def test_encodings():
-    for encoding in ("cp1252", "utf-16"):
+    assert read("Größe".encode("utf-16"), "a")[0].text == "Größe"  # as Notepad saves "Unicode"
+    for encoding in ("cp1252", "utf-16-le"):
         data = "Size\nGröße".encode(encoding)
         assert "--encoding" in read(data, "a")[0].reason
         assert read(data, "a", encoding=encoding)[0].text == "Size\nGröße"

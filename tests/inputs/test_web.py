@@ -135,6 +135,19 @@ def test_wet_is_text_and_wat_is_refused():
         assert "WAT file has only metadata" in refusal.reason
 
 
+def test_a_crawlers_own_records_are_no_documents():
+    def resource(uri, kind="text/plain"):
+        return warc_record("resource", STORY.encode(), WARC_Target_URI=uri, Content_Type=kind)
+
+    uris = ["<metadata://gnu.org/software/wget/warc/wget.log>", "urn:text:https://example.org/"]
+    data = b"".join(
+        [*map(resource, uris), resource("file:///log"), resource("https://a", "text/html")]
+    )
+    *skipped, saved = read(data, "a.warc")
+    assert [item.kind for item in skipped] == ["crawler's own record"] * 2 + ["text/plain"]
+    assert saved.text == STORY
+
+
 def test_pages_of_one_article_are_duplicates(tmp_path):
     (tmp_path / "a.warc").write_bytes(response(page()) + response(page(head="<meta id=2>"), 1))
     counts = rayem.prepare(tmp_path / "a.warc", tmp_path / "out", annotator="rules", dedupe=True)

@@ -3,6 +3,7 @@
 import logging
 import re
 import warnings
+from collections import Counter
 from dataclasses import replace
 from functools import cache
 from itertools import islice
@@ -12,12 +13,16 @@ from urllib.parse import urlsplit
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection, Skipped
 from rayem.inputs import markup
-from rayem.inputs.furniture import is_furniture, tidy
-from rayem.inputs.plain_body import plain_body
+from rayem.inputs.markup import word_count
+from rayem.inputs.web import walls
+from rayem.inputs.web.furniture import is_furniture, length, tidy
+from rayem.inputs.web.plain_body import plain_body
 from rayem.options import InputOptions
 
 _SITE_NAME = re.compile(r" [|–—·»-] [^|]{1,40}$")
 _OWN_ADDRESS = 'string(//link[@rel="canonical"]/@href | //meta[@property="og:url"]/@content)'
+_SEEN = "body//text()[normalize-space()][not(parent::script or parent::style)]"
+_NO_ARTICLE = Skipped("page without an article")
 Facts = dict[str, str | None]  # what a page says of itself
 
 
@@ -25,11 +30,15 @@ def extract(page: Record, options: InputOptions) -> tuple[Record, Facts] | Rejec
     """The record of a page's article. A record that is no HTML comes back as it is."""
     if page.kind not in ("html", "fragment"):
         return page, {}
+    left_out = Counter(page.left_out)
     try:
         if page.kind == "fragment":
-            text = "\n\n".join(markup.fragment_blocks(page.text))
-            return replace(page, kind="markdown", text=text), {}
-        blocks, facts = _article(page.text, page.columns.get("url"))
+            facts: Facts = {"text": markup.fragment_text(page.text, left_out)}
+        else:
+            blocks, facts = _article(page.text, page.columns.get("url"), left_out)
+            if isinstance(blocks, Skipped):
+                return blocks
+            facts["text"] = "\n\n".join(blocks)
     except MemoryError:
         raise
     except BadDocumentError as error:
@@ -37,17 +46,14 @@ def extract(page: Record, options: InputOptions) -> tuple[Record, Facts] | Rejec
     except Exception as error:  # trafilatura's or lxml's, of any type
         cause = f"{type(error).__name__}: {error}".partition("\n")[0]
         return Rejection(page.id, page.source, f"its article cannot be extracted: {cause}")
-    while blocks and blocks[-1].startswith("#"):  # they head links or comments that were left out
-        blocks.pop()
-    if not blocks:
-        return Skipped("page without an article")
-    facts["text"] = text = "\n\n".join(blocks)
     columns = {
         name: facts.get(options.kept.get(name, name)) if value is None else value
         for name, value in page.columns.items()
     }
-    title = page.title or facts["title"]
-    return replace(page, kind="markdown", text=text, title=title, columns=columns), facts
+    text, title = facts["text"] or "", page.title or facts.get("title")
+    columns |= dict.fromkeys(options.kept_text, text)  # The offsets point into the Markdown.
+    found = replace(page, kind="markdown", text=text, title=title, columns=columns)
+    return replace(found, left_out=dict(+left_out)), facts
 
 
 def site_of(url: str | None) -> str | None:
@@ -66,27 +72,53 @@ def _trafilatura() -> Any:
     return trafilatura
 
 
-def _article(html: str, url: str | None) -> tuple[list[str], Facts]:
-    trafilatura = _trafilatura()
+def _article(
+    html: str, url: str | None, left_out: Counter[str]
+) -> tuple[list[str] | Skipped, Facts]:
+    _trafilatura()
     from htmldate import find_date
 
     if (tree := markup.parse(html)) is None:
-        return [], {}
-    title = _title(tree)
+        return _NO_ARTICLE, {}
     url = url or tree.xpath(_OWN_ADDRESS).strip() or None
     published = find_date(tree, extensive_search=False, original_date=True, max_date="2200-01-01")
+    title, headed = _title(tree), tree.find(".//h1") is not None
+    seen, notices = word_count(*tree.xpath(_SEEN, smart_strings=False)), []
+    # Most pages have a notice that never gets into their text, and looking for it takes time.
+    if walls.may_be_in(blocks := _body(tree)):
+        notices = walls.drop_notices(tree := markup.parse(html))
+        blocks = _body(tree) if notices else blocks
+    # The title may be the article's first heading too.
+    blocks = [b for k, b in enumerate(blocks) if k > 2 or _words(b) != _words(title)]
+    kept = walls.without_offer(blocks)
+    notices += blocks[len(kept) :]
+    while kept and kept[-1].startswith("#"):  # they head links or comments that were left out
+        kept = kept[:-1]
+    size = sum(map(len, kept))
+    shown = kept if size > walls.SHORTEST else notices[:12]
+    if size < walls.LONGEST and (wall := walls.wall_of(shown, 0.6 if shown is kept else 0)):
+        return Skipped(f"{wall} wall"), {}
+    left_out["consent notices and offers to subscribe"] += (offers := word_count(*notices))
+    around = seen - offers - word_count(*kept, title * headed)
+    left_out["menus, captions and other text around articles"] += max(around, 0)
+    facts = {"url": url, "published": published, "title": title or None, "site": site_of(url)}
+    return kept or _NO_ARTICLE, facts
+
+
+def _body(tree: Any) -> list[str]:
     tidy(tree)
     if (body := plain_body(tree)) is None:
         # With its default format it would also write the text out, which is not used.
-        found = trafilatura.bare_extraction(
+        found = _trafilatura().bare_extraction(
             tree, fast=True, include_comments=False, output_format="xml"
         )
-        body = found and found.body
-    blocks = [] if body is None else [b for b in markup.blocks(body) if not is_furniture(b)]
-    # The title may be the article's first heading too.
-    repeats = [k for k, block in enumerate(blocks[:3]) if _words(block) == _words(title)]
-    facts = {"url": url, "published": published, "title": title or None, "site": site_of(url)}
-    return [block for k, block in enumerate(blocks) if k not in repeats], facts
+        if not found:
+            return []
+        # Of a short article it makes one paragraph, with the title in it.
+        whole = (e for e in tree.iter("article", "main", "body") if len(found.body) == 1)
+        size = len("".join("".join(found.body.itertext()).split()))
+        body = next((element for element in whole if length(element) == size), found.body)
+    return [block for block in markup.blocks(body) if not is_furniture(block)]
 
 
 def _title(tree: Any) -> str:

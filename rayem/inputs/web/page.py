@@ -12,6 +12,7 @@ from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError
 from rayem.inputs.file import File, Item
 from rayem.inputs.streams import read_bytes
+from rayem.options import InputOptions
 
 _CHARSET = re.compile(
     rb"""(?:<meta|<\?xml)[^>]*?(?:charset|encoding)\s*=\s*["']?([\w:.-]+)""", re.I
@@ -21,26 +22,27 @@ _HEAD = 16_384  # a page declares its encoding and language within this many byt
 
 
 def read(file: File) -> Iterator[Item]:
-    data = read_bytes(file.stream, file.options)
-    if file.options.encoding != "utf-8" and _as_utf8(data) is None:
-        data = data.decode(file.options.encoding, "replace").encode()
-    yield page(file.id, file.source, data, None)
+    yield record(file.id, file.source, decode(read_bytes(file.stream, file.options), file.options))
 
 
-def page(id: str, source: str, data: bytes, label: str | None) -> Record:
-    text = decode(data, label)
+def record(id: str, source: str, text: str) -> Record:
     if not text.strip() or "\0" in text[:1000]:
         raise BadDocumentError("it is empty or binary, and not HTML.")
     language = _LANGUAGE.search(text, 0, _HEAD)
     return Record(id, source, text, "html", columns={"lang": language and language[1].lower()})
 
 
-def decode(data: bytes, label: str | None) -> str:
+def declared(data: bytes) -> str | None:
+    return found[1].decode() if (found := _CHARSET.search(data, 0, _HEAD)) else None
+
+
+def decode(data: bytes, options: InputOptions | None = None, label: str | None = None) -> str:
     """UTF-8 if it is that. Else as Firefox reads it: by a label, or by the bytes themselves."""
     if (text := _as_utf8(data)) is not None:
         return text
-    declared = _CHARSET.search(data, 0, _HEAD)
-    named = map(webencodings.lookup, filter(None, [label, declared and declared[1].decode()]))
+    if options and options.encoding != "utf-8":
+        return data.decode(options.encoding, "replace")
+    named = map(webencodings.lookup, filter(None, [label, declared(data)]))
     known = (encoding.name for encoding in named if encoding)
     name = next((name for name in known if not name.startswith("utf-") or b"\0" in data), None)
     name = name or chardetng_py.detect(data)

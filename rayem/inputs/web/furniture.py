@@ -5,6 +5,8 @@ from collections import Counter
 from functools import lru_cache
 from typing import Any
 
+from lxml.etree import strip_elements
+
 _CLASS = re.compile(
     r"caption|credit|byline|author-(?:bio|box|info)|newsletter|related|read-?(?:more|next|also)"
     r"|recirc|sharing|advert|subscribe|signup|timestamp"
@@ -33,6 +35,9 @@ _PROSE = (
     "//text()[string-length() > 60][string-length(normalize-space()) > 60]"
     "[not(parent::script or ancestor::a or ancestor::noscript)]"
 )
+_ARTICLE_ASIDE = (
+    "//aside[.//p][.//h1 or not(//p[not(ancestor::aside | ancestor::footer)][string-length()>60])]"
+)
 MAIN_SHARE, LEAST_PROSE = 0.6, 500  # of a page's prose, and in characters, to tell where it lies
 LONGEST_LINE = 250  # characters
 LONGEST_BOX = 1000
@@ -40,11 +45,14 @@ LONGEST_BOX = 1000
 
 def tidy(page: Any) -> None:
     """Remove captions and boxes, and join the parts of a body that advertisements have split."""
-    from lxml.etree import strip_elements
-
     for script in page.iter("script"):
         if script.get("type") != "application/ld+json":  # That may hold the article.
             script.text = None
+    for aside in page.xpath(_ARTICLE_ASIDE):
+        aside.tag = "div"
+        aside.attrib.clear()
+    for menu in page.xpath("//nav[not(.//p)]"):
+        menu.drop_tree()
     strip_elements(page, *_UNSEEN.split(), with_tail=False)
     _drop_menus(page)
     whole = sum(len(p.text_content()) for p in page.iter("p"))
@@ -59,7 +67,9 @@ def tidy(page: Any) -> None:
     firsts: dict[tuple[Any, str], Any] = {}
     for part in page.xpath("//div[@class and p] | //section[@class and p]"):
         first = firsts.setdefault((part.getparent(), part.get("class")), part)
-        if first is not part:
+        if first is not part and first.getparent() is part.getparent():
+            first.append(first.makeelement("br"))  # It takes the text that follows the first part.
+            first[-1].tail, first.tail = first.tail, None
             while part.getparent() is not first:
                 first.append(first.getnext())
             part.drop_tag()

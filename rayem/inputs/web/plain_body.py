@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from rayem.inputs.furniture import length, mostly_links
+from rayem.inputs.web.furniture import length, mostly_links
 
 SHARE, SHORTEST = 0.9, 1000  # of all the page's paragraphs, and in characters
 _BLOCKS = {"p", "h2", "h3", "h4", "blockquote", "ul", "ol"}

@@ -11,12 +11,12 @@ from warcio.recordloader import ArcWarcRecordLoader
 
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection, Skipped
-from rayem.inputs import html, http
-from rayem.inputs.article import site_of
 from rayem.inputs.columns import whole_characters
 from rayem.inputs.file import File, Item
 from rayem.inputs.streams import check_unpacked, read_bytes
 from rayem.inputs.table import unpacked
+from rayem.inputs.web import http, page
+from rayem.inputs.web.article import site_of
 
 _WAT = "a WAT file has only metadata, and no text. Name the crawl's WARC or WET files instead."
 _RESUMED = "a record stops part-way, and the next one starts inside it"
@@ -82,13 +82,15 @@ class _RecordStream:
 def _item(record: Any, source: str, file: File) -> Item:
     if (kind := (record.rec_type or "").lower()) in _OTHER_RECORDS:
         return Skipped(f"{kind} record")
+    if _header(record, "WARC-Target-URI").lstrip("<").startswith(("urn:", "metadata:")):
+        return Skipped("crawler's own record")  # such as wget's log, or Browsertrix's page text
     headers = record.http_headers
     if headers and (status := headers.get_statuscode()) != "200":
         return Skipped(f"HTTP {status if re.fullmatch('[0-9]{3}', status) else 'error'}")
     content_type = (headers.get_header("Content-Type") if headers else record.content_type) or ""
     media = (content_type or _header(record, "WARC-Identified-Payload-Type")).lower()
     media = match[0] if (match := _MEDIA_TYPE.search(media)) else "unknown type"
-    if media not in _PAGES and not (media == "text/plain" and not headers):
+    if media not in _PAGES and (kind, media) != ("conversion", "text/plain"):
         return Skipped(media)
     # Crawlers cut a few pages in a hundred at a limit, so this is no fault of the file.
     if _header(record, "WARC-Truncated"):
@@ -108,10 +110,10 @@ def _item(record: Any, source: str, file: File) -> Item:
         if not data.strip():
             return Skipped("page without an article")
         label = match[1] if (match := _CHARSET.search(content_type)) else None
+        text = page.decode(data, label=label)
         if media in _PAGES:
-            item = html.page(id, source, data, label)
+            item = page.record(id, source, text)
         else:
-            text = html.decode(data, label)
             item = Record(id, source, text, columns={"text": text, "lang": _language(record)})
     except BadDocumentError as error:
         return Rejection(id, source, str(error))

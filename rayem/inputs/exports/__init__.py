@@ -1,0 +1,1 @@
+"""What news databases export, and the Word files that they come in."""

@@ -1,0 +1,123 @@
+"""The exports of news databases, with a document for each article, and plain Word files."""
+
+import html
+import io
+import re
+from collections.abc import Iterable, Iterator
+
+from lxml.etree import strip_elements
+
+from rayem.core.document import Record
+from rayem.core.errors import BadDocumentError, Rejection, Skipped
+from rayem.core.languages import ENGLISH, detect
+from rayem.inputs import markup, streams
+from rayem.inputs.columns import cell
+from rayem.inputs.exports import articles, vendors, word
+from rayem.inputs.exports.dates import iso_date
+from rayem.inputs.exports.tagged_vendors import TAGGED_VENDORS, TaggedVendor
+from rayem.inputs.file import File, Item
+from rayem.inputs.web import page
+
+_MARKUP = re.compile(r"\s*<[?!a-zA-Z]")
+_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:]]>|\Z)", re.DOTALL)
+
+
+def vendor_of(head: str) -> vendors.Vendor | TaggedVendor | None:
+    """The vendor whose export begins with this text, HTML or XML."""
+    if _MARKUP.match(head):
+        if tagged := next((each for each in TAGGED_VENDORS if re.search(each.sign, head)), None):
+            return tagged
+        if not any(hint in head for hint in vendors.HINTS):
+            return None
+        head = re.sub(r"(?i)<(?:/?p|/?div|br|/tr|/h\d)\b[^<>]*>", "\r", head.replace("\n", " "))
+        head = html.unescape(re.sub("<[^<>]*>", "", head))
+    lines = "\n" + "\n".join(map(str.strip, head.replace("\xa0", " ").splitlines()))
+    found = (v for v in vendors.VENDORS if articles.pattern(rf"\n(?:{v.sign})").search(lines))
+    return next(found, None)
+
+
+def read(file: File) -> Iterator[Item]:
+    """Each article waits for the next, so that the last one counts what is left out after it."""
+    held: list[Item] = []
+    try:
+        for item in _items(file):
+            yield from held
+            held = [item]
+    except (*streams.DAMAGE, BadDocumentError):
+        yield from held
+        raise
+    yield from held or [Skipped("export's list of articles")] * (articles.COVER in file.left_out)
+
+
+def _items(file: File) -> Iterator[Item]:
+    head, options, text = file.opening, file.options, None
+    if head.startswith(("PK\3\4", "{\\rtf")):
+        convert = word.docx_text if head[0] == "P" else word.rtf_text
+        text = convert(streams.read_whole(file.stream, options), file)
+    vendor = vendor_of(head if text is None else f".\n{text[: streams.HEAD]}")
+    vendor = vendor or next((v for v in vendors.VENDORS if v.name == options.input_format), None)
+    if vendor is None:
+        yield Record(file.id, file.source, streams.checked(text or file.text(), options))
+    elif isinstance(vendor, TaggedVendor) or (text is None and _MARKUP.match(head)):
+        yield from _of_markup(vendor, file)
+    else:
+        lines = file.lines() if text is None else io.StringIO(text)
+        for count, (line, fields, body) in enumerate(articles.of_lines(lines, vendor, file), 1):
+            yield _record(line if text is None else count, fields, body, "text", file)
+
+
+def _of_markup(vendor: vendors.Vendor | TaggedVendor, file: File) -> Iterator[Item]:
+    text = page.decode(streams.read_whole(file.stream, file.options), file.options)
+    whole = re.search(r"(?i)</(?:body|html|nitf)\s*>(?:\s|<!--.*?-->|</[^<>]*>)*+\Z", text)
+    text = _CDATA.sub(lambda data: html.escape(data[1]), text)
+    root = markup.parse(re.sub(r"(?i)</(?:body|html)\s*>", "", f"{text}<p>"))  # They may be joined.
+    strip_elements(root, "script", "style", with_tail=False)
+    found: Iterable[articles.Article]
+    if isinstance(vendor, TaggedVendor):
+        found, kind = list(articles.of_elements(root, vendor, file)), "markdown"
+        found = found if whole else found[:-1]
+    else:
+        for line_break in root.xpath("//p//br"):
+            line_break.tag, line_break.text = "span", word.BREAK
+        text = "".join(f"{b}\n\n" for b in markup.blocks(root)).replace(word.BREAK, "\n")
+        found, kind = articles.of_lines(io.StringIO(text), vendor, file), "text"
+    for number, (_, fields, body) in enumerate(found, 1):
+        yield _record(number, fields, body, kind, file)
+    if not whole:
+        raise ValueError("its last tags are not closed, as when a download breaks off")
+
+
+def _record(
+    number: int, fields: list[tuple[str, str]], text: str | None, kind: str, file: File
+) -> Item:
+    source = f"{file.source}:{number}"
+    if text is None:
+        return Rejection(source, source, "its title and fields cannot be told from its text.")
+    try:
+        streams.checked("".join([*(value for _, value in fields), text]), file.options, number)
+    except BadDocumentError as error:
+        return Rejection(source, source, str(error))
+    if not text.strip():
+        return Skipped("article without a text")
+    values: dict[str, dict[str, None]] = {}
+    for name, value in fields:
+        if value := " ".join(value.split()):
+            values.setdefault(name, {})[value] = None
+    own = {name: "; ".join(each) for name, each in values.items()}
+    columns = {"text": text} | dict.fromkeys(vendors.ENGLISH) | own
+    for column, labels in (*vendors.ENGLISH.items(), *vendors.TRANSLATED.items()):
+        columns[column] = next(
+            filter(None, map(own.get, [column, *labels.split()])), columns[column]
+        )
+    columns["publication_date"] = dated = columns["published"] or own.get("publication_info", "")
+    if (published := iso_date(dated)) != (american := iso_date(dated, month_first=True)):
+        translated = own.keys() & " ".join(vendors.TRANSLATED.values()).split()
+        english = (columns["language"] or detect(text) or ENGLISH)[:2].lower() == ENGLISH
+        published = american if not published or (english and not translated) else published
+    columns["published"] = published
+    columns["site"] = columns["site"] and columns["site"].partition(";")[0].strip()
+    columns["id"] = columns["id"] and re.sub(
+        f"^(?:{vendors.ACCESSION}|Numéro.*: )", "", columns["id"]
+    )
+    id = cell(columns, file.options.id_column or "id") or source
+    return Record(id, source, text, kind, title=columns["title"], columns=columns)
