@@ -67,11 +67,18 @@ class Chores(Job):
         return os.environ.get(name)
 
 
+class _Reference:
+    def __init__(self, future):
+        self.future = lambda: future
+
+
 class SimulatedActors:
     """Stands for Ray's actor class. A call takes `seconds`, unless it is told to stall."""
 
-    def __init__(self, seconds):
-        self.seconds = seconds
+    def __init__(self, seconds, places=1_000_000, on_a_node=1):
+        """Only so many actors get a place. Nodes take them in turn, as Ray's do."""
+        self.seconds, self.places, self.nodes = seconds, places, places // on_a_node
+        self.asked_for, self.alive = 0, set()
         self._due, self._order, self._changed = [], count(), threading.Condition()
         threading.Thread(target=self._tick, daemon=True).start()
 
@@ -79,13 +86,25 @@ class SimulatedActors:
         return self
 
     def remote(self, *arguments):
-        number = next(self._order)
+        number, self.asked_for = self.asked_for, self.asked_for + 1
+        self.alive.add(number)
+        coming = 0 if len(self.alive) <= self.places else 600
+        greeting = "cpu", f"node {number % self.nodes}", []
         return SimpleNamespace(
-            hello=SimpleNamespace(remote=lambda paths: self._after(0, ("cpu", "", []))),
+            number=number,
+            hello=SimpleNamespace(remote=lambda paths: self._after(coming, greeting)),
             run=SimpleNamespace(
                 remote=lambda *call: self._after(600 if "stall" in call else self.seconds, number)
             ),
         )
+
+    def kill(self, actor):
+        self.alive.remove(actor.number)
+
+    def finish_all(self):
+        with self._changed:
+            self._due = sorted((0, *rest) for _, *rest in self._due)
+            self._changed.notify()
 
     def _after(self, seconds, value):
         future = Future()
@@ -94,7 +113,7 @@ class SimulatedActors:
                 self._due, (time.monotonic() + seconds, next(self._order), future, value)
             )
             self._changed.notify()
-        return SimpleNamespace(future=lambda: future)
+        return _Reference(future)
 
     def _tick(self):
         with self._changed:

@@ -20,6 +20,7 @@ from rayem.core.errors import RayemError
 from rayem.core.text import counted
 
 JOINING = 20.0  # seconds given to the nodes of a cluster without an autoscaler
+FIRST_REQUEST = 1000  # workers
 
 log = logging.getLogger(__name__)
 
@@ -58,15 +59,31 @@ def usable(resource: str, memory: int) -> int:
     )
 
 
+def worth_asking_for(memory: int) -> int:
+    """The most CPU workers to ask for now, if each needs so many bytes.
+
+    An autoscaler does not tell its limit, and adds nodes only for workers that wait for a place.
+    Each of those costs the head some memory, so their number grows with the cluster.
+    """
+    have = usable("CPU", memory)
+    return max(FIRST_REQUEST, 2 * have) if _has_autoscaler() else max(have, 1)
+
+
 def _can_grow() -> bool:
     """Whether an autoscaler runs, and has not given up on what is being asked for."""
+    if not is_autoscaler_v2(fetch_from_server=True):
+        return _has_autoscaler()  # The older one gives no verdict.
+    reply = GetClusterStatusReply.FromString(internal_kv_get_gcs_client().get_cluster_status())
+    plan = reply.autoscaling_state
+    coming = plan.pending_instances or plan.pending_instance_requests
+    return bool(coming or not plan.infeasible_resource_requests)
+
+
+def _has_autoscaler() -> bool:
     if is_autoscaler_v2(fetch_from_server=True):
-        reply = GetClusterStatusReply.FromString(internal_kv_get_gcs_client().get_cluster_status())
-        plan = reply.autoscaling_state
-        coming = plan.pending_instances or plan.pending_instance_requests
-        return bool(coming or not plan.infeasible_resource_requests)
-    # The older autoscaler gives no verdict. On a cluster that it only watches, it makes up a type
-    # for each node from the node's id.
+        return True
+    # The older one also watches clusters that it cannot change. There it makes up a type for each
+    # node from the node's id.
     report = json.loads(_internal_kv_get(DEBUG_AUTOSCALING_STATUS) or "{}")
     kinds = report.get("autoscaler_report", {}).get("active_nodes", ())
     return any(not re.fullmatch("node_[0-9a-f]{56}", kind) for kind in kinds)

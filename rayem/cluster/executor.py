@@ -4,7 +4,7 @@ import logging
 import os
 import time
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -33,6 +33,7 @@ from rayem.jobs.executor import (
 )
 
 POLL = 0.25  # seconds
+ADAPT_EVERY = 5.0  # seconds between looks at the size of a cluster, and at idle workers
 HEAD = "node:__internal_head__"  # a resource that Ray gives the head node alone
 # Workers get these from the driver. Credentials never travel: each node has its own.
 PASSED_ON = (
@@ -78,7 +79,7 @@ class RayExecutor(Executor):
         embedded: bool,
         per_gpu: int = 1,
     ) -> None:
-        """`cpus` and `gpus` are the least and the most workers. None asks for as many as fit."""
+        """`cpus` and `gpus` are the least and the most workers. None sets no limit of its own."""
         self._cpus, self._gpus, self._memory = cpus, gpus, 0
         self.most_workers = (cpus[1] if cpus else 1) + gpus[1]
         self.trainer_among_workers = embedded and not gpus[1]
@@ -94,6 +95,7 @@ class RayExecutor(Executor):
         self._trainer_device = "cpu"
         # The calls since the last one that `get` waited for. None stands for the trainer.
         self._under_way: dict[Handle, Member | None] = {}
+        self._adapted = time.monotonic()
 
     def expect(self, *, small: bool, paths: Sequence[str] = (), memory: int = 0) -> None:
         self._memory = memory
@@ -103,6 +105,10 @@ class RayExecutor(Executor):
             if self._pool.paths:
                 capacity.check_visible(self._pool.paths)
         self._pool.grow(0)
+
+    def planned_workers(self, memory: int = 0) -> int:
+        """Nodes that an autoscaler may never get are not counted on."""
+        return max(capacity.usable("CPU", memory), 1)
 
     def share(self, job: Job) -> Shared:
         return Shared(partial(fetch, ray.put(job)))
@@ -121,6 +127,8 @@ class RayExecutor(Executor):
         running: dict[Member, _Call] = {}  # oldest first
         idle, silence = list(pool.ready), Silence()
         while True:
+            if self._adapt(running):
+                idle = list(set(idle).intersection(pool.ready))
             waiting.extend(islice(fresh, max(0, self.most_workers - len(waiting))))
             if not waiting and not running:
                 return
@@ -163,7 +171,7 @@ class RayExecutor(Executor):
         while not self._pool.ready:
             self._pool.grow(1)
             self._pool.answer(POLL)
-        member = self._pool.ready[int(place * len(self._pool.ready) + 1e-9)]
+        member = self._pool.at(place)
         handle = member.actor.run.remote(job, method, *arguments)
         self._under_way[handle] = member
         return handle
@@ -212,18 +220,31 @@ class RayExecutor(Executor):
     def _awaited(self, handle: Handle) -> Any:
         deadline, silence = time.monotonic() + self._timeout, Silence()
         while deadline - time.monotonic() > PATIENCE:
+            self._adapt()
             with suppress(GetTimeoutError):
                 return ray.get(handle, timeout=PATIENCE)
             silence.explain(member.address for member in self._under_way.values() if member)
         return ray.get(handle, timeout=max(deadline - time.monotonic(), 0))
 
+    def _adapt(self, on_shards: Collection[Member] = ()) -> bool:
+        """Now and then, follow a cluster's size and give idle workers back. Says whether it did."""
+        if self._embedded or time.monotonic() - self._adapted < ADAPT_EVERY:
+            return False
+        if self._cpus is None:
+            self.most_workers = capacity.worth_asking_for(self._memory)
+            self._pool.allow(self.most_workers)
+        self._pool.shrink(on_shards, set(filter(None, self._under_way.values())))
+        self._adapted = time.monotonic()
+        return True
+
     def _size_pool(self, taken: int = 0) -> None:
         """Fit the pool to the memory that a worker needs, when `taken` bytes are in other use."""
         memory, each = self._memory, self._memory or WORKER_MEMORY
-        fitting = capacity.usable("CPU", each if self._embedded else memory)
         if self._embedded:
             free = int(ray.cluster_resources()["memory"])
-            fitting = min(fitting, (free - taken) // each)
+            fitting = min(capacity.usable("CPU", each), (free - taken) // each)
+        else:
+            fitting = capacity.worth_asking_for(memory)
         least, most = self._cpus or (1, max(fitting, 1))
         if self._embedded and memory:
             most = max(least, min(most, fitting))

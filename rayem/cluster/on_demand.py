@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
 
-from rayem.cluster import session
+from rayem.cluster import machine, session
 from rayem.core.errors import UsageError
 from rayem.jobs.executor import WORKER_MEMORY, Executor
 from rayem.options.running import ClusterOptions, bounds
@@ -41,7 +41,9 @@ class OnDemand:
         on_gpus = bounds(self._options.gpu_workers)[1]
         if self._options.workers is not None:
             return max(on_gpus + bounds(self._options.workers)[1], 1)
-        cores, free = session.machine()
+        if self._ray and self._options.address and not on_gpus:
+            return self._ray.planned_workers(memory)
+        cores, free = machine.for_workers()
         return on_gpus or max(min(cores, free // (memory or WORKER_MEMORY)), 1)
 
     def close(self) -> None:
@@ -54,7 +56,7 @@ class OnDemand:
         running = "ray" in sys.modules and sys.modules["ray"].is_initialized()
         embedded = not running and options.address is None
         if embedded:
-            cores, free = session.machine()
+            cores, free = machine.for_workers()
             least, most = cpus or (1, cores)
             if least > (room := max(free // IDLE_WORKER_MEMORY, 1)):
                 raise UsageError(

@@ -2,14 +2,16 @@
 
 An actor that has no place yet is what makes Ray's autoscaler add a node. The pool works with the
 actors that are ready, and never waits for more than one. Answers arrive on a queue, so the
-driver's cost for each does not grow with the pool.
+driver's cost for each does not grow with the pool. On a cluster, workers that have had no work for
+a while are ended, so that the autoscaler can take their nodes away.
 """
 
 import logging
 import math
 import queue
 import time
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +20,7 @@ import ray
 
 from rayem.cluster.actor import WorkerActor
 from rayem.cluster.capacity import Need, refuse_unseen
+from rayem.cluster.demand import Demand
 from rayem.core.errors import RayemError
 
 TRAINER_GPU_SHARE = 0.01  # of a card, which its workers leave free
@@ -48,7 +51,7 @@ class Pool:
         per_gpu: int,
         environment: Mapping[str, str],
     ) -> None:
-        self.ready: list[Member] = []  # in the order of their coming
+        self.ready: list[Member] = []
         self.paths: Sequence[str] = ()  # that every worker must see
         self._limits = {False: cpus, True: gpus}
         self._memory = 0  # bytes that Ray reserves for each worker
@@ -64,6 +67,8 @@ class Pool:
             Need("GPU", math.ceil(gpus[0] / per_gpu) or int(not cpus[1]), "--gpu-workers"),
         ]
         self._waited = 0.0  # seconds, since a worker was last ready
+        self._demand = Demand()
+        self._leaving = 0  # So many at the end of `ready` only finish the calls that they have.
 
     def resize(self, cpus: tuple[int, int], memory: int) -> None:
         """Set the number of CPU workers and each worker's memory, between two kinds of work."""
@@ -73,8 +78,13 @@ class Pool:
         for need in self.needs:
             need.memory = memory
 
+    def allow(self, most: int) -> None:
+        """Change the most CPU workers to ask for, in the middle of the work."""
+        self._limits[False] = self._limits[False][0], most
+
     def grow(self, wanted: int) -> None:
         """Ask for this many workers, GPUs first, within each kind's limits."""
+        self._demand.note(wanted)
         for gpu in (True, False):
             least, most = self._limits[gpu]
             while len(self._members[gpu]) < max(least, min(most, wanted)):
@@ -84,6 +94,29 @@ class Pool:
                 self._members[gpu].add(member)
                 self.watch(member, None, member.actor.hello.remote(self.paths))
             wanted -= sum(member.gpu for member in self.ready) if gpu and most else 0
+
+    def shrink(self, on_shards: Collection[Member], on_short_calls: Collection[Member]) -> None:
+        """End the workers that no recent work needed, beginning with those that are yet to come."""
+        busy = {*on_shards, *on_short_calls}
+        self._demand.note(len(busy))
+        # Those that stay should fill few nodes, since only an empty node is taken away.
+        on_node = Counter(member.address for member in self.ready)
+        ready = sorted(
+            self.ready, key=lambda m: (m not in on_shards, -on_node[m.address], m.address)
+        )
+        spare: set[Member] = set()
+        for gpu, members in self._members.items():
+            ranked = [member for member in ready if member in members]
+            ranked += members.difference(ready)
+            spare.update(ranked[max(self._limits[gpu][0], self._demand.lately()) :])
+        for member in spare.difference(busy):
+            self.drop(member)
+        self.ready.sort(key=spare.__contains__)
+        self._leaving = len(spare.intersection(self.ready))
+
+    def at(self, place: float) -> Member:
+        """The ready worker at a place from 0 up to 1."""
+        return self.ready[int(place * max(len(self.ready) - self._leaving, 1) + 1e-9)]
 
     def watch(self, member: Member, tag: Any, reference: Any) -> Future[Any]:
         """Have `answer` return this call's outcome with its tag. A `hello` has the tag None."""
@@ -123,6 +156,7 @@ class Pool:
     def close(self) -> None:
         for member in [*self._members[False], *self._members[True]]:
             self.drop(member)
+        self._leaving = 0
 
     def _welcome(self, member: Member, greeting: Future[Any]) -> bool:
         if error := greeting.exception():

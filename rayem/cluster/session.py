@@ -10,11 +10,12 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, redirect_stdout, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, redirect_stdout, suppress
 from pathlib import Path
 
 import psutil
 
+from rayem.cluster import machine
 from rayem.core.errors import RayemError, UsageError
 from rayem.core.text import first_line
 
@@ -29,17 +30,7 @@ FRUGAL = {"RAY_free_objects_period_milliseconds": "0"}
 # Without a dashboard nothing reads Ray's metrics and its record of each call.
 UNOBSERVED = {"RAY_enable_metrics_collection": "0", "RAY_task_events_report_interval_ms": "0"}
 CONNECT_SECONDS = 5
-OWN_MEMORY = 1_000_000_000  # bytes, for Ray's daemons and the driver
-
-
-def machine() -> tuple[int, int]:
-    """The cores and the bytes of memory that workers can have here, within a container's limits."""
-    with _environment(PRIVATE):
-        from ray._private.utils import estimate_available_memory, get_num_cpus
-
-    allowed = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    cores = min(allowed, int(get_num_cpus(override_docker_cpu_warning=True)))
-    return max(cores, 1), max(estimate_available_memory() - OWN_MEMORY, OWN_MEMORY // 10)
+SMALLEST_OBJECT_STORE = 100_000_000  # bytes. Ray refuses less than 75 MiB.
 
 
 @contextmanager
@@ -62,11 +53,11 @@ def embedded(cpus: int) -> Iterator[None]:
             AuthenticationTokenLoader.instance().reset_cache()
             outward, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False
             try:
-                with _environment(scratch), _starting():
+                with _environment(scratch), _starting(), _object_store_within_limits():
                     ray.init(
                         "local",
                         num_cpus=cpus,
-                        _memory=machine()[1],
+                        _memory=machine.for_workers()[1],
                         include_dashboard=False,
                         log_to_driver=False,
                         logging_level=logging.ERROR,
@@ -140,6 +131,15 @@ def _starting() -> Iterator[None]:
             stack.enter_context(_replaced(constants, "RAY_DISABLE_FAILURE_SIGNAL_HANDLER", True))
             stack.enter_context(_replaced(utils, "set_sigterm_handler", lambda handler: None))
         yield
+
+
+def _object_store_within_limits() -> AbstractContextManager[None]:
+    """Ray would take its share of the whole machine's memory, whatever the job's limit."""
+    from ray._private import ray_constants as constants
+
+    share = int(machine.free_memory() * constants.DEFAULT_OBJECT_STORE_MEMORY_PROPORTION)
+    most = min(constants.DEFAULT_OBJECT_STORE_MAX_MEMORY_BYTES, max(share, SMALLEST_OBJECT_STORE))
+    return _replaced(constants, "DEFAULT_OBJECT_STORE_MAX_MEMORY_BYTES", most)
 
 
 @contextmanager

@@ -49,7 +49,8 @@ class ClusterOptions(Options):
         None,
         title="N|MIN:MAX",
         description="How many CPU workers to use. With 0, the work runs in this process and "
-        "without Ray. Default: as many as the cores and the memory allow.",
+        "without Ray. Default: as many as there is work for, and as the machine or the cluster "
+        "can hold.",
     )
     gpu_workers: str = Field("0", title="N|MIN:MAX", description="How many GPU workers to use.")
     workers_per_gpu: int = Field(1, ge=1, le=32, description="How many GPU workers share one card.")

@@ -129,7 +129,7 @@ def test_the_autoscaler_goes_from_zero_up_and_back(tmp_path):
         env = {
             name: value for name, value in cluster.env.items() if "_ID" not in name or "AWS" in name
         }
-        with Command(*arguments, "--workers=0:2", "--out", tmp_path / "out", env=env) as job:
+        with Command(*arguments, "--out", tmp_path / "out", env=env) as job:
             until(lambda: nodes() == 2)
             job.finish()
         assert len(jobs.trees(tmp_path / "out")) == 30
