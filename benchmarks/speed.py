@@ -25,11 +25,13 @@ from rayem.core.batch import DOCUMENT, EDU, PARAGRAPH, Batch
 from rayem.core.table import to_batch
 from rayem.decode.charts import cells, charts
 from rayem.decode.cky import best_trees
+from rayem.models.baseline import Baseline
 from rayem.models.paper import matmul
 from rayem.models.paper.encoder import Encoder
 from rayem.pipeline.edus import cut_by_rules
 from rayem.storage.corpus import open_corpus
 from rayem.storage.location import locate
+from tests import general_marginals
 
 COPIES = 4  # of the corpus in one parse job
 
@@ -167,7 +169,16 @@ def own_arithmetic(folder: Path) -> None:
         print(f"{name}: {ours:.2f} s, and {torchs:.2f} s with torch's: {torchs / ours:.2f} times")
 
 
-_SECTIONS = em, parse, cky, long_document, one_article, own_arithmetic
+def prior_marginals(folder: Path) -> None:
+    """The prior with its own loop for span marginals, and with that of the neural parsers."""
+    batch, prior = load(folder), Baseline()
+    own = measure.seconds(partial(prior.spans, batch), 9)
+    with general_marginals.in_the_prior():
+        general = measure.seconds(partial(prior.spans, batch), 9)
+    print(f"The prior: {own:.3f} s, and {general / own:.2f} times that by the general loop")
+
+
+_SECTIONS = em, parse, cky, long_document, one_article, own_arithmetic, prior_marginals
 SECTIONS = {section.__name__: section for section in _SECTIONS}
 
 

@@ -220,6 +220,10 @@ class Cluster:
         self.nodes.append(self._start(*prefix, sys.executable, "-c", script))
         return self.nodes[-1]
 
+    def added_nodes(self):
+        """How many nodes an autoscaler has running."""
+        return len(running(self.head, "raylet")) - 1
+
     def remove_node(self, node):
         kill(node)
         self.nodes.remove(node)
@@ -260,7 +264,10 @@ def autoscaled(folder, env=None):
     switches = ["RAY_FAKE_CLUSTER", "RAY_enable_autoscaler_v2", "AUTOSCALER_UPDATE_INTERVAL_S"]
     ids = ["RAY_CLOUD_INSTANCE_ID", "RAY_OVERRIDE_NODE_ID_FOR_TESTING"]
     env = (env or {}) | dict.fromkeys(switches, "1") | dict.fromkeys(ids, head)
-    return Cluster(env, f"--autoscaling-config={folder / 'cluster.yaml'}", port=port)
+    cluster = Cluster(env, f"--autoscaling-config={folder / 'cluster.yaml'}", port=port)
+    for name in ids:  # They are the head's alone, and no job's.
+        del cluster.env[name]
+    return cluster
 
 
 def background(command, env, log=subprocess.DEVNULL):

@@ -1,4 +1,8 @@
-"""The probability of each span when trees are drawn from the root down, split by split."""
+"""The probability of each span when trees are drawn from the root down, split by split.
+
+This loop serves every neural parser on a CPU. Tests hold two others equal to it: the GPU's in
+`kernels.py`, and the prior's, which is faster for its special form of scores.
+"""
 
 import numpy as np
 

@@ -3,10 +3,8 @@
 import re
 import shutil
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
 import pytest
 
 from tests import servers
@@ -116,24 +114,14 @@ def test_an_address_where_nothing_answers(tmp_path):
 def test_the_autoscaler_goes_from_zero_up_and_back(tmp_path):
     files = jobs.write_documents(tmp_path / "in", 30)
     with servers.autoscaled(tmp_path) as cluster:
-
-        def nodes():
-            names = []
-            for process in servers.family(cluster.head):
-                with suppress(psutil.Error):
-                    names += [process.name()] * (process.status() != psutil.STATUS_ZOMBIE)
-            return names.count("raylet") - 1
-
-        assert nodes() == 0
+        assert cluster.added_nodes() == 0
         arguments = "parse", files, "--shard-mb=0.001", "--address", cluster.address
-        env = {
-            name: value for name, value in cluster.env.items() if "_ID" not in name or "AWS" in name
-        }
-        with Command(*arguments, "--out", tmp_path / "out", env=env) as job:
-            until(lambda: nodes() == 2)
+        with Command(*arguments, "--out", tmp_path / "out", env=cluster.env) as job:
+            until(lambda: cluster.added_nodes() == 2)
             job.finish()
         assert len(jobs.trees(tmp_path / "out")) == 30
-        with Command(*arguments, "--gpu-workers=1", "--out", tmp_path / "more", env=env) as job:
-            until(lambda: nodes() == 0)
+        arguments += "--gpu-workers=1", "--out", tmp_path / "more"
+        with Command(*arguments, env=cluster.env) as job:
+            until(lambda: cluster.added_nodes() == 0)
             log = job.finish(1)
         assert "--gpu-workers needs 1 GPU, but the cluster has 0 and cannot grow" in log

@@ -6,6 +6,9 @@ A span of units `[i, j)` is taken to split at gap k with a probability proportio
 
 Each span's marginal, the probability that it is a node, follows from the root down. CKY finds the
 tree whose marginals have the largest sum, which is far better than taking the likeliest split.
+
+`decode.marginals` gives the same marginals from a score for every span. This file's loop needs only
+a height for every gap, which halves the time of the whole prior (`benchmarks.speed`).
 """
 
 import numpy as np

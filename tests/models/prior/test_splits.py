@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from rayem.core.batch import DOCUMENT
 from rayem.core.forest import from_spans
 from rayem.models.prior.splits import MAX_UNITS, likeliest_trees
+from tests import general_marginals
 from tests.literal import to_spans
 
 SLOPES = np.array([(0.9, 0.2)])
@@ -55,3 +56,13 @@ def test_a_higher_level_splits_first_whatever_the_heights():
 def test_long_runs_and_extreme_heights_give_a_whole_tree(units, spread):
     tree = tree_of(np.random.default_rng(0).normal(0, spread, units))
     assert (from_spans(to_spans(tree), units) == tree).all()
+
+
+@pytest.mark.parametrize("units", [3, 20, MAX_UNITS])
+def test_the_neural_parsers_marginals_give_the_same_trees(units):
+    """They neglect very unlikely spans, which could change a tree only where two nearly tie."""
+    for seed in range(5):
+        heights = np.random.default_rng(seed).normal(0, 2, units)
+        with general_marginals.in_the_prior():
+            expected = tree_of(heights)
+        assert np.array_equal(tree_of(heights), expected)
