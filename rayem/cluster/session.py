@@ -10,12 +10,12 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager, redirect_stdout, suppress
+from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
 
 import psutil
 
-from rayem.cluster import machine
+from rayem.cluster import machine, overrides
 from rayem.core.errors import RayemError, UsageError
 from rayem.core.text import first_line
 
@@ -30,7 +30,6 @@ FRUGAL = {"RAY_free_objects_period_milliseconds": "0"}
 # Without a dashboard nothing reads Ray's metrics and its record of each call.
 UNOBSERVED = {"RAY_enable_metrics_collection": "0", "RAY_task_events_report_interval_ms": "0"}
 CONNECT_SECONDS = 5
-SMALLEST_OBJECT_STORE = 100_000_000  # bytes. Ray refuses less than 75 MiB.
 
 
 @contextmanager
@@ -53,15 +52,8 @@ def embedded(cpus: int) -> Iterator[None]:
             AuthenticationTokenLoader.instance().reset_cache()
             outward, ray_constants.ENABLE_RAY_CLUSTER = ray_constants.ENABLE_RAY_CLUSTER, False
             try:
-                with _environment(scratch), _starting(), _object_store_within_limits():
-                    ray.init(
-                        "local",
-                        num_cpus=cpus,
-                        _memory=machine.for_workers()[1],
-                        include_dashboard=False,
-                        log_to_driver=False,
-                        logging_level=logging.ERROR,
-                    )
+                with _environment(scratch):
+                    _start_node(cpus)
                 # It polls the workers' logs ten times a second, though the driver shows none.
                 ray._private.worker._global_node.kill_log_monitor(check_alive=False)
                 daemons = set(psutil.Process().children()) - others
@@ -82,7 +74,7 @@ def connected(address: str) -> Iterator[None]:
     _check_reachable(address)
     with _quiet():
         try:
-            with _starting():
+            with overrides.for_any_driver():
                 ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
         except (ConnectionError, ValueError, ray.exceptions.RayError) as error:
             raise RayemError(f"--address {address}: {first_line(error)}") from None
@@ -90,6 +82,30 @@ def connected(address: str) -> Iterator[None]:
             yield
         finally:
             ray.shutdown()
+
+
+def _start_node(cpus: int) -> None:
+    import ray
+
+    with (
+        overrides.for_any_driver(),
+        overrides.object_store_within_limits(),
+        overrides.not_waiting_for_the_dashboard(),
+    ):
+        try:
+            ray.init(
+                "local",
+                num_cpus=cpus,
+                _memory=machine.for_workers()[1],
+                include_dashboard=False,
+                log_to_driver=False,
+                logging_level=logging.ERROR,
+            )
+        except Exception as error:  # Ray raises a plain Exception when its start times out.
+            raise RayemError(
+                f"Ray did not start on this machine: {first_line(error)} "
+                "With --workers 0, the job runs without Ray."
+            ) from None
 
 
 def _check_reachable(address: str) -> None:
@@ -115,41 +131,6 @@ def _shut_down(daemons: set[psutil.Process]) -> None:
     for process in started:  # Ray does not wait for its workers and agents
         with suppress(psutil.Error):
             process.kill()
-
-
-@contextmanager
-def _starting() -> Iterator[None]:
-    """Turn off two things that `ray.init` would do, and for which it has no argument."""
-    from ray._private import ray_constants as constants
-    from ray._private import utils
-
-    with ExitStack() as stack:
-        # Under `uv run`, Ray would upload the working folder and start each worker through uv.
-        stack.enter_context(_replaced(constants, "RAY_ENABLE_UV_RUN_RUNTIME_ENV", False))
-        # Ray's handlers for SIGTERM print a C++ stack trace, so the program keeps its own.
-        if callable(signal.getsignal(signal.SIGTERM)):
-            stack.enter_context(_replaced(constants, "RAY_DISABLE_FAILURE_SIGNAL_HANDLER", True))
-            stack.enter_context(_replaced(utils, "set_sigterm_handler", lambda handler: None))
-        yield
-
-
-def _object_store_within_limits() -> AbstractContextManager[None]:
-    """Ray would take its share of the whole machine's memory, whatever the job's limit."""
-    from ray._private import ray_constants as constants
-
-    share = int(machine.free_memory() * constants.DEFAULT_OBJECT_STORE_MEMORY_PROPORTION)
-    most = min(constants.DEFAULT_OBJECT_STORE_MAX_MEMORY_BYTES, max(share, SMALLEST_OBJECT_STORE))
-    return _replaced(constants, "DEFAULT_OBJECT_STORE_MAX_MEMORY_BYTES", most)
-
-
-@contextmanager
-def _replaced(module: object, name: str, value: object) -> Iterator[None]:
-    before = getattr(module, name)
-    setattr(module, name, value)
-    try:
-        yield
-    finally:
-        setattr(module, name, before)
 
 
 @contextmanager

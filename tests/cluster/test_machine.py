@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rayem.cluster import machine
+from rayem.cluster import machine, overrides
 
 GB, UNLIMITED_V1 = 10**9, 9223372036854771712
 
@@ -93,8 +93,6 @@ def test_without_limits_or_control_groups_the_whole_machine_counts(linux):
 def test_rays_object_store_is_a_share_of_what_the_job_may_use(linux):
     from ray._private.utils import resolve_object_store_memory
 
-    from rayem.cluster import session
-
     linux("0::/a\n", UNIFIED, {"fs/a": v2(4 * GB)})
-    with session._object_store_within_limits():
+    with overrides.object_store_within_limits():
         assert resolve_object_store_memory(500 * GB) == 1.2 * GB
