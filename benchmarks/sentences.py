@@ -1,4 +1,4 @@
-"""F1 of the places where sentences start, in each treebank's paragraphs as plain text.
+"""F1 of the places where sentences start, in treebanks' paragraphs and in NTREX's articles.
 
 python -m benchmarks.sentences DATA
 """
@@ -8,8 +8,10 @@ import sys
 from itertools import accumulate
 from pathlib import Path
 
+from benchmarks.languages import ntrex
 from rayem.text.rules import Rules
 
+STOPS, QUOTES = ".!?。！？।؟", frozenset("\"“”„«»「」『』")
 TREEBANKS = {
     "gum/dev/conllu/*": "en",
     "gcdt/dev/conllu/*": "zh",
@@ -30,18 +32,34 @@ def text_of(sentence):
     return "".join(word + " " * ("SpaceAfter=No" not in rest) for word, rest in rows).strip()
 
 
-def f1(files, lang):
-    shared = total = 0
+def paragraphs(files):
     for file in files:
         for paragraph in re.split(r"^# new(?:par|doc)\b", file.read_text("utf-8"), flags=re.M):
-            sentences = list(filter(None, map(text_of, paragraph.split("\n\n"))))
-            gold = set(accumulate(len(each) + 1 for each in sentences[:-1]))
-            [words] = Rules(lang).tokenize([" ".join(sentences)])
-            found = {words.starts[k] for k in words.sentences[1:]}
-            shared, total = shared + len(gold & found), total + len(gold) + len(found)
-    return 200 * shared / total
+            yield list(filter(None, map(text_of, paragraph.split("\n\n"))))
+
+
+def plain(article):
+    """The sentences that end in a stop and hold no quotation mark."""
+    return [each for each in article if each[-1] in STOPS and QUOTES.isdisjoint(each)]
+
+
+def starts(sentences, lang):
+    """The sentences as one paragraph, with their true starts and those that are found."""
+    space = "" if lang == "ja" else " "
+    text = space.join(sentences)
+    gold = set(accumulate(len(each + space) for each in sentences[:-1]))
+    [words] = Rules(lang).tokenize([text])
+    return text, gold, {words.starts[k] for k in words.sentences[1:]}
+
+
+def f1(texts, lang):
+    pairs = [starts(sentences, lang)[1:] for sentences in texts]
+    return 200 * sum(len(a & b) for a, b in pairs) / sum(len(a) + len(b) for a, b in pairs)
 
 
 if __name__ == "__main__":
+    data = Path(sys.argv[1])
     for pattern, lang in TREEBANKS.items():
-        print(f"{pattern}: {f1(Path(sys.argv[1]).glob(pattern), lang):.1f}")
+        print(f"{pattern}: {f1(paragraphs(data.glob(pattern)), lang):.1f}")
+    for lang, articles in ntrex(data):
+        print(f"ntrex/{lang}: {f1(map(plain, articles), lang):.1f}")

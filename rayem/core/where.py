@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from rayem.core.cells import plain
 from rayem.core.errors import BadDocumentError, UsageError
+from rayem.core.languages import same_language
 
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _CONDITION = re.compile(r"([^<>=]*?[^<>=!\s])\s*(<=|>=|!=|==|=|<|>)(.*)", re.DOTALL)
@@ -40,7 +41,9 @@ def passes(columns: Mapping[str, Any], conditions: Sequence[Condition]) -> bool:
     equal: dict[str, bool] = {}
     for column, sign, value in conditions:
         if sign == "=":
-            equal[column] = equal.get(column, False) or _equals(plain(columns.get(column)), value)
+            equal[column] = equal.get(column, False) or _equals(
+                column, plain(columns.get(column)), value
+            )
     return all(equal.values()) and all(
         _holds(plain(columns.get(condition.column)), condition)
         for condition in conditions
@@ -51,7 +54,7 @@ def passes(columns: Mapping[str, Any], conditions: Sequence[Condition]) -> bool:
 def _holds(cell: Any, condition: Condition) -> bool:
     column, sign, value = condition
     if sign == "!=":
-        return not _equals(cell, value)
+        return not _equals(column, cell, value)
     if cell is None or not str(cell).strip():
         return False
     if (pair := _numbers(cell, value) or _times(cell, value)) is None:
@@ -62,7 +65,9 @@ def _holds(cell: Any, condition: Condition) -> bool:
     return bool(_ORDERS[sign](*pair))
 
 
-def _equals(cell: Any, value: str) -> bool:
+def _equals(column: str, cell: Any, value: str) -> bool:
+    if column.lower() == "language" and isinstance(cell, str):
+        return same_language(cell, value)
     if isinstance(cell, str):
         spelled, pair = cell.strip() == value, _times(cell, value)
     else:

@@ -10,8 +10,8 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rayem.core.detection import detect
 from rayem.core.document import Edu
-from rayem.core.languages import detect
 from rayem.core.nodes import Prose
 from rayem.core.table import SCHEMA
 

@@ -4,8 +4,9 @@ import re
 
 import pyarrow as pa
 
+from rayem.core.detection import SAMPLE, detect
 from rayem.core.document import Record
-from rayem.core.languages import SAMPLE, base_language, detect
+from rayem.core.languages import base_language
 from rayem.options import InputOptions
 
 _FORM = re.compile(r"^\d+\t([^\t]+)", re.MULTILINE)  # a word of CoNLL-U

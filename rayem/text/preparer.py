@@ -7,7 +7,7 @@ from functools import cached_property
 from rayem.core.bisection import culprits
 from rayem.core.document import Document, Record
 from rayem.core.errors import BadDocumentError, Rejection
-from rayem.core.languages import ENGLISH, base_language
+from rayem.core.languages import ENGLISH, annotator_language, base_language
 from rayem.core.schemes import scheme_of
 from rayem.core.table import to_documents, to_table
 from rayem.core.text import first_line
@@ -133,7 +133,7 @@ class Preparer:
 
 def _choice(options: InputOptions) -> tuple[str, str | None, str]:
     """The annotator, its model and the language, with the defaults filled in."""
-    name, lang = options.annotator or "stanza", options.lang or ENGLISH
+    name, lang = options.annotator or "stanza", annotator_language(options.lang or ENGLISH)
     if name == "spacy":
         return name, options.annotator_model or spacy.default_model(lang), lang
     return name, options.annotator_model if name == "stanza" else None, lang

@@ -18,6 +18,7 @@ _BATCH = {False: 4_000, True: 60_000}  # tokens, on a CPU and on a GPU
 
 
 def default_model(lang: str) -> str:
+    lang = lang.partition("-")[0]
     return f"{lang}_core_web_sm" if lang in ("en", "zh") else f"{lang}_core_news_sm"
 
 

@@ -87,8 +87,8 @@ def test_a_headline_is_one_edu():
 
 
 def test_an_unknown_language_is_a_usage_error():
-    with pytest.raises(UsageError, match="--lang english is unknown"):
-        InputOptions(lang="english")
+    with pytest.raises(UsageError, match="--lang elvish is unknown"):
+        InputOptions(lang="elvish")
 
 
 def test_a_particle_stays_with_its_relative_clause():

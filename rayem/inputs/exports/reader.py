@@ -7,9 +7,10 @@ from collections.abc import Iterable, Iterator
 
 from lxml.etree import strip_elements
 
+from rayem.core.detection import detect
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection, Skipped
-from rayem.core.languages import ENGLISH, detect
+from rayem.core.languages import ENGLISH
 from rayem.inputs import markup, streams
 from rayem.inputs.columns import cell
 from rayem.inputs.exports import articles, vendors, word
