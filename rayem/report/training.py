@@ -8,7 +8,8 @@ from typing import Any
 from rayem.core.text import counted, duration
 from rayem.core.tree import Tree
 from rayem.report.chart import chart
-from rayem.report.viewer import describe, templates
+from rayem.report.page_data import describe
+from rayem.report.viewer import templates
 
 NOISE = 1.0  # points of F1; on a few dozen dev documents, a smaller difference is chance
 

@@ -3,6 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
+from tests.report.person import DESK
+
 QUIET = [
     "--disable-gpu",
     "--disable-quic",
@@ -13,7 +15,7 @@ QUIET = [
 ]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser(require):
     chromium = require(shutil.which("chromium"), "chromium")
     with sync_playwright() as playwright:
@@ -23,11 +25,11 @@ def browser(require):
 @pytest.fixture
 def show(browser, tmp_path):
     """Opens HTML as a file. A script error, or a request for anything else, fails the test."""
-    context = browser.new_context(viewport={"width": 1280, "height": 800}, offline=True)
-    faults = []
+    contexts, faults = [], []
 
-    def show(html):
-        path = tmp_path / "page.html"
+    def show(html, screen=DESK):
+        contexts.append(context := browser.new_context(offline=True, **screen))
+        path = tmp_path / f"page{len(contexts)}.html"
         path.write_text(html, encoding="utf-8")
         page = context.new_page()
         page.on("pageerror", faults.append)
@@ -37,5 +39,6 @@ def show(browser, tmp_path):
         return page
 
     yield show
-    context.close()
+    for context in contexts:
+        context.close()
     assert faults == []

@@ -4,6 +4,8 @@ from playwright.sync_api import expect
 from rayem.core.document import Edu
 from rayem.core.tree import Tree
 from rayem.report import viewer
+from rayem.report.page_data import describe
+from tests.report.person import words
 from tests.trees import chain, tree
 
 pytestmark = pytest.mark.slow
@@ -11,10 +13,6 @@ pytestmark = pytest.mark.slow
 STORY = tree("(SN title (NS (SN one two) (NN three four)))", "story", sentences=[0, 1, 3])
 MARKUP = '</script><b id="made">&amp; {{ 1 }}</b><!--'
 MARKED = Tree(MARKUP, "", [Edu(MARKUP), Edu("x")], [(0, 2)], relations=[[MARKUP, MARKUP]])
-
-
-def words(page, rows=".edu:visible"):
-    return page.locator(f"{rows} .words").all_text_contents()
 
 
 def test_pointing_lights_and_clicking_folds(show):
@@ -27,7 +25,7 @@ def test_pointing_lights_and_clicking_folds(show):
     expect(page.locator(".more:visible")).to_have_text("+3")
     page.click(".more:visible")
     assert len(words(page)) == 5
-    page.click('[data-unit="sentences"]')
+    page.click('[data-unit="sentence"]')
     assert words(page) == ["title", "two", "three"]
 
 
@@ -42,7 +40,7 @@ def test_the_keyboard_reaches_everything(show):
     page.keyboard.press("j")
     expect(page.locator("h1")).to_have_text("b")
     page.keyboard.type("/PORT clo")
-    expect(page.locator("#count")).to_have_text("1 of 3 documents")
+    expect(page.locator("#count")).to_have_text("1 of 1 match in 1 document")
     assert words(page) == ["port", "closed"]
 
 
@@ -106,6 +104,6 @@ def test_a_notebook_shows_the_fragment(show):
 
 
 def test_as_many_edus_cut_elsewhere_are_compared_by_their_text():
-    shown = viewer.describe(tree("(NS a (NS b_c d))"), tree("(NS a_b (NS c d))"))
+    shown = describe(tree("(NS a (NS b_c d))"), tree("(NS a_b (NS c d))"))
     assert (shown["gold"]["sameEdus"], shown["differs"]) == (False, [[], ["span"]])
     assert shown["f1"] == {"span": 50, "nuclearity": 50}

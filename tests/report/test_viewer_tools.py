@@ -1,13 +1,16 @@
-"""The viewer's aids to reading: main statement, relations, search, address, gold, paper, phones."""
+"""The viewer's aids to reading: main statement, relations, address, gold and paper."""
 
+import io
 import re
 from dataclasses import replace
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect
 
 from rayem.core.document import Edu
 from rayem.report import viewer
+from tests.report.person import MISALIGNMENT, centre, words
 from tests.trees import chain, tree
 
 pytestmark = pytest.mark.slow
@@ -16,30 +19,19 @@ NAMES = [["organization", "span"], ["span", "Causal-result"], ["attribution", "s
 STORY = tree(
     "(SN title (NS (SN one two) (NS three four)))", "story", relations=[*NAMES, ["span", "odd"]]
 )
-SPOKEN = [Edu(text) for text in ("Title", "He says", "two.", "A", "b.")]
-# How far each visible EDU's first line is from the end of the branch that leads to it.
-MISALIGNMENT = """panel => {
-  const rows = [...panel.querySelectorAll(".edu:not([hidden]) .body")];
-  const tips = [...panel.querySelectorAll(".branch")].map((path) =>
-    path.getPointAtLength(path.getTotalLength()).matrixTransform(path.getScreenCTM()).y);
-  return Math.max(...rows.map((row) =>
-    Math.min(...tips.map((y) => Math.abs(y - row.getBoundingClientRect().top - 12)))));
-}"""
+SPOKEN = [Edu(text) for text in ("Title", "After that", "two.", "A", "b.")]
 
 
-def words(page, rows=".edu:visible"):
-    return page.locator(f"{rows} .words").all_text_contents()
-
-
-def test_the_main_statement_and_the_way_from_the_gist_to_the_text(show):
+def test_the_gist_grows_from_the_whole_main_statement_by_whole_sentences(show):
     page = show(viewer.page([replace(STORY, sentences=[0, 1, 3], paragraphs=[0, 1], edus=SPOKEN)]))
-    expect(page.locator("#statement")).to_have_text("He says two.")
+    expect(page.locator("#statement")).to_have_text("After that two.")
     assert words(page, ".edu:has(.badge)") == ["two."]
+    page.click("#gist", position={"x": 3, "y": 12})
     seen = []
-    for step in range(4):
-        page.locator("#gist").fill(str(step))
+    for _ in range(3):
         seen.append(" ".join(words(page)))
-    assert seen == ["He says two.", *(f"Title He says two.{end}" for end in ("", " A", " A b."))]
+        page.keyboard.press("ArrowRight")
+    assert seen == ["After that two.", "Title After that two.", "Title After that two. A b."]
 
 
 def test_relations_are_drawn_with_their_meanings(show):
@@ -47,41 +39,17 @@ def test_relations_are_drawn_with_their_meanings(show):
     names = ["organization", "attribution", "", "Causal-result", "odd"]
     expect(page.locator(".edu .relation")).to_have_text(names)
     page.hover("text=Causal-result >> visible=true")
-    assert words(page, ".edu.lit") == ["three", "four"]
+    assert words(page, ".edu.part") == ["three", "four"]
     expect(page.locator("#status")).to_contain_text("gives a result of the nucleus")
     page.click("summary")
     expect(page.locator("#meanings dt:visible")).to_have_count(3)
-
-
-def test_search_marks_and_reaches_its_matches(show):
-    long = chain(80)
-    long.edus[70:72] = Edu("The Cafe\u0301’s door"), Edu("was shut (a+b).")
-    chinese = replace(tree("(NS a b)", "zh"), edus=[Edu("下雨，"), Edu("所以 café's")])
-    page = show(viewer.page([STORY, long, chinese]))
-    for query, marked in [
-        ("doorwas", []),
-        ("door  WAS", ["door", "was"]),
-        ("(a+b", ["(a+b"]),
-        ("雨，所", ["雨，", "所"]),
-        ("cafe's", ["café's"]),
-    ]:
-        page.fill("#search", query)
-        assert page.locator("mark").all_text_contents() == marked
-    page.press("#search", "Enter")
-    expect(page.locator("mark.current")).to_have_text("Cafe\u0301’s")
-    expect(page.locator("mark.current")).to_be_in_viewport()
-    page.locator("#gist").fill("0")
-    page.fill("#search", "shut")
-    expect(page.locator("mark")).to_be_in_viewport()
-    page.fill("#search", "")
-    assert page.locator("mark").count() == 0 and words(page, ".edu")[71] == "was shut (a+b)."
 
 
 def test_the_address_keeps_the_place(show):
     page = show(viewer.page([STORY, replace(chain(80), id="a&b #é"), STORY]))
     page.keyboard.press("j")
     page.click(".edu >> nth=70")
-    assert page.url.endswith("&node=71-80")
+    assert page.url.endswith("&node=71-71")
     page.reload()
     expect(page.locator("h1")).to_have_text("a&b #é")
     expect(page.locator(".edu.lit").first).to_be_in_viewport()
@@ -89,7 +57,7 @@ def test_the_address_keeps_the_place(show):
     page.reload()
     expect(page.locator("#list button").nth(2)).to_have_attribute("aria-current", "true")
     page.go_back()
-    expect(page.locator(".edu.lit")).to_have_count(10)
+    expect(page.locator(".edu.lit")).to_have_count(1)
     page.go_back()
     expect(page.locator("h1")).to_have_text("story")
 
@@ -109,6 +77,11 @@ def test_each_kind_of_difference_is_marked_and_reached_by_a_key(show):
         page.keyboard.press(key)
         visited.append(page.url.rpartition("&")[2])
     assert visited == ["node=1-5", "node=2-5", "node=2-3", "gold=3-5", "node=1-5", "gold=3-5"]
+    page.click('svg:not(.mirrored) [data-span="1-5"]')
+    assert page.inner_text("#status").splitlines()[1:] == [
+        "Predicted: 2–3 nucleus, 4–5 satellite (Causal-result)",
+        "Gold: 2 nucleus, 3–5 satellite (joint)",
+    ]
     page.keyboard.press("j")
     expect(page.locator("#facts")).to_contain_text("no gold tree")
 
@@ -131,14 +104,13 @@ def test_on_paper_every_row_stays_beside_its_branch(show):
     assert max(page.locator(".strips .panel").evaluate_all(f"all => all.map({MISALIGNMENT})")) < 2
 
 
-def test_a_phone_upright_and_on_its_side(show):
-    page = show(viewer.page([STORY, chain(9)], [STORY]))
-    for width, height in (360, 740), (740, 360):
-        page.set_viewport_size({"width": width, "height": height})
-        page.reload()
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        expect(page.locator(".edu >> nth=1")).to_be_in_viewport()
-        assert page.locator(".panel").evaluate(MISALIGNMENT) < 2
+def test_long_satellite_lines_are_dashed_even_where_they_overlap(show):
+    wide = replace(chain(60), spans=[(0, 60)], nuclearity=["N" + "S" * 59])
+    page = show(viewer.page([wide]))
+    x, y = centre(page, ".node")
+    strip = {"x": round(x), "y": round(y) + 100, "width": 1, "height": 320}
+    pixels = Image.open(io.BytesIO(page.screenshot(clip=strip))).convert("L").tobytes()
+    assert 0.35 < sum(level > 250 for level in pixels) / len(pixels) < 0.65
 
 
 def test_lines_and_text_meet_wcags_contrast(show):

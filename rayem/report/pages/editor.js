@@ -1,109 +1,153 @@
-// The tools that correct the tree that is shown: their buttons and keys, undoing, and saving.
+// The tools that correct the tree that is shown, and undoing.
 
-let carried = null; // the index of the node that is being moved
+const KNOWN = new Map(relations.map(([name, relationClass, meaning, offered]) => [name, { relationClass, meaning, offered }]));
 
-const chosen = () => panels[0]?.chosen;
-const say = (text) => ($("status").textContent = text);
-const unsaved = (doc) => doc.undo && doc.nodes !== doc.saved;
+let carried = null; // the node that is being moved
 
-function setEditing(on) {
-  $("edit").ariaPressed = on;
-  $("editor").hidden = !on;
-  carried = null;
-  panels[0].box.focus({ preventScroll: true });
-  refreshEditor();
+for (const doc of documents) Object.assign(doc, { undo: [], saved: doc.nodes });
+
+const ownMeanings = new Map(documents.flatMap((doc) => doc.meanings));
+const meaningOf = (name) => ownMeanings.get(name) ?? KNOWN.get(name.toLowerCase())?.meaning ?? "";
+const relationOf = (part) => (part.role === "S" ? part.relation : part.relation || relationAt(part.parent));
+const isOnlyNucleus = (node) => node.role === "N" && nucleiOf(node.parent).length === 1;
+
+// The two sides of the chosen link, in the text's order.
+function sidesOf(part) {
+  const other = firstNucleus(part.parent.children.filter((child) => child !== part));
+  return [part, other].sort((a, b) => a.start - b.start);
 }
 
-// Enables the tools that fit the chosen node.
+// The places at which an EDU can be split: before each word but the first.
+function wordStarts(text) {
+  const words = [...new Intl.Segmenter(undefined, { granularity: "word" }).segment(text)];
+  const opens = ({ index, segment, isWordLike }) => segment.trim() && (isWordLike || /\s/.test(text[index - 1]) || /[\p{Ps}\p{Pi}\p{Pd}]/u.test(segment));
+  return words.filter((word) => text.slice(0, word.index).trim() && opens(word)).map((word) => word.index);
+}
+
+// Enables the tools that fit the chosen node, and shows what they would change.
 function refreshEditor() {
-  const [doc, node] = [documents[shown], chosen()];
-  const leaf = node && !node.children.length;
+  const [doc, { chosen, part, rows }] = [documents[shown], panels[0]];
+  const edu = chosen && !chosen.children.length && doc.edus[chosen.start];
   $("edit").hidden = Boolean(doc.gold);
-  if (doc.gold) $("editor").hidden = true;
-  $("unsure").hidden = !panels[0].nodes.some((each) => each.confidence != null);
-  for (const id of ["relation", "nucleus", "equal"]) $(id).disabled = !node?.parent;
-  $("move").disabled = !node || (carried === null && !node.parent);
-  $("move").firstChild.textContent = carried === null ? "Move " : "Hang it here ";
-  $("join").disabled = !leaf || node.end === doc.edus.length;
-  $("undo").disabled = !doc.undo?.length;
-  $("save").classList.toggle("due", Boolean(unsaved(doc)));
-  $("relation").value = node?.parent ? node.relation || relationAt(node.parent) : "";
-  const text = leaf ? doc.edus[node.start] : "";
-  const places = [...new Intl.Segmenter(undefined, { granularity: "word" }).segment(text)].filter((word) => word.index && word.segment.trim());
-  $("place").replaceChildren(...places.map(({ index }) => new Option(`${text.slice(Math.max(index - 18, 0), index)} | ${text.slice(index, index + 18)}`, index)));
-  $("place").disabled = $("split").disabled = !places.length;
+  $("editor").hidden = Boolean(doc.gold) || $("edit").ariaPressed !== "true";
+  for (const id of ["relation", "first", "second", "equal"]) $(id).disabled = !part;
+  $("named").textContent = !part ? "Relation" : relationOf(part) || "Name the relation";
+  ["first", "second"].forEach((id, k) => {
+    const side = part && sidesOf(part)[k];
+    Object.assign($(id), { textContent: side ? numbers(side) : "–", ariaPressed: Boolean(side && isOnlyNucleus(side)) });
+  });
+  $("equal").ariaPressed = Boolean(part?.parent.children.every((child) => child.role === "N"));
+  $("wider").disabled = !chosen?.parent;
+  Object.assign($("move"), { disabled: !carried && !chosen?.parent, ariaPressed: Boolean(carried) });
+  $("move").firstChild.textContent = !carried ? "Move" : chosen && chosen !== carried ? "Put here" : "Cancel";
+  for (const row of rows) row.classList.toggle("carried", Boolean(carried) && carried.start <= row.edu && row.edu < carried.end);
+  $("split").disabled = !edu || !wordStarts(edu.text).length;
+  $("join").disabled = !edu || !canJoin(edu, doc.edus[chosen.end]);
+  $("undo").disabled = !doc.undo.length;
+  $("keep").disabled = isCorrected(doc);
+  refreshSaving();
 }
 
-// `change` gets the draft's nodes, and returns the node to choose afterwards.
+// `change` gets the draft's nodes. It may return the node to choose afterwards.
 function edit(change) {
-  const doc = documents[shown];
+  const [doc, { chosen, part }] = [documents[shown], panels[0]];
   const nodes = draftOf(doc);
-  const changed = change(nodes[chosen().index], nodes);
-  const [fields, ordered] = fieldsOf(nodes[0]);
-  doc.saved ??= doc.nodes;
-  (doc.undo ??= []).push([Object.fromEntries(Object.keys(fields).map((key) => [key, doc[key]])), chosen().index]);
-  redraw(fields, ordered.indexOf(changed));
+  const next = change(nodes);
+  const [fields, names] = fieldsOf(nodes[0]);
+  const { edus, main, meanings } = doc;
+  doc.undo.push([{ edus, nodes: doc.nodes, main, meanings }, chosen?.index, part?.index]);
+  fields.meanings = [...names].map((name) => [name, meaningOf(name)]);
+  if (next) redraw(fields, next.index);
+  else redraw(fields, chosen?.index, part?.index);
 }
 
-function redraw(fields, index) {
-  const { scrollTop } = $("stage");
-  Object.assign(documents[shown], fields);
+// The folds and the place stay as they are.
+function redraw(fields, chosenIndex, partIndex) {
+  const doc = Object.assign(documents[shown], fields);
+  const [folds] = views[shown].folds;
+  folds.fit(doc.edus);
+  if (!doc.edus.some((_, k) => folds.open(k))) folds.reveal([doc.main[0]]);
   show(shown);
-  $("stage").scrollTop = scrollTop;
-  panels[0].box.focus({ preventScroll: true });
-  panels[0].goTo(panels[0].nodes[index]);
-}
-
-function carryOrHang() {
-  if (carried === null) {
-    carried = chosen().index;
-    refreshEditor();
-    return say("Choose the node that it should hang on, and press x again. Esc cancels.");
+  const [panel] = panels;
+  const [node, part] = [panel.nodes[chosenIndex], panel.nodes[partIndex]];
+  if (node) {
+    panel.reveal([node]);
+    // An EDU stands for the link that it stood for before, so that a change can be followed by another.
+    panel.choose(node, part && isOnlyNucleus(part) ? dependent(part.parent) : part);
+    if (!panel.rows.slice(node.start, node.end).some((row) => !row.hidden && onScreen(row))) panel.goTo(node);
   }
-  const from = carried;
-  if (canMove(panels[0].nodes[from], chosen())) return edit((target, nodes) => move(nodes[from], target));
-  say("It can hang only on a part that is next to it in the text. Choose another, or press Esc.");
+  focusTree();
 }
 
-function nextUnsure() {
-  const ranked = panels[0].nodes.filter((node) => node.confidence != null).sort((a, b) => a.confidence - b.confidence);
-  if (ranked.length) panels[0].goTo(ranked[(ranked.indexOf(chosen()) + 1) % ranked.length], "center");
-  panels[0].box.focus({ preventScroll: true });
+function pickRelation() {
+  const { part } = panels[0];
+  const used = documents.flatMap((doc) => doc.meanings.map(([name]) => name));
+  const names = [...new Set([...[...KNOWN.keys()].filter((name) => KNOWN.get(name).offered), ...used])].sort();
+  const option = (name) => ({ label: name, detail: meaningOf(name), value: name, current: name === relationOf(part) });
+  const choices = (typed) => {
+    if (!typed) return [{ label: "No name", value: "" }, ...names.map(option)];
+    const lower = typed.toLowerCase();
+    const found = names.filter((name) => name !== typed && name.toLowerCase().includes(lower)).map(option);
+    if (["span", "unlabeled"].includes(lower)) return found; // In files, these two stand for no relation.
+    if (KNOWN.has(lower) || names.includes(typed)) return [option(typed), ...found];
+    return [...found, { label: typed, detail: "a name of your own", value: typed }];
+  };
+  pick($("relation"), "Choose a relation, or type one", choices, (name) => edit((nodes) => setRelation(nodes[part.index], name)));
 }
 
-function save() {
-  const doc = documents[shown];
-  const href = URL.createObjectURL(new Blob([rs3(doc)], { type: "application/xml" }));
-  Object.assign(document.createElement("a"), { href, download: `${doc.id}.rs3` }).click();
-  doc.saved = doc.nodes;
+function pickSplit() {
+  const { chosen } = panels[0];
+  const { text } = documents[shown].edus[chosen.start];
+  const choices = (typed) => wordStarts(text)
+    .filter((at) => plain(text.slice(at, at + 200)).startsWith(plain(typed)))
+    .map((at) => ({ label: `${at > 24 ? "…" : ""}${text.slice(Math.max(at - 24, 0), at)} ┃ ${text.slice(at, at + 24)}`, value: at }));
+  pick($("split"), "Split before which word?", choices, (at) => edit((nodes) => split(nodes[chosen.index], at)));
+}
+
+function makeNucleus(node) {
+  edit((nodes) => setNuclei(nodes[node.parent.index], (child) => child.index === node.index));
+}
+
+// Of several nuclei, that which holds a chosen EDU becomes the only one; else the other side does.
+function swapNucleus() {
+  const { part, chosen } = panels[0];
+  const holder = part.parent.children.find((child) => child.start <= chosen.start && chosen.end <= child.end);
+  makeNucleus(holder && !isOnlyNucleus(holder) ? holder : part);
+}
+
+function cancelMove() {
+  carried = null;
   refreshEditor();
+  panels[0].lightChosen();
 }
 
-const submitted = (change) => (event) => {
-  event.preventDefault();
-  edit(change);
+function carryOrPut() {
+  const [node, target] = [carried, panels[0].chosen];
+  if (!node) {
+    carried = target;
+    refreshEditor();
+    say(`Choose the part that ${edusOf(target)} should hang on, and then “Put here”. Esc cancels.`);
+  } else if (!target || target === node) cancelMove();
+  else if (canMove(node, target)) edit((nodes) => move(nodes[node.index], nodes[target.index]));
+  else say(`${edusOf(node)} can hang only on a part that is next to it in the text. Choose another, or press Esc.`);
+}
+
+$("edit").onclick = () => {
+  $("edit").ariaPressed = $("edit").ariaPressed !== "true";
+  cancelMove();
+  if (!$("editor").hidden && !panels[0].chosen) say("Choose an EDU, a relation or a node to correct.");
+  focusTree();
 };
-$("edit").onclick = () => setEditing($("editor").hidden);
-$("unsure").onclick = nextUnsure;
-$("relation").form.onsubmit = submitted((node) => setRelation(node, $("relation").value.trim()));
-$("place").form.onsubmit = submitted((leaf) => split(leaf, Number($("place").value)));
-$("nucleus").onclick = () => edit(makeNucleus);
-$("equal").onclick = () => edit(makeEqual);
-$("move").onclick = carryOrHang;
-$("join").onclick = () => edit((leaf, nodes) => join(leaf, nodes.find((node) => node.start === leaf.end && !node.children.length)));
+$("relation").onclick = pickRelation;
+$("first").onclick = () => makeNucleus(sidesOf(panels[0].part)[0]);
+$("second").onclick = () => makeNucleus(sidesOf(panels[0].part)[1]);
+$("equal").onclick = () => edit((nodes) => setNuclei(nodes[panels[0].part.parent.index], () => true));
+$("wider").onclick = () => panels[0].choose(panels[0].chosen.parent);
+$("move").onclick = carryOrPut;
+$("split").onclick = pickSplit;
+$("join").onclick = () => edit((nodes) => {
+  const leaf = nodes[panels[0].chosen.index];
+  return join(leaf, nodes.find((node) => node.start === leaf.end && !node.children.length));
+});
 $("undo").onclick = () => redraw(...documents[shown].undo.pop());
-$("save").onclick = save;
-
-function editorKey(event) {
-  const typing = event.target.closest("#editor input, #editor select");
-  if (event.key === "Escape" && (typing || carried !== null)) return () => setEditing(true);
-  if (event.key === "Enter" && event.target === $("place")) return () => $("split").click();
-  if (typing || event.target === $("search") || $("editor").hidden || event.altKey) return null;
-  const buttons = event.ctrlKey || event.metaKey ? { z: "undo", s: "save" } : { a: "nucleus", "=": "equal", x: "move", "+": "join", z: "undo", w: "save" };
-  const fields = event.ctrlKey || event.metaKey ? {} : { r: () => $("relation").select(), s: () => $("place").focus() };
-  return buttons[event.key] ? () => $(buttons[event.key]).click() : fields[event.key];
-}
-
-onbeforeunload = (event) => {
-  if (documents.some(unsaved)) event.preventDefault();
-};
+$("keep").onclick = () => edit(() => {});

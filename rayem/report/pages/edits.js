@@ -1,87 +1,84 @@
 // Changes to a document's tree. Each takes nodes of a draft from `draftOf`, and none touches the page.
 
-// The tree as nested objects, in pre-order. A leaf has its text, and what it opens.
+let lastKey = 0; // The keys of new nodes and EDUs count down from here.
+
+// The tree as nested objects, in pre-order. A leaf has its EDU.
 function draftOf(doc) {
-  const [sentences, paragraphs, unspaced] = [doc.sentences, doc.paragraphs, doc.unspaced].map((list) => new Set(list));
   const nodes = link(doc);
-  for (const node of nodes) {
-    const k = node.start;
-    node.role ||= "N";
-    if (node.children.length) continue;
-    Object.assign(node, { text: doc.edus[k], sentence: sentences.has(k), paragraph: paragraphs.has(k), unspaced: unspaced.has(k) });
-  }
+  for (const node of nodes) if (!node.children.length) node.edu = { key: node.start, ...doc.edus[node.start] };
   return nodes;
 }
 
-// The fields of a document that follow from its draft, and the draft's nodes in their new order.
+// The fields of a document that follow from its draft. The draft's nodes get their new indices.
 function fieldsOf(root) {
-  const [nodes, leaves, pending] = [[], [], [root]];
+  const [nodes, edus, pending] = [[], [], [root]];
   while (pending.length) {
     const node = pending.pop();
-    Object.assign(node, { start: leaves.length, depth: node === root ? 0 : node.parent.depth + 1 });
+    Object.assign(node, { index: nodes.length, start: edus.length, depth: node === root ? 0 : node.parent.depth + 1 });
     nodes.push(node);
-    if (!node.children.length) leaves.push(node);
+    if (!node.children.length) edus.push(node.edu);
     for (const child of node.children.toReversed()) pending.push(Object.assign(child, { parent: node }));
   }
-  for (const node of nodes.toReversed()) {
-    node.end = node.children.at(-1)?.end ?? node.start + 1;
-    node.head = firstNucleus(node.children)?.head ?? node.start;
-    node.distance = Math.max(0, ...node.children.map((child) => child.distance + 1));
+  for (const node of nodes.toReversed()) node.end = node.children.at(-1)?.end ?? node.start + 1;
+  const names = new Set(nodes.slice(1).map((node) => node.relation).filter(Boolean));
+  const rows = nodes.map((n) => [n.start, n.end, n.depth, n.depth ? n.role : "", n.depth ? n.relation : "", n.confidence, n.key]);
+  return [{ edus, nodes: rows, main: mainSentence(root, edus) }, names];
+}
+
+// All the children count as nuclei where none is marked as one.
+function nucleiOf({ children }) {
+  const marked = children.filter((child) => child.role === "N");
+  return marked.length ? marked : children;
+}
+
+// As `main_sentence` in rayem/extract: it follows first nuclei, past those that hold no statement.
+function mainSentence(root, edus) {
+  const pending = [root];
+  let node;
+  while ((node = pending.pop()) && (node.children.length || !node.edu.statement)) {
+    const nuclei = nucleiOf(node);
+    pending.push(...[...nuclei, ...node.children.filter((child) => !nuclei.includes(child))].reverse());
   }
-  const opening = (unit) => leaves.filter((leaf) => leaf[unit]).map((leaf) => leaf.start);
-  const sentences = opening("sentence");
-  const main = sentences.length
-    ? [sentences.findLast((k) => k <= root.head) ?? 0, sentences.find((k) => k > root.head) ?? leaves.length]
-    : [root.head, root.head + 1];
-  const fields = {
-    edus: leaves.map((leaf) => leaf.text),
-    nodes: nodes.map((n) => [n.start, n.end, n.depth, n.depth ? n.role : "", n.depth ? n.relation : "", n.distance, n.confidence]),
-    sentences, paragraphs: opening("paragraph"), unspaced: opening("unspaced"), main, searchable: null,
-  };
-  return [fields, nodes];
+  const starts = unitStarts(edus, "sentence");
+  const start = starts[node?.start ?? 0];
+  return [start, starts.lastIndexOf(start) + 1];
 }
 
 const relationAt = (parent) => parent.children.find((child) => child.relation)?.relation ?? "";
 
 // Gives the parent's children these roles. A lone nucleus has no relation of its own.
-function assignRoles(parent, isNucleus, relation = relationAt(parent)) {
-  const several = parent.children.filter(isNucleus).length > 1;
+function assignRoles(parent, isNucleus) {
+  const [relation, several] = [relationAt(parent), parent.children.filter(isNucleus).length > 1];
   for (const child of parent.children) {
     const role = isNucleus(child) ? "N" : "S";
-    const kept = child.role === "S" && role === "S" && child.relation;
-    Object.assign(child, { role, relation: role === "N" && !several ? "" : kept || relation });
+    const kept = child.role === "S" && role === "S";
+    Object.assign(child, { role, relation: role === "N" && !several ? "" : kept ? child.relation : relation });
   }
-  parent.confidence = null;
 }
 
-function setRelation(node, relation) {
-  const nuclei = node.parent.children.filter((child) => child.role === "N");
-  const others = node.parent.children.filter((child) => child !== node);
-  for (const named of node.role === "S" ? [node] : nuclei.length > 1 ? nuclei : others) named.relation = relation;
-  node.parent.confidence = null;
-  return node;
+// A satellite has a relation of its own, and several nuclei share theirs.
+function setRelation(part, relation) {
+  const nuclei = nucleiOf(part.parent);
+  const named = !nuclei.includes(part) ? [part] : nuclei.length > 1 ? nuclei : part.parent.children.filter((child) => child !== part);
+  for (const node of named) node.relation = relation;
+  part.parent.confidence = CORRECTED;
 }
 
-function makeNucleus(node) {
-  assignRoles(node.parent, (child) => child === node);
-  return node;
-}
-
-function makeEqual(node) {
-  assignRoles(node.parent, () => true);
-  return node;
+function setNuclei(parent, isNucleus) {
+  assignRoles(parent, isNucleus);
+  parent.confidence = CORRECTED;
 }
 
 // What a node holds, as against the place where it hangs.
-const contentOf = ({ children, text, sentence, paragraph, unspaced, confidence }) => ({ children, text, sentence, paragraph, unspaced, confidence });
+const contentOf = ({ children, edu, confidence, key }) => ({ children, edu, confidence, key });
 
 // Takes the node out, and returns where `other` is now: an only child takes its parent's place.
 function detach(node, other) {
   const { parent } = node;
   const rest = (parent.children = parent.children.filter((child) => child !== node));
   if (rest.length > 1) {
-    const nuclei = rest.filter((child) => child.role === "N");
-    assignRoles(parent, (child) => (nuclei.length ? nuclei.includes(child) : child === rest[0]));
+    const nuclei = rest.filter((child) => child.role !== "S");
+    if (rest[0].role) assignRoles(parent, (child) => (nuclei.length ? nuclei.includes(child) : child === rest[0]));
     return other;
   }
   Object.assign(parent, contentOf(rest[0]));
@@ -94,25 +91,43 @@ function canMove(node, target) {
   return inside ? target.start === node.start || target.end === node.end : target.end === node.start || target.start === node.end;
 }
 
+// Returns the new node, which joins the two.
 function move(node, target) {
   const before = node.start <= target.start;
   Object.assign(node, { relation: node.relation || relationAt(node.parent), role: "S" });
   target = detach(node, target);
   const nucleus = { ...contentOf(target), role: "N", relation: "" };
-  Object.assign(target, { children: before ? [node, nucleus] : [nucleus, node], confidence: null });
-  return node;
+  return Object.assign(target, { children: before ? [node, nucleus] : [nucleus, node], confidence: CORRECTED, key: --lastKey });
 }
 
+// Returns the second EDU, a satellite with no relation. Offsets count code points.
 function split(leaf, at) {
-  const [left, right] = [leaf.text.slice(0, at), leaf.text.slice(at)];
-  const first = { ...contentOf(leaf), text: left.trimEnd(), role: "N", relation: "" };
-  leaf.children = [first, { children: [], text: right, unspaced: first.text === left, role: "S", relation: "" }];
+  const { edu } = leaf;
+  const [left, right] = [edu.text.slice(0, at).trimEnd(), edu.text.slice(at)];
+  const first = { ...edu, text: left };
+  const second = { text: right, gap: edu.text.slice(left.length, at), title: edu.title, statement: edu.statement, key: --lastKey };
+  if (edu.start != null && edu.end != null) {
+    first.end = edu.start + [...left].length;
+    Object.assign(second, { start: Math.max(edu.end - [...right].length, first.end), end: edu.end });
+  }
+  const part = (edu, role) => ({ edu, role, relation: "", children: [], key: --lastKey });
+  Object.assign(leaf, { children: [part(first, "N"), part(second, "S")], confidence: CORRECTED });
   return leaf.children[1];
 }
 
+// An EDU lies within one paragraph, and its offsets point into one column.
+const canJoin = (edu, next) => Boolean(next) && !next.paragraph && edu.title === next.title;
+
+// Returns the joined EDU, which stands where the more nuclear of the two stood.
 function join(leaf, next) {
-  leaf.text += (next.unspaced ? "" : " ") + next.text;
-  if (next.parent === leaf.parent && leaf.parent.children.length === 2) return detach(next, leaf);
-  detach(next, leaf);
-  return leaf;
+  const edu = { ...leaf.edu, text: leaf.edu.text + next.edu.gap + next.edu.text, end: next.edu.end };
+  const [kept, gone] = climb(next).depth < climb(leaf).depth ? [next, leaf] : [leaf, next];
+  kept.edu = edu;
+  return detach(gone, kept);
+}
+
+// The largest node that has the same head as this one.
+function climb(node) {
+  while (node.parent?.head === node.head) node = node.parent;
+  return node;
 }

@@ -1,32 +1,29 @@
-// A tree beside its text: lighting, folding and the keys that move through it.
+// A tree beside its text: its rows, what is lit and chosen, and what is folded.
 
 class Panel {
   // `gold` is a second tree over the same EDUs. The callbacks hear of the lit and the chosen node.
-  constructor(parent, side, gold = null, { onLight = () => {}, onChoose = () => {}, onDraw = () => {} } = {}) {
-    Object.assign(this, { side, onLight, onChoose, onDraw, lit: [], pinned: new Set() }); // Folding hides no pinned EDU.
+  constructor(parent, side, { gold = null, folds = new Folds(), onLight = null, onChoose = () => {}, onDraw = () => {}, clickFolds = () => true } = {}) {
+    Object.assign(this, { side, folds, onChoose, onDraw, clickFolds, lit: [], chosen: null, part: null });
     this.box = element("div", gold ? "panel paired" : "panel", parent);
     Object.assign(this.box, { tabIndex: 0, dir: side.rtl ? "rtl" : "ltr", role: "application", panel: this });
     this.box.ariaLabel = "Discourse tree. Arrow keys move, Enter folds.";
+    this.onLight = onLight ?? ((text) => (this.box.title = text));
+    this.scroller = parent.closest("#stage, .sample") ?? document.scrollingElement;
+    folds.fit(side.edus);
     this.trees = [this.addTree(side, side.rtl)];
     this.text = element("div", "text", this.box);
     if (gold) this.trees.push(this.addTree(gold, !side.rtl));
     this.nodes = this.trees[0].nodes;
-    this.gist = gistOrder(this.nodes);
-    this.main = this.nodes.some((node) => node.role) ? Array.from({ length: side.main[1] - side.main[0] }, (_, k) => side.main[0] + k) : [];
-    this.foldedInto = side.edus.map((_, k) => k); // for each EDU, the row that stands for it
-    const [sentences, paragraphs] = [new Set(side.sentences), new Set(side.paragraphs)];
-    this.rows = side.edus.map((_, k) =>
-      this.addRow(k, !k ? "" : paragraphs.has(k) ? "paragraph" : sentences.has(k) ? "sentence" : ""));
-    for (const node of this.nodes) {
-      if (node.role === "S" && !node.children.length) this.rows[node.start].classList.add("satellite");
-    }
+    this.folder = this.trees[0]; // the tree that was last folded, which says where a hidden EDU is counted
+    this.main = this.nodes.some((node) => node.role) ? range(...side.main) : [];
+    this.rows = side.edus.map((edu, k) => this.addRow(edu, k));
+    for (const leaf of this.trees[0].leaves) this.rows[leaf.start].classList.toggle("satellite", leaf.role === "S");
     for (const k of this.main) this.rows[k].classList.add("main");
     if (this.main.length) element("span", "badge", this.rows[this.main.at(-1)].words.parentNode, "main statement");
-    this.box.onkeydown = (event) => this.key(event);
-    this.box.onmouseleave = () => this.light(this.chosen);
+    listen(this);
     this.draw();
     this.observer = new ResizeObserver(() => {
-      if (this.box.clientWidth !== this.width) requestAnimationFrame(() => this.draw());
+      if (this.box.clientWidth !== this.width) requestAnimationFrame(() => this.box.isConnected && this.draw());
     });
     this.observer.observe(this.box);
   }
@@ -34,169 +31,129 @@ class Panel {
   addTree(side, mirrored) {
     const nodes = link(side);
     const svg = shape("svg", { class: mirrored ? "mirrored" : "" }, this.box);
-    const tree = { nodes, svg, mirrored, labels: [], meanings: new Map(side.meanings) };
+    const [inner, leaves] = [true, false].map((wanted) => nodes.filter((node) => node.children.length > 0 === wanted));
+    const tree = { nodes, inner, leaves, svg, mirrored, labels: [], meanings: new Map(side.meanings) };
     for (const node of nodes) node.tree = tree;
     return tree;
   }
 
-  addRow(k, opens) {
-    const row = element("div", `edu ${opens}`, this.text);
+  addRow(edu, k) {
+    const row = element("div", `edu ${!k ? "" : edu.paragraph ? "paragraph" : edu.sentence ? "sentence" : ""}`, this.text);
+    row.edu = k;
     element("span", "number", row, k + 1);
-    row.words = element("span", "words", element("span", "body", row), this.side.edus[k]);
+    row.words = element("span", "words", element("span", "body", row), edu.text);
     row.more = Object.assign(element("button", "more", row), { tabIndex: -1, title: "Show the hidden EDUs" });
-    row.onclick = (event) => (event.target === row.more ? this.unfoldRow(k) : this.choose(this.trees[0].largest[k]));
     for (const tree of this.trees.filter((tree) => tree.meanings.size)) {
-      const label = element("span", tree === this.trees[0] ? "relation" : "relation gold", row);
-      label.onmousemove = () => tree.largest[k] === this.current || this.light(tree.largest[k]);
-      label.onclick = (event) => {
-        event.stopPropagation();
-        this.choose(tree.largest[k]);
-      };
-      tree.labels[k] = label;
+      tree.labels[k] = Object.assign(element("span", tree === this.trees[0] ? "relation" : "relation gold", row), { tree });
     }
     return row;
   }
 
-  visible(k) {
-    return this.foldedInto[k] === k;
-  }
-
   draw() {
     this.width = this.box.clientWidth;
-    const hidden = this.rows.map(() => -1);
-    for (const row of this.foldedInto) hidden[row]++;
-    this.rows.forEach((row, k) => {
-      row.hidden = !this.visible(k);
-      row.more.hidden = hidden[k] < 1;
-      row.more.textContent = hidden[k] < 1 ? "" : `+${hidden[k]}`;
-    });
     for (const tree of this.trees) {
-      place(tree.nodes, (k) => this.visible(k));
-      tree.largest = largest(tree.nodes);
+      place(tree.nodes, (k) => this.folds.visible(k));
+      // Of the nodes that stand on a row, the largest has its relation written there.
+      [tree.largest, tree.smallest] = [[], []];
+      for (const node of tree.nodes.filter((node) => node.shown)) {
+        tree.largest[node.row] ??= node;
+        tree.smallest[node.row] = node;
+      }
       tree.labels.forEach((label, k) => {
         const { relation = "", parent } = tree.largest[k] ?? {};
         Object.assign(label, { textContent: relation, title: tree.meanings.get(relation) ?? "" });
         label.classList.toggle("other", Boolean(parent?.differs.includes("relation")));
       });
-      const most = this.width * (this.trees.length > 1 ? 0.18 : 0.32);
-      tree.width = Math.min(tree.nodes[0].distance * 24 + 12, most);
-      tree.svg.setAttribute("width", tree.width);
+      fitBranches(tree, this.width * (this.trees.length > 1 ? 0.2 : 0.32));
     }
+    const hidden = this.rows.map(() => -1);
+    for (const leaf of this.folder.leaves) hidden[leaf.row]++;
+    this.rows.forEach((row, k) => {
+      row.hidden = !this.folds.visible(k);
+      Object.assign(row.more, { hidden: hidden[k] < 1, textContent: hidden[k] < 1 ? "" : `+${hidden[k]}` });
+    });
     const tops = this.rows.map((row) => row.words.parentNode.offsetTop + 12);
     const height = this.text.offsetHeight;
     for (const tree of this.trees) {
       tree.svg.setAttribute("height", height);
       drawBranches(tree, tops);
-      for (const node of tree.nodes.filter((node) => node.joint)) {
-        shape("title", {}, node.joint).textContent = this.describe(node);
-        node.joint.onmousemove = () => node === this.current || this.light(node);
-        node.joint.onclick = () => this.toggle(node);
-      }
     }
-    this.light(this.chosen);
+    if (this.chosen && !this.chosen.shown) this.choose(null);
+    else this.lightChosen();
     this.onDraw();
   }
 
-  describe(node) {
-    const where = node.children.length ? `EDUs ${node.start + 1}–${node.end}` : `EDU ${node.end}`;
-    const [own, other] = node.tree === this.trees[0] ? ["Predicted", "gold"] : ["Gold", "predicted"];
-    const rival = `the ${this.trees.length > 1 ? other : "other"} tree`;
-    const meaning = node.tree.meanings.get(node.relation);
-    const parts = node.children.slice(0, 6).map((child) => `${child.role} ${child.relation}`.trim());
-    return [
-      this.trees.length > 1 ? `${own} ${where}` : where,
-      { N: "nucleus", S: "satellite" }[node.role],
-      meaning ? `${node.relation}: ${meaning}` : node.relation,
-      parts[0] && `parts: ${parts.join(", ")}`,
-      node.differs[0] === "span" ? `${rival} has no such span`
-        : node.differs[0] && `${rival} has this span, with another ${node.differs.join(" and ")}`,
-      node.confidence != null && `${Math.round(100 * node.confidence)}% sure`,
-      node.folded && "folded",
-    ].filter(Boolean).join(" · ");
+  // The row that shows this EDU, or behind which it is hidden.
+  rowOf(edu) {
+    return this.rows[this.folder.leaves[edu].row];
   }
 
-  light(node) {
-    for (const lit of this.lit) lit.classList.remove("lit", "current");
-    this.current = node;
-    const branches = node?.tree.nodes.slice(node.index + 1, node.last + 1).map((n) => n.branch);
-    this.lit = node ? [...this.rows.slice(node.start, node.end), ...branches, node.joint].filter(Boolean) : [];
-    for (const lit of this.lit) lit.classList.add(lit === node.joint ? "current" : "lit");
-    this.onLight(node && this.describe(node));
-  }
-
-  // A chosen node stays lit when the pointer leaves.
-  choose(node) {
-    this.light((this.chosen = node));
-    this.onChoose(this, node);
-  }
-
-  goTo(node, block = "nearest") {
-    if (!node.shown) this.unfold(node);
-    this.choose(node);
-    this.rows[node.row].scrollIntoView({ block });
+  // Draws new folds, and keeps this EDU where it is on the screen.
+  refold(edu, change) {
+    const top = () => this.rowOf(edu).getBoundingClientRect().top;
+    const before = top();
+    change(this.folds);
+    this.draw();
+    this.scroller.scrollTop += top() - before;
   }
 
   toggle(node) {
     if (!node.children.length) return;
-    if (node.folded) this.unfold(node);
-    else {
-      const kept = [...this.pinned].find((k) => node.start <= k && k < node.end) ?? node.row;
-      this.foldedInto = this.foldedInto.map((row, k) => (k === kept || (node.start <= row && row < node.end) ? kept : row));
-      this.draw();
-    }
+    this.refold(node.row, (folds) => {
+      this.folder = node.tree;
+      folds.toggle(node);
+    });
     this.goTo(node);
   }
 
-  unfold({ start, end }) {
-    for (let k = start; k < end; k++) this.foldedInto[k] = k;
-    this.draw();
+  // The child whose link a node stands for: of an inner node its own, and of an EDU that on its row.
+  partOf(node) {
+    if (node.children.length) return dependent(node);
+    const largest = node.tree.largest[node.row];
+    return largest.parent ? largest : node.parent && dependent(node.parent);
   }
 
-  unfoldRow(k) {
-    this.foldedInto = this.foldedInto.map((row, edu) => (row === k ? edu : row));
-    this.draw();
-  }
-
-  // Hides each EDU that `keep` refuses, behind the nearest visible EDU that it depends on.
-  filter(keep) {
-    for (const node of this.nodes) {
-      if (node.head === node.parent?.head) continue;
-      this.foldedInto[node.head] = !node.parent || keep(node) || this.pinned.has(node.head) ? node.head : this.foldedInto[node.parent.head];
+  // Lights a node's text and branches. An EDU's whole link is lit faintly.
+  light(node, part = node && this.partOf(node)) {
+    for (const lit of this.lit) lit.classList.remove("lit", "linked", "part", "current");
+    [this.lit, this.current] = [[], [node, part]];
+    const mark = (name, elements) => elements.filter(Boolean).forEach((each) => {
+      each.classList.add(name);
+      this.lit.push(each);
+    });
+    if (node) {
+      const { nodes, labels, largest } = node.tree;
+      mark("lit", this.rows.slice(node.start, node.end));
+      mark("lit", nodes.slice(node.index + 1, node.last + 1).flatMap((below) => below.strokes));
+      if (part) mark("linked", this.rows.slice(part.parent.start, part.parent.end));
+      if (part?.parent === node) mark("part", this.rows.slice(part.start, part.end));
+      if (part) mark("current", [part.parent.joint, largest[part.row] === part && labels[part.row]]);
     }
-    this.draw();
+    this.onLight(node ? describe(node, part) : "");
   }
 
-  // Folds every node that lies within one sentence or paragraph; with "edus", unfolds them all.
-  foldTo(unit) {
-    const starts = new Set(unit === "edus" ? this.rows.keys() : this.side[unit]);
-    let count = 0;
-    const units = this.rows.map((_, k) => (count += starts.has(k)));
-    this.filter(({ parent }) => !count || units[parent.start] !== units[parent.end - 1]);
+  lightChosen() {
+    this.light(this.chosen, this.part);
   }
 
-  // Shows this share of the steps from the main statement to the whole text.
-  showShare(share) {
-    const kept = new Set(this.gist.slice(0, 1 + Math.round(share * (this.gist.length - 1))).flat());
-    this.filter((node) => kept.has(node.head));
+  // A chosen node stays lit when the pointer leaves.
+  choose(node, part = node && this.partOf(node)) {
+    Object.assign(this, { chosen: node, part });
+    this.lightChosen();
+    this.onChoose(this, node);
   }
 
-  key(event) {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
-    const node = this.current?.shown ? this.current : null;
-    const { nodes, mirrored } = node?.tree ?? this.trees[0];
-    const [out, into] = mirrored ? ["Right", "Left"] : ["Left", "Right"];
-    const moves = {
-      ArrowDown: () => nodes.find((n) => n.shown && n.index > node.index),
-      ArrowUp: () => nodes.findLast((n) => n.shown && n.index < node.index),
-      [`Arrow${out}`]: () => node.parent,
-      [`Arrow${into}`]: () => (node.folded ? this.toggle(node) : node.children.find((n) => n.shown)),
-      Home: () => nodes[0],
-      g: () => this.trees.find((tree) => tree !== node.tree)?.nodes[0],
-      Enter: () => this.toggle(node),
-      " ": () => this.toggle(node),
-    };
-    if (!moves[event.key]) return;
-    event.preventDefault();
-    this.goTo((node ? moves[event.key]() : nodes[0]) ?? node);
+  // Unfolds no more than it takes to show these nodes.
+  reveal(nodes) {
+    const hidden = nodes.filter((node) => !node.shown);
+    if (!hidden.length) return;
+    this.refold(hidden[0].head, (folds) => folds.reveal(hidden.flatMap((node) => node.parent.children.map((child) => child.head))));
+  }
+
+  goTo(node, block = "nearest", part = undefined) {
+    this.reveal(part ? [node, part] : [node]);
+    this.choose(node, part);
+    this.rows[node.row].scrollIntoView({ block });
+    if (part) this.rows[part.row].scrollIntoView({ block: "nearest" });
   }
 }

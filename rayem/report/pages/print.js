@@ -21,12 +21,11 @@ function printStrips(panel) {
     trees.forEach(({ nodes, svg, width }, k) => {
       const viewBox = `0 ${tops[first]} ${width} ${height}`;
       const slice = shape("svg", { class: svg.getAttribute("class"), width, height, viewBox }, strip);
-      const [from, to] = [rows[first], rows[end - 1]].map((row) => panel.rows.indexOf(row));
+      const [from, to] = [rows[first], rows[end - 1]].map((row) => row.edu);
       const crossing = nodes.filter(({ shown, row, parent = { row } }) =>
         shown && Math.min(row, parent.row) <= to && Math.max(row, parent.row) >= from);
-      for (const part of ["branch", "joint"]) {
-        for (const node of crossing) if (node[part]) slice.append(node[part].cloneNode(true));
-      }
+      const drawn = [...crossing.flatMap((node) => node.strokes), ...crossing.map((node) => node.joint)];
+      for (const part of drawn) if (part) slice.append(part.cloneNode(true));
       if (k) return;
       const copy = element("div", "text", strip);
       copy.style.flex = `0 0 ${textWidth}px`;

@@ -14,7 +14,7 @@ function rs3(doc) {
   const escaped = (text) => text.replace(RESERVED, (character) => `&#${character.charCodeAt(0)};`);
   const header = add(add(xml.documentElement, "header"), "relations");
   const body = add(xml.documentElement, "body");
-  const segments = doc.edus.map((text, k) => Object.assign(add(body, "segment", { id: k + 1 }), { textContent: escaped(text) }));
+  const segments = doc.edus.map(({ text }, k) => Object.assign(add(body, "segment", { id: k + 1 }), { textContent: escaped(text) }));
   const group = (type) => add(body, "group", { id: body.childElementCount + 1, type });
   const declared = new Set();
   const attach = (child, parent, relation, type) => {
@@ -25,8 +25,9 @@ function rs3(doc) {
     child.setAttribute("relname", name);
     return parent;
   };
-  for (const node of draftOf(doc).toReversed()) {
-    const [nuclei, satellites] = ["N", "S"].map((role) => node.children.filter((child) => child.role === role));
+  for (const node of link(doc).toReversed()) {
+    const nuclei = nucleiOf(node);
+    const satellites = node.children.filter((child) => !nuclei.includes(child));
     let top = nuclei.length > 1 ? group("multinuc") : (nuclei[0]?.made ?? segments[node.start]);
     if (nuclei.length > 1) for (const nucleus of nuclei) attach(nucleus.made, top, nucleus.relation, "multinuc");
     if (satellites.length) {

@@ -23,20 +23,20 @@ function pattern(query) {
 
 // The document's plain text, spaced as it was written, and where each EDU starts in it.
 function searchable(doc) {
-  if (doc.searchable) return doc.searchable;
-  const [paragraphs, unspaced] = [new Set(doc.paragraphs), new Set(doc.unspaced)];
+  if (doc.searchable?.edus === doc.edus) return doc.searchable;
   const starts = [];
   let text = "";
   doc.edus.forEach((edu, k) => {
-    const touching = unspaced.has(k) || [doc.edus[k - 1]?.at(-1), edu[0]].every((c) => UNSPACED_SCRIPT.test(c));
-    text += paragraphs.has(k) ? "\n" : touching ? "" : " ";
+    const touching = !edu.gap || [doc.edus[k - 1].text.at(-1), edu.text[0]].every((c) => UNSPACED_SCRIPT.test(c));
+    text += edu.paragraph ? "\n" : touching ? "" : " ";
     starts.push(text.length);
-    text += plain(edu);
+    text += plain(edu.text);
   });
-  return (doc.searchable = { text, starts });
+  return (doc.searchable = { text, starts, edus: doc.edus });
 }
 
-const hasMatch = (doc, wanted) => [plain(doc.id), searchable(doc).text].some((text) => text.search(wanted) >= 0);
+// A document that matches only by its id has one match.
+const countMatches = (doc, wanted) => searchable(doc).text.match(wanted)?.length ?? +(plain(doc.id).search(wanted) >= 0);
 
 // Marks the matches in a panel's rows. Each match is returned as its pieces, one for each EDU.
 function markMatches(panel, wanted) {
@@ -44,7 +44,7 @@ function markMatches(panel, wanted) {
   const found = wanted ? [...text.matchAll(wanted)] : [];
   const matches = found.map(({ index, 0: words }) => ({ start: index, end: index + words.length, pieces: [] }));
   let next = 0;
-  panel.side.edus.forEach((edu, k) => {
+  panel.side.edus.forEach(({ text: edu }, k) => {
     const { words } = panel.rows[k];
     let at = starts[k];
     while (matches[next]?.end <= at) next++;

@@ -1,0 +1,1 @@
+"""The tests of the pages share one browser."""
