@@ -46,6 +46,22 @@ class Tree(tree.Tree):
         """The whole sentence that holds the main EDU. It is never a headline or a caption."""
         return str(next(Extraction(main=True).rows(self))["text"])
 
+    def quotes_table(
+        self, *, min_confidence: float | None = None, contains: str | None = None
+    ) -> pa.Table:
+        """An Arrow table with a row for each quotation: the `quote`, and its `attribution`."""
+        return self._table(
+            Extraction(quotes=True, min_confidence=min_confidence, contains=contains)
+        )
+
+    def causes_table(
+        self, *, min_confidence: float | None = None, contains: str | None = None
+    ) -> pa.Table:
+        """An Arrow table with a row for each `cause` and `effect`, and who claims the link."""
+        return self._table(
+            Extraction(causes=True, min_confidence=min_confidence, contains=contains)
+        )
+
     def relations_table(
         self,
         relation: str | Iterable[str] = (),

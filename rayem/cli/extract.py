@@ -22,7 +22,7 @@ def extract(
     ] = "jsonl",
     **options: Any,
 ) -> None:
-    """Turn trees into relations, main statements, passages or summaries."""
+    """Turn trees into tables of quotations, causes, relations, passages or summaries."""
     from rayem.api import jobs
 
     if out is None:

@@ -28,5 +28,16 @@ def statements(outline: Outline) -> list[Span]:
     return stating or body or outline.sentences
 
 
+def confidence(tree: Tree, sentence: Span) -> float | None:
+    """That of the least sure node on the way from the root to this sentence."""
+    start, end = sentence
+    on_the_way = (
+        probability
+        for span, probability in zip(tree.spans, tree.confidence or (), strict=False)
+        if span[0] < end and start < span[1] and not start <= span[0] < span[1] <= end
+    )
+    return None if tree.confidence is None else min(on_the_way, default=0.99)
+
+
 def _states(sentence: str) -> bool:
     return ends_sentence(sentence) and count_words(sentence) >= FEWEST_WORDS

@@ -22,23 +22,24 @@ for _side in ("nucleus", "satellite"):
 def relation_rows(tree: Tree, wanted: ExtractOptions) -> Iterator[dict[str, Any]]:
     """Parents come first. A phrase may be in either text, whatever its case and white space."""
     outline, names = Outline(tree), set(map(str.lower, wanted.relation))
-    phrase = _folded(wanted.contains or "")
+    phrase = folded(wanted.contains or "")
     for node in tree.walk():
         if wanted.min_confidence and (node.confidence or 0) < wanted.min_confidence:
             continue
-        for nucleus, other in _pairs(node):
+        for nucleus, other in pairs(node):
             relation, fine = _names(other)
             if names and names.isdisjoint(map(str.lower, filter(None, (relation, fine)))):
                 continue
             first, second = (outline.excerpt((each.start, each.end)) for each in (nucleus, other))
-            if not phrase or phrase in _folded(first.text) or phrase in _folded(second.text):
+            if not phrase or phrase in folded(first.text) or phrase in folded(second.text):
                 in_order = sorted((nucleus, other), key=lambda each: each.start)
                 roles = "".join(each.role or "" for each in in_order) or None
                 values = relation, fine, roles, node.confidence, *first, *second
                 yield dict(zip(FIELDS, values, strict=True))
 
 
-def _pairs(node: Node) -> Iterator[tuple[Node, Node]]:
+def pairs(node: Node) -> Iterator[tuple[Node, Node]]:
+    """Each two neighbouring nuclei, and each satellite after the nucleus that it belongs to."""
     core = nuclei(node)
     yield from pairwise(core)
     for satellite in (child for child in node.children if child not in core):
@@ -57,5 +58,5 @@ def _names(node: Node) -> tuple[str | None, str | None]:
     return own, node.relation
 
 
-def _folded(text: str) -> str:
+def folded(text: str) -> str:
     return " ".join(text.casefold().replace("’", "'").split())

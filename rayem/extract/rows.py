@@ -1,4 +1,4 @@
-"""What `extract` makes of one tree: rows of relations, passages, a summary or a main statement."""
+"""What `extract` makes of one tree: quotations, causes, relations, passages and so on."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -8,11 +8,12 @@ import numpy as np
 import pyarrow as pa
 
 from rayem.core.tree import Tree, kept_name
-from rayem.extract import relations
-from rayem.extract.main_statement import main_sentence
+from rayem.extract import causes, relations
+from rayem.extract.main_statement import confidence, main_sentence
 from rayem.extract.missing import has_relations, refusal
 from rayem.extract.outline import Outline
 from rayem.extract.passages import cut
+from rayem.extract.quotes import rows as quotes
 from rayem.extract.sentences import count_words
 from rayem.extract.summary import summarize
 from rayem.formats.kept_columns import column_of
@@ -28,9 +29,13 @@ _PASSAGE = _EXCERPT | {"headings": pa.list_(pa.string())}
 class Extraction(ExtractOptions):
     @property
     def fields(self) -> dict[str, pa.DataType]:
-        return _OF_DOCUMENT | (
-            relations.FIELDS if self.relations else _EXCERPT if self.main else _PASSAGE
-        )
+        kinds = [
+            (self.quotes, quotes.FIELDS),
+            (self.causes, causes.FIELDS),
+            (self.relations, relations.FIELDS),
+            (self.main, _EXCERPT | {"confidence": pa.float64()}),
+        ]
+        return _OF_DOCUMENT | next((fields for chosen, fields in kinds if chosen), _PASSAGE)
 
     def lacks_relations(self, tree: Tree) -> bool:
         """Whether the rows are made of relations, and this tree names none."""
@@ -69,12 +74,24 @@ class Extraction(ExtractOptions):
         own = {name: getattr(tree, name) for name in _OF_DOCUMENT}
         return (own | row for row in self._rows(tree))
 
+    def _wanted(self, rows: Iterable[Row], *texts: str) -> Iterator[Row]:
+        phrase = relations.folded(self.contains or "")
+        for row in rows:
+            sure = (row["confidence"] or 0) >= (self.min_confidence or 0)
+            if sure and any(phrase in relations.folded(row[name] or "") for name in texts):
+                yield row
+
     def _rows(self, tree: Tree) -> Iterator[Row]:
-        if self.relations:
+        if self.quotes:
+            yield from self._wanted(quotes.quote_rows(tree), "attribution", "quote")
+        elif self.causes:
+            yield from self._wanted(causes.cause_rows(tree), "cause", "effect", "attribution")
+        elif self.relations:
             yield from relations.relation_rows(tree, self)
         elif self.main:
             outline = Outline(tree)
-            yield outline.excerpt(main_sentence(tree, outline))._asdict()
+            sentence = main_sentence(tree, outline)
+            yield outline.excerpt(sentence)._asdict() | {"confidence": confidence(tree, sentence)}
         elif self.passages:
             for passage in cut(tree, self.passages, len, self.overlap):
                 yield {name: getattr(passage, name) for name in _PASSAGE}

@@ -13,6 +13,9 @@ from rayem.formats.tree_json import dumps
 
 # A spreadsheet takes a cell that starts with one of these for a formula, also after white space.
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
+# It takes these for a number, a date or a truth value, and shows 007 as 7 and 3-1 as March 1.
+_VALUE = re.compile(r"\s*(?:[\d.,:/%\s-]*\d[\d.,:/%\s-]*(?:e[+-]?\d+)?|true|false)\s*", re.I)
+_SHOWN_AS_IT_IS = re.compile(r"0|[1-9]\d{0,10}|\d{4}-\d\d-\d\d")
 _CONTROL = re.compile(rf"(?![\t\r\n])[{UNSAFE}]")
 
 
@@ -39,8 +42,9 @@ def _line(values: Iterable[Any]) -> bytes:
 def _cell(value: Any) -> str | int | float | None:
     value = value if isinstance(value, str | int | None) else json_safe(value)
     if isinstance(value, bool | list | dict):
-        value = dumps(value)
+        return dumps(value)
     if not isinstance(value, str):
         return value
     text = _CONTROL.sub(lambda found: printable(found[0]), value)
-    return f"'{text}" if _FORMULA.match(text) else text
+    misread = len(text) < 100 and _VALUE.fullmatch(text) and not _SHOWN_AS_IT_IS.fullmatch(text)
+    return f"'{text}" if misread or _FORMULA.match(text) else text

@@ -9,16 +9,16 @@ from rayem.options.base import Options
 
 
 class ExtractOptions(Options):
+    quotes: bool = Field(False, description="A row for each quotation, with who says it.")
+    causes: bool = Field(False, description="A row for each cause and effect, with who claims it.")
     relations: bool = Field(False, description="A row for each relation, with both of its texts.")
     relation: tuple[str, ...] = Field(
         (), title="NAME", description="Keep only this class or fine relation. Repeatable."
     )
     min_confidence: float | None = Field(
-        None, title="P", description="Keep only relations at least this sure."
+        None, title="P", description="Keep only rows that are at least this sure."
     )
-    contains: str | None = Field(
-        None, title="TEXT", description="Keep only relations with this phrase."
-    )
+    contains: str | None = Field(None, title="TEXT", description="Keep only rows with this phrase.")
     main: bool = Field(False, description="A row for each text's main statement.")
     passages: int | None = Field(
         None, title="CHARACTERS", description="Cut each text into passages of at most this size."
@@ -32,19 +32,24 @@ class ExtractOptions(Options):
 
     @property
     def from_relations(self) -> bool:
-        return self.relations
+        return self.quotes or self.causes or self.relations
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         budgets = [each for each in (self.passages, self.summary) if each is not None]
-        if len(budgets) + self.main + self.relations != 1:
+        if len(budgets) + self.main + self.quotes + self.causes + self.relations != 1:
             raise UsageError(
-                "Give one of --relations, --main, --passages CHARACTERS and --summary WORDS."
+                "Give one of --quotes, --causes, --relations, --main, --passages CHARACTERS "
+                "and --summary WORDS."
             )
         if self.overlap and self.passages is None:
             raise UsageError("--overlap goes with --passages.")
-        if not self.relations and (self.relation or self.contains or self.min_confidence):
-            raise UsageError("--relation, --min-confidence and --contains go with --relations.")
+        if self.relation and not self.relations:
+            raise UsageError("--relation goes with --relations.")
+        if (self.contains or self.min_confidence) and not self.from_relations:
+            raise UsageError(
+                "--min-confidence and --contains go with --quotes, --causes or --relations."
+            )
         _check_confidence(self.min_confidence or 0)
         if budgets:
             check_budget(budgets[0], self.overlap)

@@ -1,7 +1,9 @@
-"""Relations and main statements, and the job that extracts them."""
+"""Relations and main statements."""
 
 import rayem
 from rayem.core.document import Edu
+from rayem.extract.rows import Extraction
+from tests.extract.written_trees import tree_and_text
 
 TEXT = "Mill shuts\r\n\r\nThe mill closed  because the\nriver rose.\tShe said\nthat it will open."
 
@@ -58,3 +60,13 @@ def test_the_main_statement_is_a_whole_sentence_and_no_headline_caption_or_datel
 def test_confidence_is_null_for_a_model_without_probabilities():
     assert all(0 < each < 1 for each in rayem.load().parse(TEXT).confidence)
     assert rayem.load(baseline="prior", annotator="rules").parse(TEXT).confidence is None
+
+
+def test_the_main_statement_is_as_sure_as_the_least_sure_node_above_it():
+    tree, _ = tree_and_text(
+        "(NS:more (NS:more (NS:cause [The mill shut] [as it flooded.]) [It is old.]) "
+        "(NN:and [Sales fell.] [Rents rose.]))"
+    )
+    tree.confidence = [0.7, 0.5, 0.1, 0.2]
+    [row] = Extraction(main=True).rows(tree)
+    assert (row["text"], row["confidence"]) == ("The mill shut as it flooded.", 0.5)

@@ -1,3 +1,6 @@
+import codecs
+import csv
+import io
 import json
 import re
 
@@ -191,6 +194,29 @@ def test_a_language_without_relations_is_counted_and_fails_the_table(tmp_path, c
     extract(trees, "--relations", "--relation", "attribution", "--out", out, "--allow-incomplete")
     assert (out / "_SUCCESS").exists() and {row["language"] for row in extracted(out)} == {"en"}
     assert len(extract(trees, "--main")) == 3
+
+
+def test_in_csv_text_stays_text(tmp_path):
+    kept = ["=1+1", " @SUM(A1)", "-x", "007", "1-2", 'a;=b,"c"\nd', "é\x1b", -3, [1], None]
+    said = '"The wall will hold," Ann Roe said.'
+    rows = [{"id": "a", "text": said, "=note": value} for value in kept]
+    for k, row in enumerate(rows):
+        rayem.load()(row).save(tmp_path / f"trees/{k}.jsonl")
+    command = ["extract", str(tmp_path / "trees"), "--quotes", "--format", "csv"]
+    printed = CliRunner().invoke(app, command, catch_exceptions=False).stdout_bytes
+    extract(*command[1:], "--out", tmp_path / "out")
+    [file] = (tmp_path / "out").glob("*.csv")
+    assert file.read_bytes() == printed and printed.startswith(codecs.BOM_UTF8)
+    found = list(csv.DictReader(io.StringIO(printed.decode("utf-8-sig"), newline="")))
+    assert [row["'=note"] for row in found] == [
+        "'=1+1", "' @SUM(A1)", "'-x", "'007", "'1-2", kept[5], "é\\x1b", "-3", "[1]", "",
+    ]  # fmt: skip
+    assert (found[0]["quote"], found[0]["parts"]) == ('"The wall will hold,"', "[[0, 21]]")
+
+    file.write_bytes(coded := printed.replace(b'"id"', b'"my code","id"'))
+    extract(*command[1:], "--out", tmp_path / "out")
+    assert [each.read_bytes() for each in (tmp_path / "out/_edited").iterdir()] == [coded]
+    assert file.read_bytes() == printed
 
 
 def test_trees_without_confidence_do_not_drop_out_of_a_filter(tmp_path):

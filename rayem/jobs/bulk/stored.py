@@ -84,16 +84,26 @@ class Stored:
             touched = done.file and stamp != done.file["stamp"]
             if done.file and touched and sha256(file.read()).hexdigest() != done.file["sha256"]:
                 log.warning("%s is damaged, and will be made again.", file)
+                self._keep_if_edited(done)
                 return False
         return True
 
     def discard(self, shard: str, *, keys: bool = True) -> None:
         """Remove what a shard wrote, since its documents are no longer the same."""
         done = Done.read(self.out, shard) or Done()
+        self._keep_if_edited(done)
         self.delete(
             [*self._results(shard, done), *done.outdated, *[f"_keys/{shard}.safetensors"] * keys]
         )
         self.delete([f"_done/{shard}.json"])
+
+    def _keep_if_edited(self, done: Done) -> None:
+        """People code rows in a spreadsheet and save them in place, so such a file is not lost."""
+        if done.file and (name := done.file["name"]).endswith(".csv") and self.stamp(name):
+            digest = sha256(data := (self.out / name).read()).hexdigest()
+            if data and digest != done.file["sha256"]:
+                (copy := self.out / f"_edited/{digest[:8]}-{name}").write(data)
+                log.warning("Your changes to %s are kept in %s.", name, copy)
 
     def delete_copies(self) -> None:
         found = (entry.name for entry in (self.out / "_parts").walk())

@@ -1,0 +1,66 @@
+"""Main statements and summaries beside an article's first sentences, by kind of article.
+
+usage: python -m benchmarks.main_statements DATA [MODEL]
+
+DATA holds text/, and the model-labelled trees/en. The right sentence is the main statement of the
+labelled tree. A model that was trained on these trees scores too high.
+"""
+
+import gzip
+import json
+import sys
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+import rayem
+from rayem.extract.main_statement import statements
+from rayem.extract.outline import Outline
+from rayem.extract.rows import Extraction
+from rayem.extract.sentences import count_words
+
+KINDS = {"News": "wikinews", "Features": "onestop", "Opinion": "en-slate"}
+WORDS = 50
+
+
+def articles(data, source):
+    """Each text that has a labelled tree, with the middle of that tree's main statement."""
+    with gzip.open(data / f"text/{source}.jsonl.gz", "rt", encoding="utf-8") as lines:
+        texts = {row["id"]: row["text"] for row in map(json.loads, lines)}
+    for tree in rayem.read_trees(data / "trees/en.jsonl.gz"):
+        if (text := texts.get(tree.id)) and text.startswith(tree.edus[0].text, tree.edus[0].start):
+            [row] = Extraction(main=True).rows(tree)
+            yield text, (row["start"] + row["end"]) // 2
+
+
+def scores(tree, middle):
+    """Whether each choice holds the right sentence, and the main statement's confidence."""
+    outline, [row] = Outline(tree), Extraction(main=True).rows(tree)
+    sentences = [outline.excerpt(span) for span in statements(outline)]
+    fitting = np.cumsum([count_words(sentence.text) for sentence in sentences]) <= WORDS
+    opening = sentences[: max(fitting.sum(), 1)]
+    summary = tree.summary(WORDS, count_words)
+    chosen = sentences[:1], opening, summary
+    first, first_few, summarised = (any(x.start <= middle <= x.end for x in xs) for xs in chosen)
+    return first, row["start"] <= middle <= row["end"], first_few, summarised, row["confidence"]
+
+
+def main(data, model=None):
+    parser, everything = rayem.load(model), []
+    print(f"| | Articles | First sentence | Main statement | First {WORDS} words | Summary |")
+    print("|---" * 6 + "|")
+    for kind, source in KINDS.items():
+        texts, middles = zip(*articles(Path(data), source), strict=True)
+        found = list(map(scores, parser.parse_many(texts), middles))
+        shares = (f"{share:.0%}" for share in np.mean(found, 0)[:4])
+        print(f"| {kind} | {len(texts)} |", " | ".join(shares), "|")
+        everything += found
+    _, right, _, _, confidence = np.array(everything).T
+    for low, high in pairwise(np.quantile(confidence, [0, 1 / 3, 2 / 3, 1])):
+        some = (low <= confidence) & (confidence <= high)
+        print(f"Confidence {low:.2f} to {high:.2f}: {right[some].mean():.0%} of {some.sum()} right")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
