@@ -29,8 +29,8 @@ from rayem.core.labelled import LabelledTrees
 from rayem.models import registry
 from rayem.models.parser import Parser
 from rayem.options import ClusterOptions
-from rayem.training.corpus import cut_long
 from rayem.training.recipes import resolve
+from rayem.training.shards import cut_long
 from rayem.training.teachers import GROUP_WORDS
 
 CORES = len(os.sched_getaffinity(0))

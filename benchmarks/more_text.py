@@ -14,14 +14,13 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+
 import rayem
 from benchmarks.parsers import without_syntax
 from rayem.core.table import to_batch, with_edus
 from rayem.storage.corpus import Corpus, open_corpus
 from rayem.storage.location import locate
-from rayem.storage.run import Run
-from rayem.training import setup
-from rayem.training.teaching import Teaching
+from rayem.training import inputs, start
 
 SHARD_MB = 0.13  # about 20,000 words
 EPOCHS = 2
@@ -49,16 +48,14 @@ def student(arguments: Any, teacher: str, shards: int, epochs: int) -> Point:
     name, part = Path(teacher).name, replace(corpus, shards=corpus.shards[:shards])
     run, settings = arguments.work / f"{name}-{shards}-{epochs}", {"syntax_dropout": 1}
     if not (run / "_SUCCESS").exists():
-        # A teacher's students share its stored trees, so that it parses each article only once.
         with (
-            patch.object(setup, "gather_corpus", return_value=part),
-            patch.object(Run, "teachers_trees", locate(arguments.work / f"{name}-trees")),
-            patch.object(Teaching, "fitting", return_value={"start": None, "settings": {}}),
+            patch.object(inputs, "gather_corpus", return_value=part),
+            patch.object(start, "recipe_and_start", lambda request, *_: (request.recipe, None)),
         ):
             settings |= {"epochs": epochs, "batch_size": 4, "shuffle_shards": 32}
-            rayem.train(folder, run, teacher=teacher, settings=settings, workers=arguments.workers)
-    tables = (shard.read() for shard in part.shards)
-    texts = (with_edus(table, to_batch(table))["edus"].to_pylist() for table in tables)
+            options = {"max_words": 10**9, "workers": arguments.workers}
+            rayem.train(folder, run, teacher=teacher, settings=settings, **options)
+    texts = (shard.read(text=True)["edus"].to_pylist() for shard in part.shards)
     words = sum(len(edu["text"].split()) for text in texts for edus in text for edu in edus)
     found = without_syntax(run, arguments.data / "gum/dev")
     cells = (f"{found[name]:.1f}" if name in found else "" for name in TITLES)

@@ -23,7 +23,7 @@ from benchmarks import measure, speed, steps
 from rayem.api.jobs import extract
 from rayem.models import registry
 from rayem.models.neural.sentences import sentences_of
-from rayem.training.corpus import cut_long
+from rayem.training.shards import cut_long
 
 
 def peer(articles: str) -> None:

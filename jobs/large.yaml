@@ -32,7 +32,7 @@ steps:
       trainer_device: $device
       out: $out/from-gold
       set: {encoder: "hf:$encoder", encoder_revision: $revision, epochs: 3}
-  # The model labels the news itself, and learns from those trees that the lead is the nucleus.
+  # The model labels the news itself, and learns from those trees.
   - train:
       inputs: [$out/corpus, $news]
       gold: $trees
@@ -41,4 +41,4 @@ steps:
       max_words: 30000
       trainer_device: $device
       out: $out/large
-      set: {lead: true, epochs: 1}
+      set: {epochs: 1}

@@ -57,7 +57,8 @@ def train(
     first and the last model with the teacher. With `dry_run` nothing is written, and the result is
     a forecast that has `words` and `wall_hours`.
     """
-    from rayem.training import setup, teaching
+    from rayem.training import run
+    from rayem.training.request import request_for
 
     training, reading, writing, where = divide(
         options, TrainOptions, InputOptions, OutputOptions, ClusterOptions
@@ -65,11 +66,11 @@ def train(
     paths, folder = _paths(inputs), locate(out)
     name, overrides = read_recipe(os.fspath(recipe), settings or {})
     begun = None if writing.overwrite else read_manifest(folder)
-    chosen = teaching.choose(name, overrides, training, begun)
+    request = request_for(paths, name, overrides, training, reading, begun)
     with cluster(where) as executor:
         if dry_run:
-            return asdict(setup.dry_run(paths, folder, chosen, training, reading, executor))
-        state = setup.train(paths, folder, chosen, training, reading, writing, executor)
+            return asdict(run.dry_run(request, folder, executor))
+        state = run.train(request, folder, writing, executor)
     return {"epochs": state.epochs, "best_epoch": state.best_epoch, "agreement": state.agreement}
 
 
@@ -119,7 +120,7 @@ def read_recipe(name: str, overrides: Mapping[str, Any]) -> tuple[str, dict[str,
     settings = {}
     if name.lower().endswith((".yaml", ".yml")):
         settings = read_settings(name)
-        name = settings.pop("base", "paper")
+        name = settings.pop("base", "default")
     return name, {**settings, **overrides}
 
 

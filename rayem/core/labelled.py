@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
+from urllib.parse import unquote
 
 import numpy as np
 
 from rayem.core.batch import Batch, Flags, Floats, Ints, Strings
 from rayem.core.forest import NUCLEARITY, Forest, rows_of
 
-FINE = ">"  # stands between a class and a fine relation
+FINE = ">"  # stands between a class and a fine relation. In a name, it is written as in a URL.
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,8 @@ class Parsed(NamedTuple):
 
 
 def label_of(nuclearity: str, relation_class: str, fine: str) -> str:
-    return f"{nuclearity}:{relation_class}" + f"{FINE}{fine}" * (fine != relation_class)
+    names = (name.replace("%", "%25").replace(FINE, "%3E") for name in (relation_class, fine))
+    return f"{nuclearity}:{FINE.join(dict.fromkeys(names))}"
 
 
 def nuclearity_of(label: str) -> str:
@@ -119,11 +121,11 @@ def without_fine(label: str) -> str:
 
 
 def class_of(label: str) -> str:
-    return without_fine(label)[3:]
+    return unquote(without_fine(label)[3:])
 
 
 def fine_of(label: str) -> str:
-    return label.partition(FINE)[2] or class_of(label)
+    return unquote(label.partition(FINE)[2]) or class_of(label)
 
 
 def for_children(label: str, relation: str) -> list[str]:

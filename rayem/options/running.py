@@ -7,6 +7,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 from rayem.options.base import Options
 
 MOST_WORKERS = 20_000
+DEFAULT_WORDS = 3_000_000  # that a run's teachers label, unless it is given another budget
 
 
 class ParseOptions(Options):
@@ -75,7 +76,10 @@ class ClusterOptions(Options):
 
 
 class TrainOptions(Options):
-    dev: str | None = Field(None, description="Documents that choose the best epoch.")
+    dev: str | None = Field(
+        None,
+        description="Documents with gold trees that choose the best epoch and are not learned.",
+    )
     dev_split: int | None = Field(None, ge=1, description="Hold so many documents out as dev.")
     dev_gold: str | None = Field(None, title="TREES", description="The dev documents' gold trees.")
     gold: str | None = Field(
@@ -94,14 +98,23 @@ class TrainOptions(Options):
         "packaged small model for the archive's language, if there is one.",
     )
     max_words: int | None = Field(
-        None, ge=1, description="Let the teachers label a random sample of only so many words."
+        None,
+        ge=1,
+        description="Let the teachers label a random sample of at most so many words. "
+        f"Default: {DEFAULT_WORDS:,}, unless --max-hours is given.",
     )
     max_hours: float | None = Field(
         None,
         gt=0,
         allow_inf_nan=False,
         title="HOURS",
-        description="The same, with as many words as should take so long to label and learn.",
+        description="Take as many words as can be labelled and learned in about so many hours.",
+    )
+    keep_vectors: str | None = Field(
+        None,
+        title="FOLDER",
+        description="When only the heads of large are trained, keep its word vectors in this "
+        "folder, so that later runs on the same text need not compute them again.",
     )
     trainer_device: Literal["cpu", "cuda"] = Field("cpu", description="Where the trainer runs.")
     gradients: Literal["auto", "trainer", "workers"] = Field(

@@ -27,9 +27,12 @@ from rayem.text.preparer import Preparer
 from rayem.text.source import Article, too_many_edus
 
 
-def cut_and_parse(parser: Parser, documents: pa.Table) -> Parsed:
-    """The EDUs and trees of a table of documents. EDUs that came with the input are kept."""
-    return parser.cut_and_parse(batch_for([parser], documents))
+def cut_and_parse(parser: Parser, documents: pa.Table, *, teaching: bool = False) -> Parsed:
+    """The EDUs and trees of a table of documents. EDUs that came with the input are kept.
+
+    For `teaching`, the same trees come with the other splits that the parser thought likely.
+    """
+    return (parser.teach if teaching else parser.cut_and_parse)(batch_for([parser], documents))
 
 
 @dataclass

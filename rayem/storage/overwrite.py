@@ -20,10 +20,11 @@ _RECORDS = (
 _CORPUS = rf"{_RECORDS}|shard-{_SHARD}\.parquet"
 _RUN = (
     r"(model|_start)/(model\.json|(model|interim-\w+)\.safetensors)"
-    r"|report\.html|_shards\.json|_excluded\.json|_rejected\.jsonl"
+    r"|report\.html|_plan\.json|_shards\.json|_excluded\.json|_rejected\.jsonl"
     r"|_held_out/(\d+\.parquet|_shards\.json)"
     r"|checkpoints/epoch-\d+-step-\d+\.safetensors|trees/epoch-\d+/\d+-\d+\.safetensors"
     r"|targets/(teachers|given)/[^/]+\.(safetensors|json)"
+    r"|_vectors/\w+/\w+\.safetensors"
     rf"|(_corpus|_dev)/({_CORPUS}|_manifest\.json|_SUCCESS|_claim\.json|\.lock)"
 )
 # The paths that each kind of job writes, beside its manifest. A new stored file needs a place here.

@@ -8,7 +8,7 @@ from typing import Any
 
 from rayem.storage.arrays import Arrays, DamagedError, load_arrays, save_arrays
 from rayem.storage.location import Location, locate
-from rayem.storage.output import read_manifest
+from rayem.storage.output import MANIFEST, read_manifest
 
 KEPT_CHECKPOINTS = 3
 WEIGHTS, DESCRIPTION, _INTERIM = "model.safetensors", "model.json", "interim-"
@@ -43,6 +43,26 @@ class Run:
                 troubles.append(f"{error} Falling back to the checkpoint before it.")
                 file.delete()
         return None, troubles
+
+    @property
+    def plan(self) -> Location:
+        return self.folder / "_plan.json"
+
+    @property
+    def vectors(self) -> Location:
+        return self.folder / "_vectors"
+
+    @property
+    def successor(self) -> "Run":
+        """With --overwrite, the new run is planned here while the old one is still whole."""
+        return Run(self.folder / "_successor")
+
+    def take_over_successor(self) -> None:
+        """Manifests come first and the plan last, so a run that is killed meanwhile can go on."""
+        new = self.successor
+        names = [entry.name for entry in new.folder.walk()]
+        for name in sorted(names, key=lambda n: (new.folder / n == new.plan, MANIFEST not in n)):
+            (self.folder / name).write((new.folder / name).read())
 
     def trees(self, epoch: int) -> Location:
         return self.folder / f"trees/epoch-{epoch:06}"

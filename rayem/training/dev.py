@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from rayem.core.batch import offsets
+from rayem.core.batch import Batch, offsets
 from rayem.core.errors import RayemError
 from rayem.core.forest import Forest
 from rayem.core.labelled import LabelledTrees, Parsed
@@ -19,18 +19,28 @@ from rayem.formats.tree_table import to_trees
 from rayem.pipeline.edus import cut_by_rules
 from rayem.pipeline.table import tree_table
 from rayem.storage.corpus import CorpusShard
+from rayem.storage.output import fingerprint
 from rayem.storage.trees import index_trees, load_trees
-from rayem.training.given_trees import labelled
+from rayem.training.given_trees import check_edus, edu_sizes, labelled, sizes
 
 
 @dataclass(frozen=True)
 class DevSet:
     documents: pa.Table
+    batch: Batch  # the documents with the EDUs of their gold trees
     gold: list[Tree]
+
+    @property
+    def identity(self) -> dict[str, str]:
+        """A run refuses to go on with other dev trees."""
+        return {
+            "dev_trees": fingerprint([tree.spans for tree in self.gold]),
+            "dev_labels": fingerprint([[tree.nuclearity, tree.relations] for tree in self.gold]),
+        }
 
     def scores(self, trees: LabelledTrees) -> tuple[float, float | None]:
         """Span F1, and full F1 if both sides name relations."""
-        found = to_trees(tree_table(self.documents, to_batch(self.documents), trees))
+        found = to_trees(tree_table(self.documents, self.batch, trees))
         counts = [all_counts(*pair) for pair in zip(found, self.gold, strict=True)]
         span, full = (
             sum((each[name] for each in counts if name in each), Counts())
@@ -39,7 +49,7 @@ class DevSet:
         return span.f1, full.f1 if full.gold else None
 
     def examples(self) -> Parsed:
-        return Parsed(to_batch(self.documents), LabelledTrees.join(list(map(labelled, self.gold))))
+        return Parsed(self.batch, LabelledTrees.join(list(map(labelled, self.gold))))
 
     def span_f1(self, forest: Forest) -> float:
         return self.scores(LabelledTrees.with_nuclearity(forest, np.zeros(len(forest), int)))[0]
@@ -61,7 +71,6 @@ def split(shards: Sequence[CorpusShard], count: int, gold: str) -> DevSet:
 
 
 def _with_gold(documents: pa.Table, where: str, *, all_of_it: bool) -> DevSet:
-    documents = cut_by_rules(documents)
     ids = documents["id"].to_pylist()
     wanted = set(ids)
     trees = index_trees(tree for tree in load_trees(where) if all_of_it or tree.id in wanted)
@@ -71,10 +80,7 @@ def _with_gold(documents: pa.Table, where: str, *, all_of_it: bool) -> DevSet:
         raise RayemError(f"Several dev documents have the id {name_some(repeated)}.")
     if extra := sorted(trees.keys() - wanted):
         raise RayemError(f"The dev set lacks {name_some(extra)}, which {where} has.")
-    for id, edus in zip(ids, documents["edu_tokens"].to_pylist(), strict=True):
-        if len(edus) != len(trees[id].edus):
-            raise RayemError(
-                f"Dev document {id!r} has {len(edus)} EDUs, but its gold tree has "
-                f"{len(trees[id].edus)}. Prepare it with the gold EDUs (--edus)."
-            )
-    return DevSet(documents, [trees[id] for id in ids])
+    batch = to_batch(cut_by_rules(documents))
+    for id, edus in sizes(batch):
+        check_edus(id, edus, edu_sizes(trees[id]), where)
+    return DevSet(documents, batch, [trees[id] for id in ids])

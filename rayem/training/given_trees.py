@@ -6,34 +6,43 @@ that no process holds them all.
 
 import json
 import logging
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
-from itertools import compress
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from rayem.core.batch import Flags, Strings
+from rayem.core.batch import Batch, Flags, Strings, offsets
 from rayem.core.errors import RayemError
 from rayem.core.forest import NUCLEARITY, from_spans, preorder
 from rayem.core.labelled import LabelledTrees, Parsed, label_of, without_fine
 from rayem.core.metric import binarize
-from rayem.core.relations import SPAN, node_relation, relation_class
+from rayem.core.relations import SPAN, relation_class
 from rayem.core.table import to_batch
 from rayem.core.text import counted, name_some, printable
 from rayem.core.tree import Tree
+from rayem.formats.branches import PLACEHOLDER
 from rayem.jobs.executor import Executor, Job, results
+from rayem.pipeline.edus import cut_by_rules
 from rayem.storage.arrays import load_arrays, save_arrays
 from rayem.storage.index import Index
-from rayem.storage.location import Location
-from rayem.storage.trees import load_trees, repeated_id
-from rayem.training.corpus import TrainingShard, stored_trees, tree_arrays
+from rayem.storage.run import Run
+from rayem.storage.trees import load_trees
+from rayem.training.shards import TrainingShard, stored_trees, tree_arrays
 
-Sizes = list[tuple[str, int]]  # documents' ids, and their numbers of EDUs
+Sizes = list[tuple[str, list[int]]]  # documents' ids, and the characters in each of their EDUs
+UNNAMED = ("", SPAN, PLACEHOLDER)  # A node that has only these names teaches its nuclearity alone.
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class GivenTrees:
+    documents: int  # that have a tree
+    missing: int  # documents that have none
+    labels: tuple[str, ...]
 
 
 def labelled(tree: Tree) -> LabelledTrees:
@@ -44,121 +53,143 @@ def labelled(tree: Tree) -> LabelledTrees:
         binary = binarize(tree) if len(tree.spans) < len(tree.edus) - 1 else tree
         for node, split in enumerate(preorder(forest)[1].tolist()):
             roles = binary.nuclearity[node] if binary.nuclearity else ""
-            name = node_relation(binary.relations[node]) if binary.relations else SPAN
+            names = map(str.lower, binary.relations[node] if binary.relations else ())
+            name = next((each for each in names if each not in UNNAMED), None)
             if roles in NUCLEARITY:
-                labels[split] = (
-                    roles if name == SPAN else label_of(roles, relation_class(name), name)
-                )
+                labels[split] = label_of(roles, relation_class(name), name) if name else roles
     return LabelledTrees(forest, Strings.of(labels))
+
+
+class _Row(NamedTuple):
+    source: str
+    forest: str  # its bytes in hex
+    labels: list[str]
+    edus: list[int]  # the characters in each
 
 
 class TreeIndex:
     def __init__(self, where: str) -> None:
-        self.where = where
-        self._trees = Index()  # by id: the source, the forest's bytes in hex, and the labels
+        self.where, self._trees, self._used = where, Index(), Index()
         for tree in load_trees(where):
             rows = labelled(tree)
-            names = json.dumps([rows.labels.values[code] for code in rows.labels.codes])
-            if not self._trees.add(tree.id, (tree.source, rows.forest.tobytes().hex(), names)):
-                raise repeated_id(tree, self._trees[tree.id][0])
+            labels = [rows.labels.values[code] for code in rows.labels.codes]
+            row = _Row(tree.source, rows.forest.tobytes().hex(), labels, edu_sizes(tree))
+            if not self._trees.add(tree.id, row):
+                _check_same(self._row(tree.id), row, f"the id {tree.id!r}")
 
     def __contains__(self, id: str) -> bool:
         return id in self._trees
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._trees)
+    def check_same(self, first: str, second: str) -> None:
+        _check_same(self._row(first), self._row(second), f"one text ({first!r} and {second!r})")
+
+    def mark_used(self, ids: Iterable[str]) -> None:
+        self._used.update((id, None) for id in ids if id in self)
+
+    def unused(self) -> list[str]:
+        return [id for id in self._trees if id not in self._used]
 
     def unmatched(self) -> RayemError:
         return RayemError(f"No tree in {self.where} has the id of a training document.")
 
-    def identity(self, *, labels: bool) -> str:
+    def identity(self, *, labels: bool, fine: bool = False) -> str:
         """A run refuses to go on with other trees."""
         digest = sha256()
         for id in self._trees.sorted():
-            _, forest, names = self._trees[id]
-            classes = json.dumps(list(map(without_fine, json.loads(names))))
-            digest.update(id.encode() + bytes.fromhex(forest) + classes.encode() * labels)
+            row = self._row(id)
+            names = json.dumps(row.labels if fine else list(map(without_fine, row.labels)))
+            digest.update(id.encode() + bytes.fromhex(row.forest) + names.encode() * labels)
         return digest.hexdigest()[:16]
 
     def find(self, documents: Sizes) -> tuple[LabelledTrees, Flags]:
         """The documents' trees, and which have one. The others get any tree."""
-        rows = [self._trees.get(id) for id, _ in documents]
-        found = []
-        for (id, edus), row in zip(documents, rows, strict=True):
-            if row is None:
-                found.append(LabelledTrees.unlabelled(from_spans([], edus)))
-                continue
-            forest = np.frombuffer(bytes.fromhex(row[1]), np.int32).reshape(-1, 2)
-            if len(forest) != edus:
-                raise RayemError(
-                    f"{self.where} has a tree over {len(forest)} EDUs for {id!r}, which has "
-                    f"{edus}. Prepare it with the tree's own EDUs (--edus)."
-                )
-            found.append(LabelledTrees(forest, Strings.of(json.loads(row[2]))))
-        return LabelledTrees.join(found), np.array([row is not None for row in rows])
+
+        def trees() -> Iterator[LabelledTrees]:
+            for id, edus in documents:
+                if id not in self:
+                    yield LabelledTrees.unlabelled(from_spans([], len(edus)))
+                    continue
+                row = self._row(id)
+                check_edus(id, edus, row.edus, self.where)
+                forest = np.frombuffer(bytes.fromhex(row.forest), np.int32).reshape(-1, 2)
+                yield LabelledTrees(forest, Strings.of(row.labels))
+
+        return LabelledTrees.join(list(trees())), np.array([id in self for id, _ in documents])
+
+    def _row(self, id: str) -> _Row:
+        return _Row(*self._trees[id])
 
 
-@dataclass(frozen=True)
-class GivenTrees:
-    folder: Location
-    documents: int  # that have a tree
-    missing: int  # documents that have none
-    labels: list[str]
-
-    @classmethod
-    def stored(cls, folder: Location) -> "GivenTrees":
-        return cls(folder, **(folder / "summary.json").read_json())
-
-    def __call__(self, shard: TrainingShard) -> tuple[Parsed, Flags]:
-        """The shard's batch with the given trees, and which of its documents have one."""
-        arrays, _ = load_arrays(self.folder / f"{shard.number:06}.safetensors")
-        table = shard.table()
-        examples = shard.examples(to_batch(table), stored_trees(arrays))
-        return examples, arrays["given"][shard.origins(table)]
-
-
-def sizes(table: pa.Table) -> Sizes:
-    edus = pc.list_value_length(table["edu_tokens"]).to_pylist()
-    return list(zip(table["id"].to_pylist(), edus, strict=True))
-
-
-def distribute(
-    index: TreeIndex,
-    shards: Sequence[TrainingShard],
-    folder: Location,
-    executor: Executor,
-    *,
-    required: bool,
-    dev_ids: Collection[str],
-) -> GivenTrees:
-    """Store each shard's trees, unless that is done. With `required`, each document needs one."""
-    summary = folder / "summary.json"
-    if not summary.exists():
-        given = missing = 0
-        labels: set[str] = set()
-        matched = Index((id, None) for id in dev_ids)
-        calls = ((shard,) for shard in shards if shard.documents)
-        for (shard,), documents in results(executor.map(executor.share(Job()), _sizes, calls)):
-            trees, has = index.find(documents)
-            matched.update((id, None) for id, _ in compress(documents, has))
-            if required and not has.all():
-                raise RayemError(f"{index.where} has no tree for {documents[has.argmin()][0]!r}.")
-            file = folder / f"{shard.number:06}.safetensors"
-            save_arrays(file, tree_arrays(trees) | {"given": has}, None)
-            given, missing = given + int(has.sum()), missing + int((~has).sum())
-            labels.update(filter(None, trees.labels.values))
-        if not given:
-            raise index.unmatched()
-        if unused := [id for id in index if id not in matched]:
-            log.warning(
-                "%s in %s will not be used, since no document has the same id: %s.",
-                counted(len(unused), "tree"),
-                index.where,
-                printable(name_some(unused)),
+def _check_same(first: _Row, second: _Row, what: str) -> None:
+    """Nothing in two saves of a corrected article tells which is right, so the user must."""
+    if (first.forest, first.labels) != (second.forest, second.labels):
+        raise RayemError(
+            printable(
+                f"Two different trees have {what}: from {first.source} and from {second.source}. "
+                "Keep the one that is right, and take the other away."
             )
-        summary.write_json({"documents": given, "missing": missing, "labels": sorted(labels)})
-    return GivenTrees.stored(folder)
+        )
+
+
+def edu_sizes(tree: Tree) -> list[int]:
+    return [len("".join(edu.text.split())) for edu in tree.edus]
+
+
+def sizes(batch: Batch) -> Sizes:
+    words = np.array([len("".join(word.split())) for word in batch.words.values])
+    edus = np.diff(offsets(words[batch.words.codes])[batch.edu_tokens])
+    parts = (edus[first:end].tolist() for first, end in pairwise(batch.document_edus))
+    return list(zip(batch.ids, parts, strict=True))
+
+
+def check_edus(id: str, ours: list[int], trees: list[int], where: str) -> None:
+    """The EDUs' edges can be compared only if both sides spell the text with as many characters."""
+    if len(ours) != len(trees):
+        fault = f"a tree over {len(trees)} EDUs for {id!r}, which has {len(ours)}"
+    elif sum(ours) == sum(trees) and ours != trees:
+        fault = f"a tree for {id!r} whose EDUs end at other words than the document's"
+    else:
+        return
+    raise RayemError(
+        f"{where} has {fault}. Give the trees themselves as the input, or name them with --edus."
+    )
+
+
+def store(
+    index: TreeIndex, shards: Sequence[TrainingShard], run: Run, executor: Executor, required: bool
+) -> GivenTrees:
+    """Store each shard's trees in the run. With `required`, each document needs one."""
+    given = missing = 0
+    labels: set[str] = set()
+    calls = ((shard,) for shard in shards if shard.documents)
+    for (shard,), documents in results(executor.map(executor.share(Job()), _sizes, calls)):
+        trees, has = index.find(documents)
+        index.mark_used(id for id, _ in documents)
+        if required and not has.all():
+            raise RayemError(f"{index.where} has no tree for {documents[has.argmin()][0]!r}.")
+        file = run.given_trees / f"{shard.number:06}.safetensors"
+        save_arrays(file, tree_arrays(trees) | {"given": has}, None)
+        given, missing = given + int(has.sum()), missing + int((~has).sum())
+        labels.update(filter(None, trees.labels.values))
+    if not given:
+        raise index.unmatched()
+    if unused := index.unused():
+        log.warning(
+            "%s in %s will not be used, since no document has the same id: %s.",
+            counted(len(unused), "tree"),
+            index.where,
+            printable(name_some(unused)),
+        )
+    return GivenTrees(given, missing, tuple(sorted(labels)))
+
+
+def of_shard(run: Run, shard: TrainingShard) -> tuple[Parsed, Flags]:
+    """The shard's batch with the given trees, and which of its documents have one."""
+    arrays, _ = load_arrays(run.given_trees / f"{shard.number:06}.safetensors")
+    table = shard.table()
+    examples = shard.examples(Parsed(to_batch(cut_by_rules(table)), stored_trees(arrays)))
+    return examples, arrays["given"][shard.origins(table)]
 
 
 def _sizes(job: Job, shard: TrainingShard) -> Sizes:
-    return sizes(shard.table())
+    return sizes(to_batch(cut_by_rules(shard.table())))

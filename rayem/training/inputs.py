@@ -1,23 +1,55 @@
-"""A run's inputs: its corpus, which stays as it was at the start, and its dev set."""
+"""A run's inputs: its corpus and its dev set. Files among them are prepared inside the run."""
 
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import dataclass
 
 from rayem.core.errors import RayemError
 from rayem.jobs.bulk.listing import STDIN
 from rayem.jobs.executor import Executor
-from rayem.jobs.prepare import Preparing, prepare
-from rayem.options import OutputOptions, TrainOptions
-from rayem.storage.corpus import Corpus, CorpusShard, open_corpus
-from rayem.storage.location import Location, locate
-from rayem.storage.output import START_OVER, Output, fingerprint
+from rayem.jobs.prepare import Preparing, prepare, preparing
+from rayem.options import OutputOptions
+from rayem.storage.corpus import Corpus, open_corpus
+from rayem.storage.location import locate
+from rayem.storage.run import Run
 from rayem.training import dev
-from rayem.training.corpus import TrainingShard
+from rayem.training.plan import Plan
+from rayem.training.request import Request
 
-SHARDS = "_shards.json"
+SLOW_SHARD_MB = 0.1  # A large teacher labels this much text in about a minute.
+_ALL_OF_IT = {"sample": None, "dedupe": False, "where": (), "keep_columns": ""}
 
 log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    corpus: Corpus
+    dev: dev.DevSet | None
+
+
+def gather(
+    request: Request, run: Run, plan: Plan | None, writing: OutputOptions, executor: Executor
+) -> Inputs:
+    options, writing = request.options, writing.model_copy(update={"overwrite": False})
+    if request.memory() and "shard_mb" not in writing.model_fields_set:
+        writing = writing.model_copy(update={"shard_mb": SLOW_SHARD_MB})
+    corpus = gather_corpus(request.inputs, preparation(request, run), writing, executor)
+    if options.dev and options.dev_trees:
+        whole = request.reading.model_copy(update=_ALL_OF_IT)
+        job = preparing(run.folder / "_dev", whole, request.annotating(whole))
+        shards = gather_corpus([options.dev], job, writing, executor).shards
+        return Inputs(corpus, dev.whole(shards, options.dev_trees))
+    if options.dev_split and options.dev_trees:
+        present = {shard.sha256: shard for shard in corpus.shards}
+        begun = [present[each] for each in plan.split_from if each in present] if plan else []
+        shards = begun or corpus.shards
+        return Inputs(corpus, dev.split(shards, options.dev_split, options.dev_trees))
+    return Inputs(corpus, None)
+
+
+def preparation(request: Request, run: Run) -> Preparing:
+    return preparing(run.folder / "_corpus", request.reading, request.annotating(request.reading))
 
 
 def gather_corpus(
@@ -38,55 +70,3 @@ def gather_corpus(
         log.warning("The corpora differ in their schemes of syntax. The model names the first.")
     shards = dict.fromkeys(shard for corpus in corpora for shard in corpus.shards)
     return Corpus(list(shards), corpora[0].provenance)
-
-
-def same_shards(run: Location, shards: list[CorpusShard]) -> list[CorpusShard]:
-    """A run keeps the shards that it began with. It knows them by content, so they may move."""
-    if not (run / SHARDS).exists():
-        return shards
-    present, rows = {shard.sha256: shard for shard in shards}, (run / SHARDS).read_json()
-    begun = []
-    for shard in (CorpusShard(**row["stored"]) for row in rows):
-        if shard.sha256 not in present:
-            raise RayemError(f"{shard.uri} has changed, or left the input. {START_OVER}")
-        begun.append(present[shard.sha256])
-    moved = [row | {"stored": asdict(shard)} for row, shard in zip(rows, begun, strict=True)]
-    if moved != rows:
-        (run / SHARDS).write_json(moved)
-    if len(shards) > len(begun):
-        log.info("The run keeps its %d shards, and leaves the others out.", len(begun))
-    return begun
-
-
-def save_shards(run: Location, shards: Sequence[TrainingShard]) -> None:
-    stored = ("stored", "held", "documents", "edus")
-    (run / SHARDS).write_json([{key: asdict(shard)[key] for key in stored} for shard in shards])
-
-
-def load_shards(run: Location, max_edus: int, first: int = 0) -> list[TrainingShard]:
-    return [
-        TrainingShard(number, **row | {"stored": CorpusShard(**row["stored"])}, max_edus=max_edus)
-        for number, row in enumerate((run / SHARDS).read_json(), first)
-    ]
-
-
-def dev_set(
-    output: Output,
-    shards: Sequence[CorpusShard],
-    training: TrainOptions,
-    job: Preparing,
-    writing: OutputOptions,
-    executor: Executor,
-) -> dev.DevSet | None:
-    found = None
-    if training.dev and training.dev_trees:
-        held = gather_corpus([training.dev], job, writing, executor)
-        found = dev.whole(held.shards, training.dev_trees)
-    elif training.dev_split and training.dev_trees:
-        found = dev.split(shards, training.dev_split, training.dev_trees)
-    identity = found and fingerprint([tree.spans for tree in found.gold])
-    if output.manifest.setdefault("dev_trees", identity) != identity:
-        raise RayemError(
-            f"The dev trees have changed since {output.folder} was begun. {START_OVER}"
-        )
-    return found

@@ -1,6 +1,6 @@
 """What a worker, or the trainer, holds for the length of a run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -8,56 +8,62 @@ import numpy as np
 
 from rayem.core.batch import Ints
 from rayem.core.labelled import Parsed
+from rayem.core.table import to_batch
 from rayem.jobs.executor import Job
 from rayem.models.files import StoredModel, family
+from rayem.models.registry import Model
 from rayem.models.trainable import Trainable
 from rayem.storage.arrays import load_arrays
+from rayem.storage.location import Location
 from rayem.storage.run import Run
 from rayem.training import schedule
-from rayem.training.corpus import TrainingShard, stored_parse
-from rayem.training.recipes import Recipe
-from rayem.training.schedule import Slice
-from rayem.training.targets import Targets
+from rayem.training.initial_trees import Initialiser
+from rayem.training.plan import Plan
+from rayem.training.schedule import Piece, Slice
+from rayem.training.shards import TrainingShard, stored_parse
 
 
-@dataclass
+@dataclass(kw_only=True)
 class TrainingJob(Job):
     run: Run
-    recipe: Recipe
+    plan: Plan
+    shards: Sequence[TrainingShard]  # the plan's, less any parts that kill their worker
     first_model: StoredModel
-    shards: list[TrainingShard]
-    first_targets: Targets  # of the recipe's `init_epochs`
-    later_targets: Targets
+    teachers: Sequence[Model]
+    initialiser: Initialiser | None
+    vectors: Location  # where a model that leaves its encoder as it is keeps that one's vectors
 
     @cached_property
     def model(self) -> Trainable:
-        return self.first_model.load(self.recipe.values).to(self.device)
-
-    def targets(self, epoch: int) -> Targets:
-        initial = self.recipe.initial
-        return (
-            self.first_targets if initial and epoch <= initial.init_epochs else self.later_targets
-        )
+        model = self.first_model.load(self.plan.recipe.values).to(self.device)
+        model.keep_vectors_in(self.vectors)
+        return model
 
     def slices(self, epoch: int) -> list[Slice]:
-        return schedule.slices([shard.documents for shard in self.shards], epoch, self.recipe.loop)
+        sizes = [shard.documents for shard in self.shards]
+        return schedule.slices(sizes, epoch, self.plan.recipe.loop)
 
     def rows(self, part: Slice) -> Ints:
-        return part.rows(self.shards[part.shard].documents, self.recipe.loop.seed)
+        return part.rows(self.shards[part.shard].documents, self.plan.recipe.loop.seed)
 
     def lengths(self, epoch: int, part: Slice) -> Ints:
         """The words or EDUs of each document of a slice, once its E-step is done."""
         arrays, _ = load_arrays(self.run.trees(epoch) / part.name)
         edges = np.flatnonzero(np.append(arrays["forest"][:, 0] == 0, True))
-        in_words = family(self.recipe.family).cost_in_words
+        in_words = family(self.plan.recipe.family).cost_in_words
         return np.diff(arrays["edu_tokens"][edges] if in_words else edges)
 
-    @cached_property
-    def examples(self) -> Callable[[int, Slice], Parsed]:
-        """The result of a slice's E-step. The slices that are shuffled together stay in memory."""
-        return lru_cache(self.recipe.loop.shuffle_shards)(self._examples)
+    def examples(self, epoch: int, piece: Piece) -> Parsed:
+        """A piece's documents, with the trees that this epoch's E-step gave them."""
+        return Parsed.join([self._cached(epoch, part).take(np.array(rows)) for part, rows in piece])
 
-    def _examples(self, epoch: int, part: Slice) -> Parsed:
-        batch, rows = self.shards[part.shard].batch(), self.rows(part)
+    @cached_property
+    def _cached(self) -> Callable[[int, Slice], Parsed]:
+        """The slices that are shuffled together stay in memory."""
+        return lru_cache(self.plan.recipe.loop.shuffle_shards)(self._labelled)
+
+    def _labelled(self, epoch: int, part: Slice) -> Parsed:
+        shard, rows = self.shards[part.shard], self.rows(part)
+        batch = shard.batch(to_batch(shard.table()))
         arrays, _ = load_arrays(self.run.trees(epoch) / part.name)
         return stored_parse(batch if len(rows) == len(batch) else batch.take(rows), arrays)

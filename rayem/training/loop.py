@@ -1,4 +1,4 @@
-"""Viterbi EM's loop: an E-step over the workers, then a pass of M-steps, epoch after epoch.
+"""Viterbi EM's loop: each epoch labels the corpus, fits the model, validates it and keeps it.
 
 It runs in the driver, and moves only names, counts and handles. It can be started at any time,
 since it asks the trainer where training stands. `recovery.py` does so after a process is lost.
@@ -15,10 +15,10 @@ from rayem.jobs.executor import Executor, Handle, Lazy, LostError, Method
 from rayem.jobs.progress import progress
 from rayem.storage.output import Output
 from rayem.training import m_step, schedule
+from rayem.training.checkpoints import State
 from rayem.training.e_step import e_step
 from rayem.training.schedule import Piece, Slice
 from rayem.training.shared_weights import weights_file
-from rayem.training.state import State
 from rayem.training.trainer import Trainer
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ class Loop:
         self, trainer: Trainer, output: Output, executor: Executor, gradients: str
     ) -> None:
         """`gradients` is the option --gradients: `trainer`, `workers`, or `auto` for both."""
-        self.job, self.settings = trainer.job, trainer.job.recipe.loop
+        self.job, self.settings = trainer.job, trainer.job.plan.recipe.loop
         self.output, self.executor, self.gradients = output, executor, gradients
         self.trainer, self.workers = executor.share(trainer), executor.share(trainer.job)
         self.reached = (0, 0, 0)  # the epoch, the updates made in it, and its slices with trees
@@ -42,15 +42,17 @@ class Loop:
             if state.epoch > 2:
                 self.job.run.trees(state.epoch - 2).clear()
             parts = self.job.slices(state.epoch)
-            counts = self._e_step(state.epoch, parts)
-            self._m_steps(state, parts, counts["edus"])
-            state = self.ask(Trainer.finish_epoch, counts)
+            counts = self._label(state.epoch, parts)
+            self._fit(state, parts, counts["edus"])
+            scores = self.ask(Trainer.validate)
+            state = self.ask(Trainer.keep, counts, scores)
             log.info("%s", state.describe_last(self.settings))
             self.output.save(progress={}, **state.summary)
         return state
 
-    def _e_step(self, epoch: int, parts: Sequence[Slice]) -> Counter[str]:
-        weights = self.epoch_weights() if self.job.targets(epoch).uses_model else None
+    def _label(self, epoch: int, parts: Sequence[Slice]) -> Counter[str]:
+        """The E-step, over all the workers."""
+        weights = self.epoch_weights() if self.job.plan.labels_itself(epoch) else None
         finished = self.executor.map(self.workers, e_step, ((epoch, p, weights) for p in parts))
         total: Counter[str] = Counter()
         self.reached = epoch, 0, 0
@@ -65,7 +67,8 @@ class Loop:
                 self.output.report({"epoch": epoch})
         return total
 
-    def _m_steps(self, state: State, parts: Sequence[Slice], edus: int) -> None:
+    def _fit(self, state: State, parts: Sequence[Slice], edus: int) -> None:
+        """A pass of M-steps, from the one that the epoch has come to."""
         epoch, steps = state.epoch, schedule.count_batches(parts, self.settings)
         lengths = partial(self.job.lengths, epoch)
         batches = schedule.batches(parts, lengths, epoch, self.settings, state.step)

@@ -45,10 +45,10 @@ def piece_gradient(
     job: TrainingJob, epoch: int, step: int, number: int, piece: Piece, weights: Lazy | None = None
 ) -> Gradient:
     """The documents are gathered first, since the trainer may still be computing `weights`."""
-    examples = Parsed.join([job.examples(epoch, part).take(np.array(r)) for part, r in piece])
+    examples = job.examples(epoch, piece)
     if weights:
         job.model.set_weights(shared_weights.read(*weights()))
-    return gradient(job.model, examples, [job.recipe.loop.seed, GRADIENT, epoch, step, number])
+    return gradient(job.model, examples, [job.plan.recipe.loop.seed, GRADIENT, epoch, step, number])
 
 
 def worker_gradient(

@@ -11,7 +11,7 @@ from rayem.core.settings import part_of, unknown
 from rayem.models.neural.settings import SMALL, NeuralSettings
 from rayem.models.paper.settings import PaperSettings
 from rayem.models.settings import ModelSettings
-from rayem.training.settings import InitialTrees, LoopSettings, OptimiserSettings, TeacherSettings
+from rayem.training.settings import InitialTrees, LoopSettings, OptimiserSettings
 
 
 @dataclass(frozen=True)
@@ -25,8 +25,8 @@ class Template:
 
     @property
     def parts(self) -> list[type[BaseModel]]:
-        targets = TeacherSettings if self.has_teachers else InitialTrees
-        return [LoopSettings, OptimiserSettings, self.settings, targets]
+        initial = [] if self.has_teachers else [InitialTrees]
+        return [LoopSettings, OptimiserSettings, self.settings, *initial]
 
     @property
     def keys(self) -> set[str]:
@@ -42,6 +42,14 @@ class Recipe:
     model: ModelSettings
     initial: InitialTrees | None  # None if the recipe takes teachers
     values: dict[str, Any]  # every setting, under its `--set` key
+
+    @property
+    def files(self) -> list[str]:
+        """Those that its settings may name."""
+        return [self.model.vectors] if isinstance(self.model, PaperSettings) else []
+
+    def changed(self, settings: Mapping[str, Any]) -> "Recipe":
+        return resolve(self.name, {**self.values, **settings})
 
 
 _SMALL = {
@@ -76,6 +84,7 @@ _ADAPTERS = _TRANSFORMER | {
     "root_weight": 2.0,
     "syntax_dropout": 1.0,
 }
+_HEADS_ONLY = {"epochs": 3, "learning_rate": 0.0008}
 DEFAULT, ADAPTERS, TRANSFORMER = "default", "adapters", "transformer"
 RECIPES = {
     DEFAULT: Template(NeuralSettings, "neural", _SMALL),
@@ -83,28 +92,14 @@ RECIPES = {
     TRANSFORMER: Template(NeuralSettings, "neural", _TRANSFORMER),
     "paper": Template(PaperSettings, "paper", {}, has_teachers=False),
 }
-RETIRED = ("guided", "parser-free")
-# The keys of those two. A stored run of `paper` lists them too, with no effect.
-RETIRED_KEYS = {
-    *("guide_bonus", "guide_reach", "topic_width", "topic_weight", "vector_weight"),
-    *("syntax_weight", "layout_weight", "parser_free", "segmenter_width"),
-}
-
-
-def retired(what: str) -> UsageError:
-    return UsageError(
-        f"{what} The recipes guided and parser-free are retired: their stored models still parse, "
-        "but they no longer train. Use the default recipe with --teacher prior."
-    )
+FINE_TUNING_RATE = 0.3  # of the recipe's learning rate
+FEW_DOCUMENTS, MOST_EPOCHS = 100, 60
+ENOUGH_UPDATES = {DEFAULT: 240, ADAPTERS: 100}
 
 
 def resolve(name: str, overrides: Mapping[str, Any]) -> Recipe:
-    if name in RETIRED:
-        raise retired(f"The recipe {name} cannot be used.")
     if not isinstance(name, str) or name not in RECIPES:
         raise unknown("recipe", name, RECIPES)
-    for key in sorted(overrides.keys() & RETIRED_KEYS):
-        raise retired(f"{key} is no setting of the recipe {name}.")
     if name == DEFAULT and overrides.get("encoder", SMALL) != SMALL:
         name = ADAPTERS if overrides.get("adapter_rank") else TRANSFORMER
     template = RECIPES[name]
@@ -113,7 +108,26 @@ def resolve(name: str, overrides: Mapping[str, Any]) -> Recipe:
             raise UsageError(f"{key} is a setting of --recipe {others[0]}, and not of {name}.")
         raise unknown(f"setting of the recipe {name}:", key, template.keys)
     parts: list[Any] = [part_of(part, {**template.values, **overrides}) for part in template.parts]
-    loop, optimiser, model, targets = parts
+    loop, optimiser, model, *initial = parts
     values = {key: value for part in parts for key, value in part.model_dump().items()}
-    initial = None if template.has_teachers else targets
-    return Recipe(name, template.family, loop, optimiser, model, initial, values)
+    return Recipe(name, template.family, loop, optimiser, model, next(iter(initial), None), values)
+
+
+def for_fine_tuning(recipe: Recipe) -> dict[str, Any]:
+    """The settings for a model that has been trained already."""
+    model = recipe.model
+    if isinstance(model, NeuralSettings) and model.adapter_rank and not model.train_adapters:
+        return _HEADS_ONLY
+    return {"learning_rate": round(recipe.optimiser.learning_rate * FINE_TUNING_RATE, 9)}
+
+
+def for_few_documents(recipe: Recipe, documents: int) -> dict[str, Any]:
+    """A small corpus is taken a document at a time, and for more epochs, to get enough updates."""
+    if documents >= FEW_DOCUMENTS or recipe.name not in ENOUGH_UPDATES:
+        return {}
+    epochs = min(ENOUGH_UPDATES[recipe.name] // documents, MOST_EPOCHS)
+    return {
+        "batch_size": 1,
+        "epochs": max(epochs, recipe.loop.epochs),
+        "warmup_steps": min(documents, recipe.optimiser.warmup_steps),
+    }

@@ -13,11 +13,12 @@ from rayem.jobs.executor import KILLER, LostError, killers
 from rayem.storage.arrays import DamagedError
 from rayem.storage.location import Location
 from rayem.storage.output import REJECTED
-from rayem.training.corpus import TrainingShard
+from rayem.training.checkpoints import State
+from rayem.training.e_step import targets
 from rayem.training.job import TrainingJob
 from rayem.training.loop import Loop
 from rayem.training.m_step import gradient
-from rayem.training.state import State
+from rayem.training.shards import TrainingShard
 from rayem.training.trainer import Trainer
 
 SUSPICIOUS_FAILURES, MOST_FAILURES = 3, 10  # in a row, with no progress between them
@@ -62,7 +63,7 @@ def _exclude_killers(loop: Loop) -> bool:
     try:
         loop.ask(Trainer.position)
         epoch, weights = loop.reached[0], loop.epoch_weights()
-        found = killers(loop.executor, loop.workers, _try_documents, suspects, epoch, weights)
+        found = killers(loop.executor, loop.workers, try_documents, suspects, epoch, weights)
     except LostError:
         return False
     if not found:
@@ -80,15 +81,16 @@ def _exclude_killers(loop: Loop) -> bool:
     return True
 
 
-def _try_documents(
-    job: TrainingJob, documents: list[tuple[int, int]], epoch: int, weights: Floats
+def try_documents(
+    job: TrainingJob, documents: list[tuple[int, int]], epoch: int, weights: Floats | None
 ) -> None:
     """Both steps for these rows of one shard, each given with its number. Nothing is stored."""
     shard, rows = job.shards[documents[0][0]], [row for _, row in documents]
     others = {*range(shard.documents)} - {*rows} | {*shard.excluded}
-    job.model.set_weights(weights)
+    if weights is not None:
+        job.model.set_weights(weights)
     trial = replace(shard, excluded=tuple(sorted(others)), trial=True)
-    examples = job.targets(epoch)(trial, np.array(rows), job.model, job.device)
+    examples = targets(job, epoch, trial, np.array(rows))
     for document in range(len(rows)):
         gradient(job.model, examples.take(np.array([document])), [0])
 

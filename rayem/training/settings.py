@@ -4,12 +4,16 @@ from pydantic import Field
 
 from rayem.options.base import Settings
 
+GOLD, STORED = "gold", "trees:"  # values of `init`
+
 
 class LoopSettings(Settings):
     seed: int = Field(0, ge=0, lt=2**64, description="Decides all that is random in training")
     epochs: int = Field(15, ge=1, description="Most rounds of an E-step and a pass of M-steps")
     epoch_size: int | None = Field(None, ge=1, description="Documents in an epoch; null for all")
-    patience: int = Field(10, ge=1, description="With a dev set, epochs without gain before a stop")
+    patience: int = Field(
+        10, ge=1, description="Epochs without a better score before the run stops"
+    )
     batch_size: int | None = Field(
         10, ge=1, description="Documents in an update; null: more for a larger corpus"
     )
@@ -24,15 +28,17 @@ class LoopSettings(Settings):
 
 class OptimiserSettings(Settings):
     learning_rate: float = Field(0.001, gt=0, description="Adam's step size")
-    warmup_steps: int = Field(0, ge=0, description="Updates over which it rises from nothing")
-    anneal: bool = Field(False, description="Let it fall to nothing by the end of the last epoch")
-    decay_steps: int | None = Field(None, ge=1, description="Updates until it is half; null: never")
+    warmup_steps: int = Field(
+        0, ge=0, description="Updates over which the learning rate rises from 0"
+    )
+    anneal: bool = Field(
+        False, description="Let the learning rate fall to 0 by the end of the last epoch"
+    )
+    decay_steps: int | None = Field(
+        None, ge=1, description="Updates after which the learning rate is half; null for never"
+    )
     weight_decay: float = Field(1e-7, ge=0, description="Added to the gradient, times the weights")
     gradient_clip: float = Field(5.0, gt=0, description="Largest norm of a batch's gradient")
-
-
-class TeacherSettings(Settings):
-    lead: bool = Field(False, description="For news: make the lead the nucleus in teachers' trees")
 
 
 class InitialTrees(Settings):

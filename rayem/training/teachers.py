@@ -1,115 +1,79 @@
-"""Targets from teachers: a document's gold tree if it has one, else a committee's best tree."""
+"""Teachers: the models whose trees a student learns. Several of them vote as a committee."""
 
+from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
-from rayem.core.batch import Batch, Floats, Ints
-from rayem.core.forest import Forest, unsplit
+from rayem.core.batch import Batch, Floats
+from rayem.core.errors import RayemError
+from rayem.core.forest import Forest
 from rayem.core.labelled import LabelledTrees, Parsed
+from rayem.core.text import counted, name_some
 from rayem.models import registry
 from rayem.models.committee import committee_parse
-from rayem.models.parser import CONFIDENCE, Analysis, Parser
+from rayem.models.parser import CONFIDENCE, MAX_UNITS, Analysis, Parser
 from rayem.models.registry import Model
-from rayem.storage.arrays import DamagedError, load_arrays, save_arrays
-from rayem.storage.location import Location
-from rayem.training.corpus import TrainingShard, parse_arrays, stored_parse
-from rayem.training.given_trees import GivenTrees
-from rayem.training.leads import with_lead_as_nucleus
-from rayem.training.targets import Targets
+from rayem.pipeline.edus import batch_for
+from rayem.pipeline.parsing import cut_and_parse
+from rayem.training.shards import cut_at, origins, part_starts, trees_cut_at
 
 GROUP_WORDS = {"cpu": 16_000, "cuda": 200_000}  # A committee holds the vectors of so many words.
+STRAYS = 0.01  # Up to this share of the documents may be in languages that no teacher knows.
 
 
-@dataclass
-class Teachers(Targets):
-    fixed: Sequence[Model]  # They parse each document once, and `folder` keeps their trees.
-    folder: Location
-    lead: bool = False  # The fixed teachers' trees get the lead paragraph as their nucleus.
-    gold: GivenTrees | None = None
-    uses_model: bool = False  # The model in training is in the committee too.
-
-    def __call__(self, shard: TrainingShard, rows: Ints, model: Parser, device: str) -> Parsed:
-        if self.gold:
-            examples, has_gold = self.gold(shard)
-        else:
-            examples, has_gold = _undecided(shard.batch()), np.zeros(shard.documents, bool)
-        if self.fixed and not has_gold.all():
-            examples = self._fixed_trees(shard, examples, np.flatnonzero(~has_gold), device)
-        examples, wanted = examples.take(rows), np.flatnonzero(~has_gold[rows])
-        if not self.uses_model or not len(wanted):
-            return examples
-        others = examples.take(wanted)
-        if self.fixed:
-            found = _parse([model], others.batch, device, others.trees)
-        else:
-            found = _parse([model], shard.batch(uncut=True).take(rows[wanted]), device)
-        return _replaced(examples, wanted, found)
-
-    def _fixed_trees(
-        self, shard: TrainingShard, examples: Parsed, wanted: Ints, device: str
-    ) -> Parsed:
-        file = self.folder / f"{shard.number:06}.safetensors"
-        with suppress(FileNotFoundError, DamagedError):
-            arrays, excluded = load_arrays(file)
-            if tuple(excluded) == shard.excluded:
-                return stored_parse(examples.batch, arrays)
-        table = shard.table()
-        origins = shard.origins(table)
-        languages = table["language"].take(origins[wanted]).to_pylist()
-        found = teach(self.fixed, shard.batch(uncut=True).take(wanted), languages, device)
-        if self.lead:  # Of a long document that was cut, only the first part has the lead.
-            found = with_lead_as_nucleus(found, np.diff(origins, prepend=-1)[wanted] > 0)
-        examples = _replaced(examples, wanted, found)
-        if not shard.trial:
-            save_arrays(file, parse_arrays(examples), shard.excluded)
-        return examples
-
-
-def committee_for(teachers: Sequence[Model], language: str | None) -> tuple[Model, ...]:
-    """The teachers that know the language. If none does, the model that it gets by default."""
-    return tuple(each for each in teachers if each.knows(language)) or (
-        registry.for_language(language),
+def foreign_languages(documents: Counter[str | None], teachers: Sequence[Model]) -> set[str | None]:
+    """Those that no teacher knows. Teachers that do not fit the corpus are refused."""
+    foreign = {code for code in documents if not any(each.knows(code) for each in teachers)}
+    unfit = [each for each in teachers if not any(map(each.knows, documents))]
+    if not unfit and sum(documents[code] for code in foreign) <= STRAYS * documents.total():
+        return foreign
+    unknown = {str(code): n for code, n in documents.most_common() if unfit or code in foreign}
+    packaged = map(registry.packaged, registry.PACKAGED)
+    able = [each.name for each in packaged if all(map(each.knows, documents))]
+    raise RayemError(
+        f"--teacher {' and '.join(each.name for each in unfit or teachers)} has seen no text in "
+        f"{name_some(list(unknown))}, in which this run has "
+        f"{counted(sum(unknown.values()), 'document')}. Use --teacher {' or '.join(able)}, or "
+        "choose other documents with --where language=CODE."
     )
 
 
-def teach(
-    teachers: Sequence[Model], batch: Batch, languages: Sequence[str | None], device: str
-) -> Parsed:
-    """Every tree has a confidence, or a student would be calibrated on it as if it were gold."""
+def committee_for(teachers: Sequence[Model], language: str | None) -> list[Model]:
+    """A teacher that does not know a language leaves it to those that do."""
+    return [each for each in teachers if each.knows(language)] or list(teachers)
+
+
+def teach(teachers: Sequence[Model], documents: pa.Table, max_edus: int, device: str) -> Parsed:
+    """The documents in parts of at most `max_edus`, with the teachers' EDUs and trees."""
     groups: dict[str | None, list[int]] = {}
-    for document, language in enumerate(languages):
-        groups.setdefault(language, []).append(document)
-    parts = []
-    for language, documents in groups.items():
+    for row, language in enumerate(documents["language"].to_pylist()):
+        groups.setdefault(language, []).append(row)
+    found, rows_of_parts = [], []
+    for language, rows in groups.items():
         members = [each.parser(device) for each in committee_for(teachers, language)]
-        found = _parse(members, batch.take(np.array(documents)), device)
-        parts.append(members[0].with_confidence(found, language))
-    return Parsed.join(parts).take(np.argsort(np.concatenate(list(groups.values()))))
+        table = documents.take(rows)
+        batch, starts = batch_for(members, table), part_starts(table, max_edus)
+        if len(members) == 1 and not len(members[0].too_wide(batch, MAX_UNITS)):
+            parts = trees_cut_at(cut_and_parse(members[0], table, teaching=True), starts)
+        else:  # Their chart would be too large for a whole long document.
+            parts = vote(members, cut_at(batch, starts), device)
+        found.append(members[0].with_confidence(parts, language))
+        rows_of_parts.append(np.array(rows)[origins(batch, starts)])
+    return Parsed.join(found).take(np.argsort(np.concatenate(rows_of_parts), kind="stable"))
 
 
-def _undecided(batch: Batch) -> Parsed:
-    return Parsed(batch, LabelledTrees.unlabelled(unsplit(batch.opens)))
-
-
-def _parse(
+def vote(
     members: Sequence[Parser], batch: Batch, device: str, others: LabelledTrees | None = None
 ) -> Parsed:
-    """`others` vote in the committee as one more member."""
+    """The committee's best trees. `others` vote in it as one more member."""
     parts, first = [], 0
     for group in batch.groups(GROUP_WORDS[device]):
         edus = np.arange(first, first := first + len(group.opens))
         voters = [] if others is None else [_Recorded(others.take(edus))]
         parts.append(committee_parse([*members, *voters], group))
     return Parsed.join(parts)
-
-
-def _replaced(examples: Parsed, documents: Ints, new: Parsed) -> Parsed:
-    order = np.arange(len(examples.batch))
-    order[documents] = len(order) + np.arange(len(documents))
-    return Parsed.join([examples, new]).take(order)
 
 
 class _Recorded(Parser):

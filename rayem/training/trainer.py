@@ -11,36 +11,28 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import torch
 
 from rayem.core.batch import Floats
-from rayem.core.table import to_batch
-from rayem.formats.tree_table import to_trees
 from rayem.jobs.executor import Job, Lazy, LostError
 from rayem.models.files import StoredModel, to_files
-from rayem.pipeline.table import tree_table
-from rayem.report.training import page
 from rayem.storage.run import write_model
-from rayem.training.dev import DevSet
-from rayem.training.held_out import HeldOut
+from rayem.training.checkpoints import State
 from rayem.training.job import TrainingJob
 from rayem.training.m_step import fold, piece_gradient
 from rayem.training.optimiser import Gradient, Optimiser
+from rayem.training.report import Report
 from rayem.training.schedule import Piece
 from rayem.training.shared_weights import Weights, move_into
-from rayem.training.state import State
+from rayem.training.validation import Scores, Validation
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Trainer(Job):
     job: TrainingJob
-    dev: DevSet | None
-    held_out: HeldOut | None
-    follows_teachers: bool  # Their trees for the held-out documents choose the best model.
-    start: StoredModel | None
-    samples: pa.Table  # documents whose trees the report shows
-    facts: dict[str, Any]  # about the run, for the report
+    validation: Validation
+    report: Report
+    start: StoredModel | None  # It is kept as it is if no epoch does better.
     checkpoint_seconds: float
 
     def __post_init__(self) -> None:
@@ -96,38 +88,36 @@ class Trainer(Job):
             pieces = [[part for piece in pieces for part in piece]]
         self._step(self._gradient(pieces), steps, documents)
 
-    def finish_epoch(self, counts: Counter[str]) -> State:
-        state, model, dev = self._state, self.job.model, self.dev
-        model.set_weights(self._optimiser.weights)
-        scores = dev.scores(model.parse(to_batch(dev.documents))) if dev else (None, None)
-        agreement = self._agreement()
+    def validate(self) -> Scores:
+        self._expect()
+        self.job.model.set_weights(self._optimiser.weights)
+        return self.validation.scores(self.job.model)
+
+    def keep(self, counts: Counter[str], scores: Scores) -> State:
+        """End the epoch with a checkpoint, and keep its model if that is the best so far."""
         self._tick()
-        self.state = state.after_epoch(
-            counts, scores, agreement, follows_teachers=self.follows_teachers
-        )
+        state = self.state = self._state.after_epoch(counts, scores, self.job.plan)
         self._kept["epoch_weights"] = self.weights().copy()
-        if self.state.best_epoch in (None, state.epoch):
+        if state.best_epoch in (None, len(state.epochs)):
             self._kept["best_weights"] = self._kept["epoch_weights"]
         self._checkpoint()
         self.publish()
-        return deepcopy(self.state)
+        return deepcopy(state)
 
     def publish(self) -> None:
         """Write the best model so far, and the report."""
-        job, state = self.job, self._state
-        job.model.set_weights(self._kept["best_weights"])
-        if self.dev:
-            job.model.calibrate(self.dev.examples())
-        elif self.held_out:
-            job.model.calibrate(self.held_out.examples)
-        unchanged = self.start if state.best_epoch == 0 else None
-        write_model(job.run.folder / "model", unchanged.files if unchanged else to_files(job.model))
-        batch = to_batch(self.samples)
-        trees = list(to_trees(tree_table(self.samples, batch, job.model.parse(batch))))
-        run = asdict(state) | self.facts | {"finished": state.finished(job.recipe.loop)}
-        run["agreement"] = state.agreement
-        run["total_seconds"] = time.time() - run["started"]
-        (job.run.folder / "report.html").write(page(run, trees).encode())
+        job, state, recipe = self.job, self._state, self.job.plan.recipe
+        job.model.set_weights(self._first if state.best_epoch == 0 else self._kept["best_weights"])
+        if state.best_epoch == 0 and self.start:
+            kept = self.start
+        else:
+            self.validation.calibrate(job.model)
+            kept = StoredModel.read(to_files(job.model))
+        write_model(job.run.folder / "model", kept.files)
+        # There may be no memory for a second copy of a pretrained encoder.
+        parser = job.model if recipe.model.is_slow else kept.for_parsing("cpu")
+        page = self.report.page(state, state.finished(recipe.loop), parser)
+        (job.run.folder / "report.html").write(page)
 
     @property
     def _state(self) -> State:
@@ -138,8 +128,9 @@ class Trainer(Job):
     def _restore(self) -> list[str]:
         job = self.job = replace(self.job)  # In one process, the worker has a model of its own.
         job.device = self.device
-        self._optimiser = Optimiser(job.model, job.recipe.optimiser)
-        self._kept = dict.fromkeys(("epoch_weights", "best_weights"), job.model.weights())
+        self._optimiser = Optimiser(job.model, job.plan.recipe.optimiser)
+        self._first = job.model.weights()
+        self._kept = dict.fromkeys(("epoch_weights", "best_weights"), self._first)
         checkpoint, warnings = job.run.last_checkpoint()
         if checkpoint:
             arrays, state = checkpoint
@@ -148,25 +139,15 @@ class Trainer(Job):
             self._kept = {name: arrays.get(name, arrays["weights"]) for name in self._kept}
             self.state = State(**state)
         else:
-            f1 = self.facts["initial_dev_f1"]
-            if self.dev and not job.recipe.initial:
-                f1 = self.dev.span_f1(job.model.spans(to_batch(self.dev.documents)))
+            scores = Scores() if job.plan.recipe.initial else self.validation.scores(job.model)
             self.state = State(
-                initial_dev_f1=f1,
-                initial_agreement=self._agreement(),
-                held_out=self.held_out.documents if self.held_out else 0,
+                initial_dev_f1=self.report.facts.get("initial_dev_f1", scores.dev_f1),
+                initial_dev_full_f1=scores.dev_full_f1,
+                initial_agreement=scores.agreement,
+                held_out=sum(shard.stored.documents for shard in job.plan.held_out),
             )
-        self.facts = self.facts | {"initial_dev_f1": self.state.initial_dev_f1}
         self._ticked = self._saved = time.monotonic()
         return warnings
-
-    def _agreement(self) -> float | None:
-        """Over the same EDUs both trees have as many nodes, so F1 is the share that agree."""
-        if self.held_out is None:
-            return None
-        batch, trees = self.held_out.examples
-        same = self.job.model.parse(batch).agree_with(trees)
-        return round(100 * float(same.mean()), 2) if len(same) else 100.0
 
     def _expect(self, step: int | None = None) -> None:
         """Calls are sent ahead, so one may reach a new trainer, or follow an update that failed."""
@@ -186,7 +167,7 @@ class Trainer(Job):
 
     def _step(self, total: Gradient, steps: int, documents: int) -> None:
         state = self._state
-        progress = (len(state.epochs) + state.step / steps) / self.job.recipe.loop.epochs
+        progress = (len(state.epochs) + state.step / steps) / self.job.plan.recipe.loop.epochs
         state.loss += self._optimiser.step(total, documents, progress)
         state.documents += documents
         state.step += 1

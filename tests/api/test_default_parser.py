@@ -62,8 +62,7 @@ def test_training_in_english_starts_from_en_and_keeps_the_inputs_syntax(tmp_path
         rayem.train(
             files, tmp_path / name, settings=settings, workers=0, teacher=teacher, lang="en"
         )
-        manifest = json.loads((tmp_path / name / "_manifest.json").read_text())
-        assert manifest["fitting"]["start"] == start
+        assert json.loads((tmp_path / name / "_plan.json").read_text())["start"] == start
     model = json.loads((tmp_path / "own/model/model.json").read_text())
     assert model["provenance"]["scheme"] == "ud"
 

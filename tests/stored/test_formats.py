@@ -13,6 +13,7 @@ import rayem
 from rayem.core.table import to_batch
 from rayem.core.tree import OPTIONAL_FIELDS
 from rayem.storage.location import find, locate
+from rayem.storage.run import Run
 from tests.servers import ROOT
 from tests.stored.make import run_night, upload
 
@@ -96,12 +97,11 @@ def test_a_stored_segmenter_cuts_raw_text_as_it_did(root, tmp_path):
     indirect=["root"],
 )
 def test_a_stopped_run_continues_to_the_same_weights(root, name, resume, caplog):
-    ours, theirs = (load(locate(f"{run}/model/model.safetensors").read()) for run in resume(name))
+    ours, theirs = (load(Run(locate(run)).checkpoints()[-1].read()) for run in resume(name))
     assert "from epoch 2, step 2" in caplog.text
-    assert ours.keys() == theirs.keys()
-    for key in theirs:  # another kind of CPU rounds otherwise
-        last_bit = 2e-3 if theirs[key].dtype == np.float16 else 1e-7
-        np.testing.assert_allclose(ours[key], theirs[key], rtol=last_bit, atol=1e-4, err_msg=key)
+    assert ours["steps"] == theirs["steps"]
+    # Another kind of CPU rounds otherwise.
+    np.testing.assert_allclose(ours["weights"], theirs["weights"], atol=1e-4)
 
 
 def test_a_stopped_parse_of_large_files_continues(resume):

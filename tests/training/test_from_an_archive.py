@@ -55,7 +55,7 @@ def test_a_budget_takes_a_sample_and_the_student_gains_on_documents_that_it_neve
     assert (forecast["words"], (tmp_path / "run").exists()) == (1200, False)
     agreement = rayem.train(SAMPLE / "train.jsonl", tmp_path / "run", **options)["agreement"]
     assert agreement["end"] > agreement["start"]
-    [shard] = json.loads((tmp_path / "run/_shards.json").read_text())
+    [shard] = json.loads((tmp_path / "run/_plan.json").read_text())["shards"]
     assert 5 < shard["documents"] < 20 and max(shard["held"]) > shard["documents"] > min(
         shard["held"]
     )
@@ -100,10 +100,8 @@ def test_a_stopped_run_goes_on_where_it_was_moved_to(tmp_path, monkeypatch):
 
 def test_no_document_gets_a_teacher_that_does_not_know_its_language():
     en, large = registry.named("en"), registry.named("large")
-    assert committee_for([en, large], "en") == (en, large)
-    assert committee_for([en, large], "de") == (large,)
-    assert [each.name for each in committee_for([en], "de")] == ["multi"]
-    assert [each.name for each in committee_for([en], "nl")] == ["prior"]
+    assert committee_for([en, large], "en") == [en, large]
+    assert committee_for([en, large], "de") == [large]
 
 
 @pytest.mark.slow
@@ -129,6 +127,11 @@ def test_adapters_are_a_small_file_that_trains_further_and_teaches(tmp_path):
     rayem.train(trees, tmp_path / "first", settings=shape | once | {"head_width": 8}, **options)
     rayem.train(trees, tmp_path / "second", start=tmp_path / "first", settings=once, **options)
     assert weights(tmp_path / "first") != weights(tmp_path / "second")
+    assert not (tmp_path / "second/_vectors").exists()
+    options |= {"start": tmp_path / "first", "keep_vectors": tmp_path / "vectors"}
+    rayem.train(trees, tmp_path / "third", settings=once, **options)
+    assert len(list((tmp_path / "vectors").glob("*/*"))) >= 4
+    assert weights(tmp_path / "third") == weights(tmp_path / "second")
     assert b"embeddings" not in weights(tmp_path / "second")
     assert "NS:causal>causal-result" in description(tmp_path / "second")["labels"]
     rows = (

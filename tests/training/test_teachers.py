@@ -12,7 +12,7 @@ from rayem.models.neural.parser import NeuralParser
 from rayem.storage import run as run_files
 from rayem.storage.local import LocalLocation
 from rayem.storage.location import locate
-from rayem.training import teachers
+from rayem.training import e_step
 from rayem.training.trainer import Trainer
 from tests import tiny_transformer
 from tests.tiny_jobs import TINY, interrupt, rejected, weights, write_documents
@@ -77,14 +77,14 @@ def test_a_taught_run_that_was_cut_short_ends_with_the_same_bytes(
     options = {"teacher": [data / t if t == "teacher" else t for t in committee], "resegment": True}
     options |= {"inputs": data / "in", "shard_mb": 0.004}
     whole = train("whole", **options)
-    teach, parsed = teachers.teach, []
+    teach, parsed = e_step.teach, []
 
     def counting(members, batch, *others):
         parsed.extend([1] * len(batch))
         return teach(members, batch, *others)
 
     interrupt(monkeypatch, 3, 9)
-    monkeypatch.setattr(teachers, "teach", counting)
+    monkeypatch.setattr(e_step, "teach", counting)
     for _ in range(2):
         with pytest.raises(KeyboardInterrupt):
             train(checkpoint_seconds=0, **options)
@@ -125,19 +125,9 @@ def test_a_transformer_trains_and_teaches(train, data, tmp_path):
     assert description(train(teacher=teacher))["labels"] == ["NS:sequel"]
 
 
-@pytest.mark.parametrize(
-    ("recipe", "settings", "message"),
-    [
-        ("guided", {}, "retired.*--teacher prior"),
-        ("parser-free", {}, "retired.*--teacher prior"),
-        ("paper", {"guide_bonus": 3}, "guide_bonus is no setting of the recipe paper.*retired"),
-        ("default", {"parser_free": True}, "retired"),
-        ("default", {"negatives": 4}, "negatives is a setting of --recipe paper"),
-    ],
-)
-def test_retired_recipes_and_foreign_keys_are_refused(tmp_path, recipe, settings, message):
-    with pytest.raises(UsageError, match=message):
-        rayem.train(tmp_path / "in", tmp_path / "run", recipe=recipe, settings=settings, lang="en")
+def test_a_key_of_another_recipe_is_refused(tmp_path):
+    with pytest.raises(UsageError, match="negatives is a setting of --recipe paper"):
+        rayem.train(tmp_path / "in", tmp_path / "run", settings={"negatives": 4})
 
 
 @pytest.mark.parametrize("setting", ["word_width", "head_width", "word_rows", "edu_width"])

@@ -24,10 +24,10 @@ STDIN = "-"
 MOST_SHOWN = 5  # warnings of one kind on standard error
 # Hidden files of rayem, Spark, Hadoop, Delta Lake, macOS and version control hold no documents.
 _BOOKKEEPING = re.compile(
-    r"(^|/)(_SUCCESS|_manifest\.json|_claim\.json|_rejected\.jsonl|_edus\.json|_shards\.json|_stdin"
+    r"(^|/)(_SUCCESS|_manifest\.json|_claim\.json|_rejected\.jsonl|_edus\.json|_(shards|plan)\.json|_stdin"
     r"|_(common_)?metadata|_(started|committed)_\d+|\._[^/]*)$"
     r"|(^|/)(_plan|_done|_split|_parts|_keys|_start|_corpus|_dev|_held_out|_temporary|_delta_log"
-    r"|_spark_metadata|__MACOSX|\.[^/]*)/"
+    r"|_successor|_vectors|_spark_metadata|__MACOSX|\.[^/]*)/"
 )
 
 _RESULT = re.compile(

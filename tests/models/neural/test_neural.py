@@ -19,7 +19,7 @@ from rayem.models.neural.settings import NeuralSettings
 from rayem.models.neural.small import spell
 from rayem.models.neural.transformer import encode_padded
 from rayem.models.trainable import TrainingFacts, seeded
-from rayem.training.corpus import stored_trees, tree_arrays
+from rayem.training.shards import stored_trees, tree_arrays
 from tests import synthetic, tiny_transformer
 from tests.literal import to_spans
 from tests.tiny_models import NEURAL, from_files

@@ -11,7 +11,7 @@ from rayem.decode.heights import from_heights
 from rayem.models.paper import encoder, margin, scorer
 from rayem.models.paper import matmul as products
 from rayem.models.paper.negatives import random_trees
-from rayem.training.corpus import cut_long, restrict
+from rayem.training.shards import cut_long, restrict
 from tests import literal, synthetic
 from tests.literal import to_spans
 from tests.tiny_models import gradient, small_model

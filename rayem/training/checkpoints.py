@@ -1,11 +1,13 @@
-"""How far a run has come. A checkpoint stores this beside the weights."""
+"""How far a run has come, and which epoch is best. A checkpoint stores it with the weights."""
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rayem.core.text import counted
+from rayem.training.plan import Plan
 from rayem.training.settings import LoopSettings
+from rayem.training.validation import Scores
 
 
 @dataclass
@@ -16,8 +18,9 @@ class State:
     documents: int = 0
     seconds: float = 0.0
     best_epoch: int | None = None  # 0 for the start; None if the last epoch's model is kept
-    initial_dev_f1: float | None = None
-    initial_agreement: float | None = None  # full F1 against the teachers, on held-out documents
+    initial_dev_f1: float | None = None  # These three are the scores of the start.
+    initial_dev_full_f1: float | None = None
+    initial_agreement: float | None = None
     held_out: int = 0  # documents
 
     @property
@@ -40,21 +43,11 @@ class State:
         return len(self.epochs) + 1
 
     def finished(self, settings: LoopSettings) -> bool:
-        stale = self.best_epoch and len(self.epochs) - self.best_epoch >= settings.patience
-        return len(self.epochs) >= settings.epochs or bool(stale)
+        waited = 0 if self.best_epoch is None else len(self.epochs) - self.best_epoch
+        return len(self.epochs) >= settings.epochs or waited >= settings.patience
 
-    def after_epoch(
-        self,
-        counts: Counter[str],
-        dev: tuple[float | None, float | None],
-        agreement: float | None,
-        *,
-        follows_teachers: bool,
-    ) -> "State":
-        """`counts` are the E-step's. The best epoch has the largest sum of the two dev scores, or
-        else, in a run that only follows its teachers, the highest agreement.
-        """
-        f1, full_f1 = dev
+    def after_epoch(self, counts: Counter[str], scores: Scores, plan: Plan) -> "State":
+        """`counts` are the E-step's."""
         spans = max(counts["spans"], 1)
         line = {
             "epoch": self.epoch,
@@ -62,21 +55,30 @@ class State:
             "seconds": self.seconds,
             "edus": counts["edus"],
             "changed": counts["changed"] / counts["compared"] if counts["compared"] else None,
-            "dev_f1": f1,
-            "dev_full_f1": full_f1,
-            "agreement": agreement,
+            **scores._asdict(),
             "right_branching": counts["right_branching"] / spans,
             "left_branching": counts["left_branching"] / spans,
             "depth": counts["depth"] / counts["edus"],
         }
-        epochs = [*self.epochs, line]
-        best = None if f1 is None else max(epochs, key=_merit)["epoch"]
-        if follows_teachers:
-            scores = [self.initial_agreement or 0, *(each["agreement"] for each in epochs)]
-            best = scores.index(max(scores))
-        return replace(
-            self, epochs=epochs, best_epoch=best, step=0, loss=0.0, documents=0, seconds=0.0
+        state = replace(
+            self, epochs=[*self.epochs, line], step=0, loss=0.0, documents=0, seconds=0.0
         )
+        return replace(state, best_epoch=state._best(plan))
+
+    def _best(self, plan: Plan) -> int | None:
+        """The dev set decides, by the sum of its two scores, or else agreement with the teachers.
+
+        The start competes as epoch 0, unless it is only random weights beside initial trees.
+        """
+        start = Scores(self.initial_dev_f1, self.initial_dev_full_f1, self.initial_agreement)
+        scores = [start, *(Scores(*map(line.get, Scores._fields)) for line in self.epochs)]
+        if scores[-1].dev_f1 is not None:
+            merits = [(each.dev_f1 or 0) + (each.dev_full_f1 or 0) for each in scores]
+        elif scores[-1].agreement is not None and plan.follows_teachers:
+            merits = [each.agreement or 0 for each in scores]
+        else:
+            return None
+        return max(range(bool(plan.recipe.initial), len(scores)), key=merits.__getitem__)
 
     def describe_last(self, settings: LoopSettings) -> str:
         last = self.epochs[-1]
@@ -106,7 +108,3 @@ class State:
             f"{agreement['end']:.1f} (full F1 on {counted(self.held_out, 'held-out document')}). "
             f"{kept} is in {where}."
         )
-
-
-def _merit(line: dict[str, Any]) -> float:
-    return float(line["dev_f1"] + (line.get("dev_full_f1") or 0))
