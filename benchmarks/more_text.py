@@ -14,10 +14,8 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
-
 import rayem
 from benchmarks.parsers import without_syntax
-from rayem.core.table import to_batch, with_edus
 from rayem.storage.corpus import Corpus, open_corpus
 from rayem.storage.location import locate
 from rayem.training import inputs, start

@@ -13,7 +13,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from rayem.core.batch import Batch, Floats
+from rayem.core.batch import Batch, Floats, Ints
 from rayem.core.forest import NUCLEARITY
 from rayem.core.labelled import LabelledTrees, Parsed
 from rayem.models.parser import Parser
@@ -106,6 +106,10 @@ class Trainable(nn.Module, Parser):
     def learned(self) -> list[Parameters]:
         """The parameters that training changes, with any sparse ones last."""
         return [Parameters(tensor) for tensor in self.parameters() if tensor.requires_grad]
+
+    def rows_read(self, batch: Batch) -> list[Ints]:
+        """For each sparse parameter, the rows that this batch's loss reads."""
+        return [np.arange(len(each.tensor)) for each in self.learned() if each.sparse]
 
     @property
     def device(self) -> torch.device:

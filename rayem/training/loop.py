@@ -79,6 +79,7 @@ class Loop:
             weights_file() if in_place else nullcontext() as file,
             progress(f"Epoch {epoch}, M-steps", steps - state.step, "batches") as advance,
         ):
+            by_rows = self.gradients != "trainer" and self.ask(Trainer.sends_rows, file)
             # A batch is planned and sent while the one before it is still being computed.
             for step, pieces in enumerate(batches, state.step):
                 previous, documents = update, sum(len(r) for piece in pieces for _, r in piece)
@@ -89,7 +90,7 @@ class Loop:
                     weights = None
                 else:
                     weights = self._tell(Trainer.for_workers, file) if weights is None else weights
-                    sums = self._gradients(epoch, step, pieces, len(own), weights)
+                    sums = self._gradients(epoch, step, pieces, len(own), weights, by_rows)
                     update = self._tell(Trainer.update, step, steps, documents, own, file, sums)
                     weights = update
                 if step > state.step:
@@ -114,7 +115,7 @@ class Loop:
         return 0
 
     def _gradients(
-        self, epoch: int, step: int, pieces: list[Piece], first: int, weights: Handle
+        self, epoch: int, step: int, pieces: list[Piece], first: int, weights: Handle, by_rows: bool
     ) -> Lazy:
         """The sums of the gradients of the pieces from `first` on."""
 
@@ -125,11 +126,16 @@ class Loop:
             return start(m_step.worker_sum, parts[0][1], *(handle for handle, _ in parts))
 
         self.executor.reserve(len(pieces))
-        coming = self.executor.lazy(weights)
-        parts = [
-            start(m_step.worker_gradient, k / len(pieces), epoch, step, k, pieces[k], coming)
-            for k in range(first, len(pieces))
-        ]
+        places = {k: k / len(pieces) for k in range(first, len(pieces))}
+        # These calls all come first, since a worker's later calls wait for the trainer's answers.
+        wanted = {
+            k: start(m_step.rows_read, at, epoch, pieces[k]) for k, at in places.items() if by_rows
+        }
+        parts = []
+        for k, place in places.items():
+            rows = [self._tell(Trainer.rows, step, wanted[k][0])] if by_rows else []
+            coming = self.executor.lazy(weights, *rows)
+            parts.append(start(m_step.worker_gradient, place, epoch, step, k, pieces[k], coming))
         return self.executor.lazy(*(handle for handle, _ in m_step.fold(parts, add)))
 
     def _begin(self) -> State:

@@ -47,8 +47,12 @@ def piece_gradient(
     """The documents are gathered first, since the trainer may still be computing `weights`."""
     examples = job.examples(epoch, piece)
     if weights:
-        job.model.set_weights(shared_weights.read(*weights()))
+        job.model.set_weights(shared_weights.read(job.model, *weights()))
     return gradient(job.model, examples, [job.plan.recipe.loop.seed, GRADIENT, epoch, step, number])
+
+
+def rows_read(job: TrainingJob, epoch: int, piece: Piece) -> list[Ints]:
+    return job.model.rows_read(job.examples(epoch, piece).batch)
 
 
 def worker_gradient(

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from rayem.core.batch import Floats
+from rayem.core.batch import Floats, Ints
 from rayem.jobs.executor import Job, Lazy, LostError
 from rayem.models.files import StoredModel, to_files
 from rayem.storage.run import write_model
@@ -23,7 +23,7 @@ from rayem.training.m_step import fold, piece_gradient
 from rayem.training.optimiser import Gradient, Optimiser
 from rayem.training.report import Report
 from rayem.training.schedule import Piece
-from rayem.training.shared_weights import Weights, move_into
+from rayem.training.shared_weights import Rows, Weights, move_into, split
 from rayem.training.validation import Scores, Validation
 
 
@@ -48,11 +48,23 @@ class Trainer(Job):
         self._expect()
         return self._optimiser.weights.cpu().numpy()
 
-    def for_workers(self, file: Path | None) -> Weights:
-        """The weights, or the file that holds them from now on, if the workers can see one."""
-        if file is None or self.device != "cpu":
-            return self.weights()
+    def sends_rows(self, file: Path | None) -> bool:
+        """Whether each piece must ask for the rows of the tables that it reads."""
         self._expect()
+        has_tables = any(each.sparse for each in self.job.model.learned())
+        return has_tables and (file is None or self.device != "cpu")
+
+    def rows(self, step: int, wanted: Sequence[Ints]) -> Rows:
+        self._expect(step)
+        _, tables = split(self._optimiser.weights, self.job.model)
+        pairs = zip(tables, wanted, strict=True)
+        return [(rows, table[torch.tensor(rows)].cpu().numpy()) for table, rows in pairs]
+
+    def for_workers(self, file: Path | None) -> Weights:
+        """The dense weights, or the file that holds all from now on, if the workers see one."""
+        self._expect()
+        if file is None or self.device != "cpu":
+            return split(self._optimiser.weights, self.job.model)[0].cpu().numpy()
         if file != self._file:
             move_into(file, self._optimiser.weights)
             self._file = file

@@ -1,6 +1,7 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import rayem
@@ -12,7 +13,7 @@ from rayem.models.neural.parser import NeuralParser
 from rayem.storage import run as run_files
 from rayem.storage.local import LocalLocation
 from rayem.storage.location import locate
-from rayem.training import e_step
+from rayem.training import e_step, shared_weights
 from rayem.training.trainer import Trainer
 from tests import tiny_transformer
 from tests.tiny_jobs import TINY, interrupt, rejected, weights, write_documents
@@ -92,6 +93,21 @@ def test_a_taught_run_that_was_cut_short_ends_with_the_same_bytes(
     assert len(parsed) == 24, "a fixed teacher cuts and parses each document once"
     with pytest.raises(RayemError, match="teachers was"):
         train(**options | {"teacher": "prior"})
+
+
+def test_a_worker_on_another_node_gets_only_the_rows_that_it_reads(train, monkeypatch):
+    options = {"settings": {"word_rows": 8192, "epochs": 1}, "teacher": "prior"}
+    alone, sent, read = train("alone", **options), [], shared_weights.read
+
+    def watched(model, dense, rows):
+        sent.append(len(dense) + sum(values.size for _, values in rows))
+        read(model, dense, rows)[:] = np.nan  # Nothing may be left from an earlier piece.
+        return read(model, dense, rows)
+
+    monkeypatch.setattr(shared_weights, "read", watched)
+    monkeypatch.setattr(Executor, "trainer_among_workers", False)
+    assert weights(train(gradients="workers", **options)) == weights(alone)
+    assert 0 < max(sent) < len(from_files(run_files.read_model(alone)).weights()) / 3
 
 
 def test_a_model_of_the_papers_recipe_teaches_spans_and_nuclearity(train, data, tmp_path):

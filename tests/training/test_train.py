@@ -209,7 +209,7 @@ def test_only_on_one_machine_do_workers_read_the_weights_from_a_file(
 ):
     given, read = [], shared_weights.read
     train("alone", {"batch_size": 2, "piece_size": 1})
-    monkeypatch.setattr(shared_weights, "read", lambda each: given.append(each) or read(each))
+    monkeypatch.setattr(shared_weights, "read", lambda *a: given.append(a[1]) or read(*a))
     monkeypatch.setattr(Executor, "trainer_among_workers", one_machine)
     train("shared", {"batch_size": 2, "piece_size": 1}, gradients="workers")
     assert {isinstance(each, Path) for each in given} == {one_machine}

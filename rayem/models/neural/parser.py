@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rayem.core.batch import Batch
+from rayem.core.batch import Batch, Ints
 from rayem.core.labelled import LabelledTrees, nearest, without_fine
 from rayem.models.calibration import TYPICAL
 from rayem.models.neural import first_vectors
@@ -20,6 +20,7 @@ from rayem.models.neural.modules import HeadModule, SmallModule
 from rayem.models.neural.network import Network
 from rayem.models.neural.sentences import sentences_of
 from rayem.models.neural.settings import SMALL, NeuralSettings
+from rayem.models.neural.small import spell
 from rayem.models.neural.transformer import TransformerEncoder, pretrained_config
 from rayem.models.parser import Parser
 from rayem.models.trainable import Parameters, Trainable, TrainingFacts
@@ -75,6 +76,11 @@ class NeuralParser(Network, Trainable):
     def learned(self) -> list[Parameters]:
         head = [Parameters(tensor) for tensor in self.head.parameters()]
         return head + self.encoder.learned(self.settings.encoder_rate)
+
+    def rows_read(self, batch: Batch) -> list[Ints]:
+        if not isinstance(self.encoder, SmallModule):
+            return []
+        return [np.unique(spell(batch.words.values, len(self.encoder.table))).astype(np.int32)]
 
     def keep_vectors_in(self, folder: Location) -> None:
         self.encoder.keep_vectors_in(folder)
