@@ -96,21 +96,26 @@ def _check(request: Request, run: Run, executor: Executor, *, is_new: bool) -> N
     if is_new and not request.start:
         family(request.recipe.family).check(request.recipe.model, lambda n: locate(n).exists())
     if request.options.trainer_device == "cuda":
-        executor.expect(small=False)
-        executor.place_trainer("cuda")
-        executor.get(executor.tell_trainer(executor.share(Job()), _check_gpu))
+        _check_gpu(executor)
     teachers = request.teachers if is_new and not request.trees else ()
     for model in filter(None, [request.start, *teachers]):
         model.fetch()
 
 
-def _check_gpu(job: Job) -> None:
-    if not torch.cuda.is_available():
-        cause = "finds no GPU" if torch.version.cuda else "is a build for CPUs only"
-        raise UsageError(
-            f"--trainer-device cuda: PyTorch {torch.__version__} {cause}. "
-            "Install a CUDA build on a machine with a GPU, or use --trainer-device cpu."
-        )
+def _check_gpu(executor: Executor) -> None:
+    """Like a worker, a trainer that Ray has given a GPU that it cannot use takes its CPU."""
+    executor.expect(small=False)
+    executor.place_trainer("cuda")
+    device, fault = executor.get(executor.tell_trainer(executor.share(Job()), _gpu_fault))
+    if fault and device == "cuda":
+        raise UsageError(f"--trainer-device cuda: {fault}. Use --trainer-device cpu.")
+    if fault:
+        log.warning("--trainer-device cuda: %s, so the trainer uses its CPU.", fault)
+
+
+def _gpu_fault(job: Job) -> tuple[str, str | None]:
+    cause = "finds no GPU" if torch.version.cuda else "was built without CUDA"
+    return job.device, None if torch.cuda.is_available() else f"PyTorch {torch.__version__} {cause}"
 
 
 def _plan(
