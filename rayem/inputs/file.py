@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from rayem.core.document import Record
-from rayem.core.errors import Rejection, Skipped
+from rayem.core.errors import BadDocumentError, Rejection, Skipped
 from rayem.inputs import streams
 from rayem.inputs.markup import word_count
 from rayem.inputs.table import document_id
@@ -62,3 +62,16 @@ class File:
 
     def lines(self) -> Iterator[str]:
         return streams.read_lines(self.stream, self.options, packed=self.packed)
+
+
+def one_behind(items: Iterator[Item]) -> Iterator[Item]:
+    """Each item waits for the next, so that the last one counts what is left out after it."""
+    held: list[Item] = []
+    try:
+        for item in items:
+            yield from held
+            held = [item]
+    except (*streams.DAMAGE, BadDocumentError):
+        yield from held
+        raise
+    yield from held

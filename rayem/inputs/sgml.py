@@ -93,12 +93,13 @@ def _story(opening: str, content: str, source: str, line: int, file: File) -> Re
 
 def _elements(tags: str, content: str) -> Iterator[str]:
     """The content of each element that has one of these tags, and is inside no other such."""
-    name, start = "", 0
-    for tag in re.finditer(rf"<(/?)({tags})(?:\s[^<>]*)?>", content, re.IGNORECASE):
+    found = list(re.finditer(rf"<(/?)({tags})(?:\s[^<>]*)?>", content, re.IGNORECASE))
+    name, start, closed = "", 0, {tag[2].upper(): tag.start() for tag in found if tag[1]}
+    for tag in found:
         if tag[1] and tag[2].upper() == name:
             yield content[start : tag.start()]
             name = ""
-        elif not tag[1] and (not name or f"</{name}>" not in content[start:].upper()):
+        elif not tag[1] and closed.get(name, 0) <= start:
             name, start = tag[2].upper(), tag.end()
 
 

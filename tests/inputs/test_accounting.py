@@ -82,7 +82,11 @@ def feed(stories, w):
         text, others = escape(html_of(story)), other.format(w.words())
         return f"<title>{story.title}</title>{others}<{tag}>{text}</{tag}>"
 
-    return files.rss(map(item, stories)).replace("Daily Tide", w.words())
+    return (
+        files.rss(map(item, stories))
+        .replace("Daily Tide", w.words())
+        .replace("</channel>", f"<ttl>{w.words()}</ttl></channel>")
+    )
 
 
 def newswire(stories, w):

@@ -1,6 +1,7 @@
 """The exports of news databases, and plain Word files."""
 
 import gzip
+import html
 import re
 
 import pytest
@@ -128,6 +129,41 @@ def test_a_job_takes_a_download_and_says_what_it_left_out(tmp_path, caplog):
     assert kept == ["March 5, 2014", "Boats wait. Photo: Tide", "EUROPE"]
 
 
+@pytest.mark.parametrize("layout", [exports.nexis_uni, exports.factiva, exports.proquest])
+def test_a_text_export_without_blank_lines(layout):
+    stories = [story._replace(paragraphs=story.paragraphs[:2]) for story in STORIES]
+    found = read("\n".join(filter(None, layout(stories))), "a.txt")
+    assert contents(found) == [(story.title, " ".join(story.paragraphs)) for story in stories]
+
+
+@pytest.mark.parametrize(
+    ("above", "title"),
+    [
+        ("Boats return", "Boats return"),
+        ("Boats return\nStaff reporter", "Boats return"),
+        ("Sport\nBoats return", "Boats return"),
+        ("City Desk; A\nBoats return to the harbour", "Boats return to the harbour"),
+        ("Boats return to the harbour\nOur man at the harbour wall", "Boats return to the harbour"),
+        ("One.........2\nTwo.........3\nThree.........4\nBoats return", "Boats return"),
+    ],
+)
+def test_factivas_title_among_the_lines_above_its_length(above, title):
+    rest = exports.factiva(STORIES[:1])[3:]
+    assert read(as_text([above, *rest]), "a.txt")[0].title == title
+
+
+def test_an_export_that_word_saved_as_a_web_page():
+    lines = (
+        html.escape(block).replace(" ", "\r\n") or "&nbsp;" for block in exports.nexis_uni(STORIES)
+    )
+    body = "".join(
+        f"<p class=MsoNormal><span lang=EN>{line}<o:p></o:p></span></p>" for line in lines
+    )
+    head = '<meta http-equiv=Content-Type content="text/html; charset=windows-1252">'
+    page = f"<html><head>{head}<title>Files</title></head><body>{body}</body></html>\0"
+    assert contents(read(page.encode("cp1252"), "a.htm")) == EXPECTED
+
+
 def test_an_article_without_a_text_is_counted():
     blocks = [b for b in exports.proquest(STORIES) if not b.startswith("Full text: The harbour")]
     skipped, kept = read(as_text(blocks), "a.txt")
@@ -149,7 +185,7 @@ def test_a_plain_docx_is_one_document_with_all_that_word_shows():
 def test_a_plain_rtf_is_one_document_with_all_that_word_shows():
     link = r'{\field{\*\fldinst{HYPERLINK "https://example.org"}}{\fldrslt{\ul the port}}}'
     rtf = rf"""{{\rtf1\ansi\ansicpg1251{{\header Draft two\par}}\'cf\'ee\'f0\'f2 {link}
- \u-10179?\u-8704?{{\pict\pngblip {"89504e47" * 99}}}\par ?}}"""
+{{\deleted  of old}} \u-10179?\u-8704?{{\pict\pngblip {"89504e47" * 99}}}\par ?}}"""
     [found] = read(rtf.encode().replace(b" ?}", b" \xdf}"), "a.rtf")
     assert found.text == "Порт the port 😀\n\nЯ\n\n"
     assert found.left_out == {"page headers, footnotes and comments": 2}

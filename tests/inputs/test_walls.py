@@ -72,6 +72,15 @@ def test_an_offer_after_the_teaser_is_left_out(language, box):
     assert found_in(article(offer)) == Skipped("subscription wall")
 
 
+def test_a_box_is_known_by_its_name_in_any_language():
+    notice = paragraphs(["Käytämme evästeitä, jotta voimme näyttää sinulle sopivia mainoksia."] * 4)
+    offer = "<p>Lue koko juttu ja kaikki muutkin hintaan 1,99 € viikossa.</p><a href='/t'>Tilaa</a>"
+    body = article(f"{paragraphs([SECOND])}<div class='paywall'>{offer}</div>")
+    assert found_in(f"<div id='onetrust-pc'>{notice}</div>{body}").text == SECOND
+    wall = f"<div class='consent-page'><h1>Hetki</h1>{notice}<button>OK</button></div>"
+    assert isinstance(found_in(wall), Skipped)
+
+
 def test_a_check_for_robots_is_skipped():
     text = "Please enable JavaScript in your browser, so that we can see that you are not a robot."
     assert found_in(paragraphs([text])) == Skipped("robot wall")

@@ -16,7 +16,7 @@ from rayem.inputs.columns import cell
 from rayem.inputs.exports import articles, vendors, word
 from rayem.inputs.exports.dates import iso_date
 from rayem.inputs.exports.tagged_vendors import TAGGED_VENDORS, TaggedVendor
-from rayem.inputs.file import File, Item
+from rayem.inputs.file import File, Item, one_behind
 from rayem.inputs.web import page
 
 _MARKUP = re.compile(r"\s*<[?!a-zA-Z]")
@@ -30,7 +30,7 @@ def vendor_of(head: str) -> vendors.Vendor | TaggedVendor | None:
             return tagged
         if not any(hint in head for hint in vendors.HINTS):
             return None
-        head = re.sub(r"(?i)<(?:/?p|/?div|br|/tr|/h\d)\b[^<>]*>", "\r", head.replace("\n", " "))
+        head = re.sub(r"(?i)<(?:/?p|/?div|br|/tr|/h\d)\b[^<>]*>", "\r", " ".join(head.split()))
         head = html.unescape(re.sub("<[^<>]*>", "", head))
     lines = "\n" + "\n".join(map(str.strip, head.replace("\xa0", " ").splitlines()))
     found = (v for v in vendors.VENDORS if articles.pattern(rf"\n(?:{v.sign})").search(lines))
@@ -38,16 +38,11 @@ def vendor_of(head: str) -> vendors.Vendor | TaggedVendor | None:
 
 
 def read(file: File) -> Iterator[Item]:
-    """Each article waits for the next, so that the last one counts what is left out after it."""
-    held: list[Item] = []
-    try:
-        for item in _items(file):
-            yield from held
-            held = [item]
-    except (*streams.DAMAGE, BadDocumentError):
-        yield from held
-        raise
-    yield from held or [Skipped("export's list of articles")] * (articles.COVER in file.left_out)
+    item = None
+    for item in one_behind(_items(file)):
+        yield item
+    if item is None and articles.COVER in file.left_out:
+        yield Skipped("export's list of articles")
 
 
 def _items(file: File) -> Iterator[Item]:
@@ -69,7 +64,7 @@ def _items(file: File) -> Iterator[Item]:
 
 def _of_markup(vendor: vendors.Vendor | TaggedVendor, file: File) -> Iterator[Item]:
     text = page.decode(streams.read_whole(file.stream, file.options), file.options)
-    whole = re.search(r"(?i)</(?:body|html|nitf)\s*>(?:\s|<!--.*?-->|</[^<>]*>)*+\Z", text)
+    whole = re.search(r"(?is)</(?:html|nitf|body)\s*>(?!.*?<(?:p|div|nitf|body|html)\b)", text)
     text = _CDATA.sub(lambda data: html.escape(data[1]), text)
     root = markup.parse(re.sub(r"(?i)</(?:body|html)\s*>", "", f"{text}<p>"))  # They may be joined.
     strip_elements(root, "script", "style", with_tail=False)

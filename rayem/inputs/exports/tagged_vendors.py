@@ -74,13 +74,15 @@ EUROPRESSE = TaggedVendor(
 
 # The New York Times repeats an article's first paragraph in blocks of its own.
 _LEAD = "contains(@class, 'lead_paragraph')"
-_REPEATED = "contains(normalize-space(../block[@class='full_text']), normalize-space(*[1]))"
+_REPEATED = "contains({}, substring({}, 7, 30))".format(
+    *(f"normalize-space(translate({at}, '\xa0', ' '))" for at in ("../*[@class='full_text']", "p"))
+)
 NITF = TaggedVendor(
     "nitf",
     sign=r"\A\s*(?:<[?!][^>]*>\s*)*+(?:<(?!html)[^>]*>[^<]*+){0,400}?<nitf[\s>]",
     articles="//nitf",
     columns={
-        "title": ".//hedline/hl1 | self::*[not(.//hl1)]//title",
+        "title": "(.//hl1)[1] | self::*[not(.//hl1)]//title",
         "subtitle": ".//hedline/hl2",
         "id": ".//doc-id/@id-string",
         "published": "(.//pubdata/@date.publication | .//date.issue/@norm | .//story.date/@norm"

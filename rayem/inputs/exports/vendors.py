@@ -110,12 +110,13 @@ _BEFORE_BODY = rf"(?:(?!{_BODY}){LINE})"
 _TITLE = rf"(?P<title>(?:.*;\n++){{0,3}}{LINE})"
 _SOURCE = rf"(?P<details>{_BEFORE_BODY}{{0,2}}?)(?P<site>{LINE})(?P<published>{DATED}{LINE})"
 _REQUEST = r"(?:Client/Matter|Search\ Terms|Search\ Type|Narrowed\ by|Job\ Number)"
+_CLASSES = r"(?:(?:Language|(?:Publication|Document)-Type|Journal\ Code|Correction-Date)\ ?:)"
 _CAPTION = r"(?=.*?(?i:photo|picture|image|credit|caption|foto|map\b|chart|©))"
 NEXIS_UNI = Vendor(
     "nexis",
     sign=rf"""(?:Length|Länge|Longueur)\ ?:.+\n++{LINE}{{0,12}}?{_BODY}
         | Client/Matter:.*\n++Search\ Terms:
-        | Body\n(?={REST}^{_END}$) | Load-Date:.+\n++{_END}$""",
+        | Body\n++{LINE}{{0,500}}?{_END}$ | Load-Date:.+\n++{_END}$""",
     closes=_END,
     heads=(
         rf"{_TITLE}?{_SOURCE}(?P<fields>{_BEFORE_BODY}{{0,40}}){_BODY}",
@@ -125,10 +126,8 @@ NEXIS_UNI = Vendor(
     # "Notes" may be a subheading, so it stays in the text. So does a "Graphic" above prose.
     tails=(
         rf"""(?:Graphic\n++(?P<graphic>(?:{_CAPTION}{LINE}){{1,40}}?|{LINE}))?
-        (?:Classification\n++(?={LABEL}))?
-        (?P<fields>(?:(?<=Classification\n)|(?<=Classification\n\n)|(?<=Classification\n\n\n)
-            |(?=(?:Load-Date|Correction-Date|Language|Publication-Type)\ ?:))
-            (?:{LABEL}{PARAGRAPH}?\n*+)+?)?{_END}\n*+\Z""",
+        (?P<fields>Classification\n++(?={_CLASSES}){LINE}+?
+            |(?:(?={_CLASSES}){LINE})*?(?=Load-Date\ ?:){LINE}{{1,8}}?)?{_END}\n*+\Z""",
     ),
     covers=(
         # The cover lists the articles, and the first one's title comes again where that starts.
@@ -147,15 +146,17 @@ LANGUAGES = """(?i:english|french|german|spanish|italian|portuguese|russian|dutc
 RIGHTS = r"(?i:©|\(c\)|copyright|rights\ reserved|droits|rechte\b|derechos|diritti)"
 _NAME = r"(?:[A-ZÀ-Ý][\w.'’-]*+(?:\ [A-ZÀ-Ý][\w.'’-]*+){1,2})"
 _BY = r"(?:(?:By|BY|Von|Par|Por|Di|Door)\ )"
+_BYLINE = rf"(?:{_BY}|(?:\S++\ ?){{1,4}}$|{_NAME}(?:(?:,|\ and|\ und|\ et)\ {_NAME})+$)"
 _DOCUMENT = rf"{ACCESSION}(?P<id>\w{{20,30}})\n*+\Z"
 FACTIVA = Vendor(
     "factiva",
     sign=rf"""{WORDS}\n++(?-x:{DATE})\n++
-        (?:{LINE}{{1,8}}?(?:{LANGUAGES}$|.*?{RIGHTS})|{REST}^{ACCESSION}\w{{20,30}}$)""",
+        (?:{LINE}{{1,8}}?(?:{LANGUAGES}$|.*?{RIGHTS})|{LINE}{{1,500}}?{ACCESSION}\w{{20,30}}$)""",
     closes=rf"(?:AN\W+)?{ACCESSION}\w{{20,30}}",
     heads=(
-        rf"""(?P<section>(?=\S++\n){LINE}(?!{_BY})|{LINE}{{0,3}}?)(?P<title>{LINE})
-        (?P<byline>(?={_BY}|(?:\S++\ ?){{1,4}}$|{_NAME}(?:(?:,|\ and|\ und)\ {_NAME})+$){LINE})?
+        rf"""(?P<section>(?=\S++\n){LINE}(?!{_BY})|{LINE}{{0,3}}?)
+        (?P<title>(?P<long>(?=(?:[^\s;]++\ ){{4}}))?{LINE})
+        (?P<byline>(?(long)|(?={_BYLINE})){LINE})?
         (?P<length>{WORDS}\n++)(?P<published>{LINE})(?P<time>\d\d?:\d\d.*\n++)?(?P<site>{LINE})
         (?:(?P<source_code>\w{{1,12}}\n++)?(?P<page>(?:.{{1,80}}\n++){{0,5}}?)
             (?P<language>{LANGUAGES}\n++))?
@@ -166,8 +167,11 @@ FACTIVA = Vendor(
         (?P<publisher>(?:(?:[A-Z][\w.,'’()-]*+|&)\ ){{1,8}}
             (?:Inc|Ltd|Limited|LLC|Company|GmbH|AG|KG|SAS?|[Pp]lc)\.?\n++)?{_DOCUMENT}""",
     ),
-    covers=(rf"(?:Search\ Summary|Zusammenfassung\ der\ Suche|Résumé\ de\ la\ recherche){REST}",),
-    notice=r".{0,30}©\ ?\d{4}\ Factiva,\ Inc.* | (?:Factiva|Dow\ Jones)$ | .*[^.]\.{8,}+\ ?\d+$",
+    covers=(
+        rf"(?:Search\ Summary|Zusammenfassung\ der\ Suche|Résumé\ de\ la\ recherche){REST}",
+        rf"(?:(?!(?:WC\W+)?{WORDS}$){LINE})*.*[^.\n](?:\.{{8,}}+\ ?|\t)\d+\n++",  # a table of contents
+    ),
+    notice=r".{0,30}©\ ?\d{4}\ Factiva,\ Inc.* | (?:Factiva|Dow\ Jones)$",
 )
 
 CODES = "SE CLM HD BY CR WC PD ET SN SC NGC GC ED PG VOL LA CY CT RF ART CO IN NS RE IPC IPD PUB"
@@ -181,6 +185,7 @@ FACTIVA_WITH_CODES = FACTIVA._replace(
         (?:AN\W+)?{_DOCUMENT}""",
     ),
     label=_CODE,
+    covers=(*FACTIVA.covers, rf"(?:(?!{_CODE}){LINE}){{1,12}}(?={_CODE})"),
     notice=rf"{FACTIVA.notice} | TD(?:\ *[|\t]\s*|\ \ +|$|\ (?!Bank|Ameritrade|Securities))",
 )
 

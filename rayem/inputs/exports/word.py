@@ -17,7 +17,7 @@ _W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
 _WRAPPERS = "ins moveTo sdt sdtContent smartTag customXml fldSimple dir bdo"
 _DOCX_MARGIN = re.compile(r"word/(?:header|footer|footnotes|endnotes|comments)\d*\.xml")
 _RTF_MARGIN = re.compile(r"(?:\\\*)?\\(?:(?:header|footer)[flr]?|footnote|annotation)(?![a-z])")
-_PICTURE = re.compile(r"(?<=[ \n])(?:[0-9a-fA-F]{60,}+\r?\n?)++(?=[0-9a-fA-F\s]*+})")
+_PICTURE = re.compile(r"(?<=[ \n])[0-9a-fA-F][0-9a-fA-F\r\n]{256,}")
 
 
 def docx_text(data: bytes, file: File) -> str:
@@ -44,6 +44,7 @@ def rtf_text(data: bytes, file: File) -> str:
         rtf = re.sub("[\x80-\xff]", lambda byte: f"\\'{ord(byte[0]):02x}", _PICTURE.sub("", rtf))
     rtf = re.sub(r"(?<!\\)\\line(?![a-z]) ?", BREAK, rtf[rtf.index("{") :])
     rtf = rtf.replace("\\fldinst{", "\\fldinst {")  # or a link's address would join the text
+    rtf = re.sub(r"(?<!\\)(?=\\deleted(?![a-z0]))", r"\\*", rtf)  # a deletion that is being tracked
     text = _converted(rtf)
     if _RTF_MARGIN.search(rtf):
         with_margins = _converted(_RTF_MARGIN.sub("  ", rtf))
@@ -54,7 +55,7 @@ def rtf_text(data: bytes, file: File) -> str:
 def _converted(rtf: str) -> str:
     """striprtf says nothing of a brace too many or too few, so marks around the last one do."""
     try:
-        text = rtf_to_text(f"{rtf.removesuffix('}')}\\par {BREAK}}}outside")
+        text = rtf_to_text(f"{rtf.removesuffix('}')}\\par {BREAK}}}outside", errors="replace")
     except (LookupError, TypeError, OverflowError) as error:
         raise ValueError(f"it has a control word that cannot be read: {error}") from None
     if not (rtf.endswith("}") and text.endswith(BREAK)):

@@ -14,7 +14,7 @@ from rayem.core.errors import Rejection, Skipped
 from rayem.inputs import markup
 from rayem.inputs.columns import cell
 from rayem.inputs.exports.dates import iso_date
-from rayem.inputs.file import File, Item
+from rayem.inputs.file import File, Item, one_behind
 from rayem.inputs.streams import check_unpacked, text_stream, too_large
 from rayem.inputs.web import page
 from rayem.inputs.web.article import site_of
@@ -36,6 +36,10 @@ _CONTROLS = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def read(file: File) -> Iterator[Item]:
+    return one_behind(_items(file))
+
+
+def _items(file: File) -> Iterator[Item]:
     # It recovers only so that a prefix may be undeclared. Any other error ends the file.
     parser = etree.XMLPullParser(
         encoding="utf-8", recover=True, resolve_entities=False, no_network=True, huge_tree=True
@@ -47,14 +51,15 @@ def read(file: File) -> Iterator[Item]:
             raise ValueError(f"it is not well-formed XML: {error.message}, in line {error.line}")
         for _, element in parser.read_events():
             if _is_item(element) and not any(map(_is_item, element.iterancestors())):
-                for earlier in list(element.itersiblings(preceding=True)):
-                    if _name(earlier) != "author":
-                        file.leave_out("a feed's own fields", " ".join(earlier.itertext()))
-                        earlier.getparent().remove(earlier)
                 yield _document(element, f"{file.source}:{next(numbers)}", file)
                 element.clear()
+                if (earlier := element.getprevious()) is not None and _is_item(earlier):
+                    earlier.getparent().remove(earlier)
+    if element is None and not piece:
+        return
     if element is None or element.getparent() is not None or not re.search(r"(?:^|>)\s*\Z", piece):
         raise ValueError("its last tags are not closed, as when a download breaks off")
+    file.leave_out("a feed's own fields", " ".join(element.itertext()))
 
 
 def _pieces(file: File) -> Iterator[str]:

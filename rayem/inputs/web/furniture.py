@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any
 
 from lxml.etree import strip_elements
@@ -35,9 +35,7 @@ _PROSE = (
     "//text()[string-length() > 60][string-length(normalize-space()) > 60]"
     "[not(parent::script or ancestor::a or ancestor::noscript)]"
 )
-_ARTICLE_ASIDE = (
-    "//aside[.//p][.//h1 or not(//p[not(ancestor::aside | ancestor::footer)][string-length()>60])]"
-)
+_OUTSIDE_ASIDES = "(//p[not(ancestor::aside or ancestor::footer)][string-length() > 60])[1]"
 MAIN_SHARE, LEAST_PROSE = 0.6, 500  # of a page's prose, and in characters, to tell where it lies
 LONGEST_LINE = 250  # characters
 LONGEST_BOX = 1000
@@ -48,11 +46,13 @@ def tidy(page: Any) -> None:
     for script in page.iter("script"):
         if script.get("type") != "application/ld+json":  # That may hold the article.
             script.text = None
-    for aside in page.xpath(_ARTICLE_ASIDE):
-        aside.tag = "div"
-        aside.attrib.clear()
-    for menu in page.xpath("//nav[not(.//p)]"):
-        menu.drop_tree()
+    only_asides = cache(lambda: not page.xpath(_OUTSIDE_ASIDES))
+    for box in list(page.iter("aside", "nav")):
+        if box.find(".//p") is None:
+            box.drop_tree()
+        elif box.tag == "aside" and (box.find(".//h1") is not None or only_asides()):
+            box.tag = "div"  # It holds the article.
+            box.attrib.clear()
     strip_elements(page, *_UNSEEN.split(), with_tail=False)
     _drop_menus(page)
     whole = sum(len(p.text_content()) for p in page.iter("p"))

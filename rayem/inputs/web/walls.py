@@ -4,10 +4,12 @@ News may be about cookies or subscriptions too. A wall differs in that it speaks
 """
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 _YOU = r"\b(?:you|your|please|vous|votre|vos|tus?|tuo|você|uw|du|вы|ihre?\w?|\w+en sie|jetzt)\b"
 _WE = r"\b(?:we|our|wir|unser\w*|nous|nos|nuestr\w+|u[st][ai]\w{0,5}mos?|wij|onze|vi|używamy|мы)\b"
+_PRICE = r"[€£$]|\d[.,]\d\d\b|\d (?:kr|zł)\b"
 _STORAGE = r"cookie|çerez|traceurs|tracking|legitimate interest|personal data|personenbezogen"
 _PURPOSE = (
     r"consent|consenso|einwillig|zustimm|toestemming|samtycke|zgod|соглас|accept|accord|privac"
@@ -36,22 +38,29 @@ _KINDS = {
         "(?s).*(?:enable|disable|turn o|verify|checking|aktivier|activ)",
     ),
 }
-_TELLING = "cookie çerez traceurs subscri abonn suscr abbona assin prenumer подпис"
+_TELLING = ("cookie", "çerez", "traceurs", "subscri", "abonn", "suscr", "abbona", "assin", "подпис")
 _REPORTED = re.compile(
     r"""^["“„«‘]|\b(?:said|says|told|wrote|sagte?|teilte|déclaré|selon|dijo|según|detto|disse)\b"""
 )
 _BOX = re.compile(
-    r"consent|cookie|gdpr|privacy|onetrust|didomi|usercentrics|cmp|sp_message|dialog"
-    r"|(?:pay|reg|pur)-?wall|subscri|abo\b|abonn|offer|premium|piano|meter|barrier|gate",
-    re.IGNORECASE,
+    r"consent|cookie|gdpr|privacy|cmp|dialog|wall|subscri|abo\b|abonn|offer|premium|piano|meter|gate"
 )
-SHORTEST, LONGEST = 40, 4000  # characters of a paragraph that counts, and of a wall
+# These names tell what a box is in any language.
+_CONSENT_BOX = re.compile(
+    r" (?:consent|cookie[-_]?(?:consent|banner|notice|bar|wall|law)|onetrust|didomi|usercentrics"
+    r"|cybotcookiebot|qc-cmp|sp_message)"
+)
+_OFFER_BOX = re.compile(r"(?:pay|reg)-?wall|subscri")
+_AFTER_TEASER = "preceding::p[string-length() > 40][preceding::h1]"
+_CALL_TO_ACTION = ".//button | .//a[not(ancestor::p or ancestor::li)]"
+SHORTEST, OFFER, LONGEST = 40, 1000, 4000  # characters of a paragraph, an offer and a wall
 
 
-def wall_of(blocks: list[str], share: float = 0.6) -> str | None:
-    """What kind of wall these paragraphs are, if that much of them is on one of its topics."""
+def wall_of(blocks: list[str], share: float = 0.6, kinds: Iterable[str] = _KINDS) -> str | None:
+    """What kind of wall these paragraphs are, if that much of them is on its topic."""
     prose = [block.lower() for block in [b for b in blocks if len(b) > SHORTEST] or blocks]
-    for kind, (topic, to_the_reader, needed) in _KINDS.items():
+    for kind in kinds:
+        topic, to_the_reader, needed = _KINDS[kind]
         on_topic = [b for b in prose if re.search(topic, b) and not _REPORTED.search(b)]
         if sum(map(len, on_topic)) > share * sum(map(len, prose)):
             spoken = [block for block in on_topic if re.search(to_the_reader, block)]
@@ -61,32 +70,43 @@ def wall_of(blocks: list[str], share: float = 0.6) -> str | None:
 
 
 def may_be_in(blocks: list[str]) -> bool:
-    text = "\n".join(blocks).lower()
-    return len(text) < LONGEST / 4 or any(word in text for word in _TELLING.split())
+    telling = (b for b in blocks if any(map(b.lower().__contains__, _TELLING)))
+    return sum(map(len, blocks)) < 1.5 * OFFER or any(wall_of([block]) for block in telling)
 
 
 def without_offer(blocks: list[str]) -> list[str]:
     """The article or its teaser, without an offer to subscribe at its end."""
     for start in range(max(len(blocks) - 8, 0), len(blocks)):
         offer = blocks[start:]
-        if sum(map(len, offer)) < 1000 and wall_of(offer[:1]) == "subscription" == wall_of(offer):
+        short = sum(map(len, offer)) < OFFER
+        if short and all(wall_of(part, kinds=["subscription"]) for part in (offer[:1], offer)):
             return blocks[:start]
     return blocks
 
 
 def drop_notices(page: Any) -> list[str]:
-    """Takes the notices and offers out of their boxes. An article may have a paywall's class."""
+    """Removes the boxes that hold a notice or an offer, and returns their paragraphs."""
     found: list[str] = []
     for box in page.xpath("body//*[self::div or self::section or self::aside or self::dialog]"):
-        marks = f"{box.tag} {box.get('class')} {box.get('id')} {box.get('role')}"
-        marked = _BOX.search(marks) or box.find("button") is not None
-        if marked and page in box.iterancestors():
+        marks = f" {box.tag} {box.get('class')} {box.get('id')} {box.get('role')}".lower()
+        marked = _BOX.search(marks) or _CONSENT_BOX.search(marks) or box.find("button") is not None
+        if marked and page in box.iterancestors() and box.find(".//article") is None:
             texts = [" ".join(p.text_content().split()) for p in box.findall(".//p") or [box]]
-            kind = wall_of([text[:LONGEST] for text in texts[:12]], 0.4)
-            has_teaser = kind == "subscription" and not wall_of(
-                [t for t in texts if len(t) > SHORTEST][:1]
-            )
-            if kind and not has_teaser and not box.xpath(".//h1 | .//article"):
+            if _is_notice(box, marks, [text[:LONGEST] for text in texts[:12]]):
                 found += texts
                 box.drop_tree()
     return found
+
+
+def _is_notice(box: Any, marks: str, texts: list[str]) -> bool:
+    """The class of a paywall may be on the article itself, so the words in the box decide too."""
+    if box.find(".//h1") is not None:
+        return bool(_CONSENT_BOX.search(marks) and box.xpath(".//button | .//form"))
+    if _CONSENT_BOX.search(marks) or wall_of(texts, 0.4, ["consent", "robot"]):
+        return True
+    whole = " ".join(texts).lower()
+    sells = _OFFER_BOX.search(marks) and re.search(f"{_YOU}|{_PRICE}", whole)
+    sells = sells and box.xpath(_CALL_TO_ACTION) and not _REPORTED.search(whole)
+    opening = [text for text in texts if len(text) > SHORTEST][:1]
+    offers = wall_of(texts, 0.4) or (sells and len(whole) < OFFER)
+    return bool(offers and (wall_of(opening) or box.xpath(_AFTER_TEASER)))
