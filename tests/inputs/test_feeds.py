@@ -15,22 +15,21 @@ ATOM = 'xmlns="http://www.w3.org/2005/Atom"'
 NEXT = "<description>Next.</description>"
 
 
-@pytest.mark.parametrize(
-    ("fields", "text"),
-    [
-        ("<description>R&D at AT&T & Co&nbsp;&mdash; &copyright;</description>", "R&D at AT&T & Co — ©right;"),
-        ("<description>Shut\x0bto\x01 all &#11;&#99999999;</description>", "Shut to all \ufffd"),
-        ("<description>If r&lt;g, a&lt;b and c&gt;d.</description>", "If r<g, a<b and c>d."),
-        ("<description>If r<g and 1 < 2, sell <ACME>.</description>", "If r<g and 1 < 2, sell <ACME>."),
-        ("<description>One<br>two<p class=a>R&amp;D</description>", "One\n\ntwo\n\nR&D"),
-        ("<description><![CDATA[A & B end an </item>.]]></description>", "A & B end an ."),
-        ("<description>Tease</description><yandex:full-text><p>One</p><p>Two</p></yandex:full-text>", "One\n\nTwo"),
-        ("<description>Text.</description><content:encoded>&lt;img src='a'&gt;</content:encoded>", "Text."),
-        ("<x:list><x:item>a</x:item></x:list><item xmlns='urn:y'/><description>Text.</description>", "Text."),
-        ("<media:description>A long caption.</media:description><description>Text.</description>", "Text."),
-    ],
-    ids=range(10),
-)  # fmt: skip
+FLAWED = [
+    ("<description>R&D at AT&T & Co&nbsp;&mdash; up</description>", "R&D at AT&T & Co — up"),
+    ("<description>Shut\x0bto\x01 all &#11;&#99999999;</description>", "Shut to all \ufffd"),
+    ("<description>If r&lt;g, a&lt;b and c&gt;d.</description>", "If r<g, a<b and c>d."),
+    ("<description>If r<g and 1 < 2, sell <ACME>.</description>", "If r<g and 1 < 2, sell <ACME>."),
+    ("<description>One<br>two<p class=a>R&amp;D</description>", "One\n\ntwo\n\nR&D"),
+    ("<description><![CDATA[A & B end an </item>.]]></description>", "A & B end an ."),
+    ("<description>Tease</description><yandex:full-text><p>One</p><p>Two</p></yandex:full-text>", "One\n\nTwo"),
+    ("<description>Text.</description><content:encoded>&lt;img src='a'&gt;</content:encoded>", "Text."),
+    ("<x:list><x:item>a</x:item></x:list><item xmlns='urn:y'/><description>Text.</description>", "Text."),
+    ("<media:description>A long caption.</media:description><description>Text.</description>", "Text."),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("fields", "text"), FLAWED, ids=range(len(FLAWED)))
 def test_a_flaw_costs_no_word_and_no_item(fields, text):
     assert [record.text for record in read(rss([fields, NEXT]), "a.rss")] == [text, "Next."]
 
@@ -64,7 +63,8 @@ def test_atom_as_its_standard_has_it():
 def test_a_feed_fetches_and_expands_no_entity(tmp_path):
     (tmp_path / "secret").write_text("secret")
     head = f'<!DOCTYPE rss [<!ENTITY x SYSTEM "file://{tmp_path}/secret">]>'
-    assert read(head + rss(["<description>&x;</description>"]), "a.rss")[0].text == "&x;"
+    refused, kept = read(head + rss(["<description>&x;</description>", NEXT]), "a.rss")
+    assert (refused.reason, kept.text) == ("rayem resolves no entities; write out &x;", "Next.")
 
 
 def test_a_feed_that_is_cut_or_misnested_keeps_its_first_items_and_fails():

@@ -50,7 +50,7 @@ def _divided(
     if cover := next(filter(None, (pattern(each).match(text) for each in vendor.covers)), None):
         file.leave_out(COVER, cover[0])
         lines, text = lines[cover[0].count("\n") :], text[cover.end() :]
-    if not text.strip():
+    if not re.search(r"\w", text):
         return
     head = next(filter(None, (pattern(each).match(text) for each in vendor.heads)), None)
     above = head.end() if head else 0

@@ -169,7 +169,8 @@ FACTIVA = Vendor(
     ),
     covers=(
         rf"(?:Search\ Summary|Zusammenfassung\ der\ Suche|Résumé\ de\ la\ recherche){REST}",
-        rf"(?:(?!(?:WC\W+)?{WORDS}$){LINE})*.*[^.\n](?:\.{{8,}}+\ ?|\t)\d+\n++",  # a table of contents
+        # a table of contents
+        rf"(?:(?!(?:WC\W+)?{WORDS}$){LINE})*.*[^.\n](?:\.{{8,}}+\ ?|\t)\d+\n++",
     ),
     notice=r".{0,30}©\ ?\d{4}\ Factiva,\ Inc.* | (?:Factiva|Dow\ Jones)$",
 )

@@ -44,14 +44,16 @@ def _items(file: File) -> Iterator[Item]:
     parser = etree.XMLPullParser(
         encoding="utf-8", recover=True, resolve_entities=False, no_network=True, huge_tree=True
     )
-    numbers, element = count(1), None
+    numbers, element, entities = count(1), None, []
     for piece in _pieces(file):
+        if element is None:
+            entities += [f"&{name};" for name in re.findall(r"<!ENTITY\s+(\w+)", piece)]
         parser.feed(_CONTROLS.sub(" ", _FLAW.sub(_mended, piece)).encode(errors="replace"))
         for error in parser.feed_error_log.filter_from_fatals():
             raise ValueError(f"it is not well-formed XML: {error.message}, in line {error.line}")
         for _, element in parser.read_events():
             if _is_item(element) and not any(map(_is_item, element.iterancestors())):
-                yield _document(element, f"{file.source}:{next(numbers)}", file)
+                yield _document(element, f"{file.source}:{next(numbers)}", entities, file)
                 element.clear()
                 if (earlier := element.getprevious()) is not None and _is_item(earlier):
                     earlier.getparent().remove(earlier)
@@ -98,7 +100,7 @@ def _is_item(element: Any) -> bool:
     return placed and _name(element) in ("item", "entry")
 
 
-def _document(item: Any, source: str, file: File) -> Item:
+def _document(item: Any, source: str, entities: list[str], file: File) -> Item:
     columns: dict[str, Any] = {}
     texts: list[str] = []
     for field in item.iterchildren(etree.Element):
@@ -129,6 +131,8 @@ def _document(item: Any, source: str, file: File) -> Item:
     id = cell(columns, file.options.id_column or "id") or source
     if len(text.encode()) > file.options.max_document_bytes:
         return Rejection(id, source, str(too_large(file.options)))
+    for entity in filter(f"{title} {text}".__contains__, entities):
+        return Rejection(id, source, f"rayem resolves no entities; write out {entity}")
     if not text:
         return Skipped("item without a text")
     return Record(id, source, text, "markdown", title=title, columns=columns)
