@@ -18,7 +18,7 @@ function refreshSaving() {
   $("save").classList.toggle("due", unsaved > 0);
 }
 
-// The name holds the time, so that it replaces no earlier day's work, and later saves sort last.
+// The name holds the time, so that a save replaces no earlier day's work.
 function fileName() {
   const local = new Date(Date.now() - 60000 * new Date().getTimezoneOffset());
   return `corrected-${local.toISOString().slice(0, 19).replace("T", "-").replaceAll(":", "")}.jsonl`;
