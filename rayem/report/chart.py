@@ -4,13 +4,19 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-LEFT, RIGHT, TOP, BOTTOM = 46, 308, 10, 146  # the plot within a 320 by 170 picture
+LEFT, RIGHT, TOP, BOTTOM = 46, 308, 16, 146  # the plot within a 320 by 170 picture
 
 
 def chart(
-    epochs: Sequence[int], lines: Mapping[str, Sequence[float | None]], level: float | None
+    epochs: Sequence[int],
+    lines: Mapping[str, Sequence[float | None]],
+    level: float | None,
+    kept: int,
 ) -> dict[str, Any] | None:
-    """Ticks and points, with `level` as a line to compare with; None if nothing was measured."""
+    """Ticks and points, or None if nothing was measured. Epoch 0 is the start.
+
+    `level` is a value to compare with, and `kept` is the epoch whose model the run keeps.
+    """
     values = [value for line in lines.values() for value in line if value is not None]
     if not values:
         return None
@@ -26,7 +32,8 @@ def chart(
 
     return {
         "rows": [(y(t), f"{t / 1000:g}k" if abs(t) >= 1000 else f"{t:g}") for t in ticks],
-        "epochs": [(x(epoch), epoch) for epoch in epochs[:: math.ceil(len(epochs) / 8)]],
+        "epochs": [(x(e), e or "start") for e in epochs[:: math.ceil(len(epochs) / 8)]],
+        "kept": x(kept),
         "level": None if level is None else y(level),
         "lines": {
             name: [(x(e), y(v), e, v) for e, v in zip(epochs, line, strict=True) if v is not None]
