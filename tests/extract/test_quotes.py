@@ -93,6 +93,9 @@ def marked(language, text):
         ("en", "{Roe told the Valley Post} <the wall was safe.>"),
         ("en", "<The wall is safe,> {according to the council.}"),
         ("en", "{Ms. Roe, the mayor, said} <Danish divers had seen it.>"),
+        ("en", "<The wall is safe,> {according to the report.}"),
+        ("en", "{Think tank Civic said} <the proposed wall was low.>"),
+        ("en", "<“I still use the old ferry,”> {says a pupil at the pier.}"),
         ("en", "{The union accused} <the city of delay.>"),
         ("en", "<'The pupils' wall isn't safe,'> {Roe said.}"),
         ("de", "{Laut Polizei} <starben zwei Kühe.>"),
@@ -111,6 +114,13 @@ def marked(language, text):
 def test_the_wording_finds_what_the_tree_has_missed(language, text):
     rows, tag, parts = marked(language, text)
     assert [row[:2] for row in rows] == [(tag, " ".join(parts))]
+
+
+def test_a_second_speaker_ends_what_the_first_said():
+    assert found("(NN:and [Roe said it was safe, but divers said it leaked.] [¶1999.])") == [
+        ("Roe said", "it was safe,", False),
+        ("but divers said", "it leaked.", False),
+    ]
 
 
 def test_a_second_verb_has_the_first_ones_speaker():

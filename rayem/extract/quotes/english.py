@@ -4,11 +4,12 @@ from rayem.extract.quotes.wording import Wording, either, one_of
 
 # These can be followed by a clause without "that", and can stand after what is said.
 _SAY = one_of("""
-said says? told tells added adds wrote writes argue[ds] explain(?:s|ed) insist(?:s|ed) claimed
-warned noted reported reports(?=[,.]) suggest(?:s|ed) tweeted admit(?:s|ted) believes? recalled
+said says say(?!,) told tells added adds wrote writes argue[ds] explain(?:s|ed) insist(?:s|ed) claimed
+warned noted reported reports(?=[,.]) suggest(?:s|ed) tweeted admit(?:s|ted) believes?
 replied responded(?=[,.:]) continued(?=[,.:]) stated acknowledge[ds] concede[ds] asked declared
 testified alleged(?=_(?:that|he|she|they|the)) contend(?:s|ed) stressed predict(?:s|ed) thinks
-confirm(?:s|ed) announce[ds] quipped joked assert(?:s|ed) complained conclude[ds] estimates
+confirm(?:s|ed) announce[ds]
+recalled quipped joked assert(?:s|ed) complained conclude[ds] estimates
 """)
 _SAYING = one_of("""
 saying telling arguing noting claiming insisting suggesting explaining
@@ -26,7 +27,7 @@ _REPORT = one_of("""
 accuse[ds] urge[ds] vow(?:s|ed) pledge[ds] promise[ds] threaten(?:s|ed)_to den(?:ies|ied) thanked
 call(?:s|ed)_(?:for|on) critici[sz]e[ds] praise[ds] condemn(?:s|ed) blame[ds] describe[ds] cited
 denounce[ds] demanded propose[ds] dismissed(?=_[^,]{1,60}_as_) questioned appealed_(?:for|to)
-warns_of expressed apologi[sz]ed recounted slammed called(?=_[^,]{1,50}["“])
+warns_of expressed apologi[sz]ed recounted slammed called(?!_an?_|_(?:the_)?["“])(?=_[^,]{1,50}["“])
 """)
 _VERB = f"(?:{_SAY}|{_SAYING}|{_THAT}|{_REPORT})"
 
@@ -42,6 +43,10 @@ _CONJUNCTION = one_of("and but who which that while when where because although 
 _AFTER_PAUSE = rf"""(?:(?<=[,–—] )|(?<=[,!?]["”’'] )|(?<=["”’'], ))(?!{_CONJUNCTION}\b)"""
 _TELL = one_of("told tells telling asked inform(?:s|ed)")
 _MORE = r"[,:]?(?= \S)"
+# After one of these, the word is an adjective or a noun, as in "the proposed law".
+_NO_ARTICLE = r"\b" + "".join(
+    rf"(?<!\b{w} )" for w in ("[Aa]", "[Aa]n", "[Tt]he", "of", "his", "their")
+)
 _IMPERATIVE = one_of("""
 let imagine suppose remember consider note see think say guess assume ask make_sure keep_in_mind
 please do don[’']t
@@ -62,14 +67,17 @@ WORDING = Wording(
         # It is safe, the mayor told reporters on Friday.
         rf"{_AFTER_PAUSE}(?:{_WORD} ){{1,7}}?{_SAY}(?:(?<=told) {_ADDRESSEE})?{_OCCASION}"
         rf"(?:{_PLACE})?\.?$",
+        # "It is safe," said a diver.
+        r"""(?<=[,!?]["”’'] )(?:said|says|writes|wrote|added|adds|asked) [^"“]*\.$""",
         # It is safe, said Ann Roe, the mayor.
         rf'{_AFTER_PAUSE}(?:said|says|writes|wrote)(?: [A-Z][^\s,]*){{1,5}}(?:, [^"“]*)?\.$',
     ),
     before=either(
         rf'\b{_TELL} (?:[^,"“]{{1,60}}?(?= that )|{_ADDRESSEE}){_OCCASION}{_MORE}',
-        rf"""\b(?:{_SAY}|{_SAYING})\b(?:{_PLACE}(?= that |[,:] ["“'‘])|{_OCCASION}){_MORE}""",
-        rf'\b{_THAT}{_OCCASION}(?= that |[:,]? ["“]){_MORE}',
-        rf"\b{_REPORT}(?! by | me | us ){_OCCASION}{_MORE}",
+        rf"{_NO_ARTICLE}(?:{_SAY}|{_SAYING})\b"
+        rf"""(?:{_PLACE}(?= that |[,:] ["“'‘])|{_OCCASION}){_MORE}""",
+        rf'{_NO_ARTICLE}{_THAT}{_OCCASION}(?= that |[:,]? ["“]){_MORE}',
+        rf"{_NO_ARTICLE}{_REPORT}(?! by | me | us ){_OCCASION}{_MORE}",
     ),
     back=either(r"(?:That|This)(?:[’']s| is| was) according to "),
     second=either(
@@ -78,14 +86,14 @@ WORDING = Wording(
         r"[a-z]+ing\b",
     ),
     writer=either(
-        rf"^\W*(?i:(?:(?:and|but|so|now|just|if|when|as|that) )?(?:{_IMPERATIVE}|{_NO_SOURCE}))\b",
+        r"^(?!.* (?:said|says|told|wrote)\b)"
+        rf"\W*(?i:(?:(?:and|but|so|now|just|if|when|as|that) )?(?:{_IMPERATIVE}|{_NO_SOURCE}))\b",
         r"\b(?:I|[Ww]e|[Yy]ou)(?:[’']\w+)? (?:\w+ ){0,2}\w+\W*$",
         r"\b(?:to (?:see|know|say|find out|ensure|show|ask|tell \w+)|me|us)\W*$",
     ),
     unsaid=either(
-        # After an article, the verb is an adjective or a noun, as in "the alleged theft".
-        rf"(?:\b(?:{_PASSIVE}|not|never|an?|the|of|his|her|their)|n[’']t) "
-        rf"(?:\w+ly |also |now |later )?(?:{_SAY}|{_THAT}|{_REPORT})\b(?:(?! {_SAY}\b).)*$"
+        rf"(?:\b(?:{_PASSIVE}|not|never)|n[’']t) (?:\w+ly |also |now |later )?{_VERB}\b"
+        rf"(?:(?! {_SAY}\b).)*$"
     ),
     pronoun=either(r"\W*(?:that )?(?:he|she|they|it|who|which)\b"),
 )

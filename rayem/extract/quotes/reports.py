@@ -1,13 +1,15 @@
 """From tags to whole quotations, each with the words that name its source."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 
-from rayem.extract.quotes.tags import BY_MARKS, LONGEST_SENTENCE, Report, Tags
+from rayem.extract.quotes.tags import BY_RULE, CONJUNCTION, LONGEST_SENTENCE, Report, Tags
 from rayem.extract.stretches import Stretch, overlapping, without
 
 # The least confidence of an attribution that neither a verb of saying nor quotation marks confirm.
 UNCONFIRMED = 0.6
+_OVERRUN = 40  # characters. A tag that goes on so far after its verb holds some of what is said.
 _COMMA_OUTSIDE = tuple(f"{mark}," for mark in '"”“»«’')
 _DASHES = ("– ", "— ", "―", "—")  # In many languages one of them opens a paragraph of speech.
 
@@ -70,7 +72,8 @@ def _completed(tags: Tags, sentence: Stretch, in_tree: list[Report]) -> list[Rep
     """The tree's reports, mended and completed by the wording, without what nobody states."""
     found = [each for each in in_tree if not each.denied]
     for worded in tags.by_wording(sentence):
-        same = [each for each in found if any(overlapping([each.tag], _last_words(tags, worded)))]
+        verb = _last_words(tags, worded)
+        same = [each for each in found if any(overlapping([each.tag], verb))]
         if not same:
             found.append(worded)
         elif worded.tag_follows:
@@ -79,7 +82,7 @@ def _completed(tags: Tags, sentence: Stretch, in_tree: list[Report]) -> list[Rep
             if len(worded.parts) > 1:
                 same[0].parts += worded.parts
             same[0].tag = worded.tag
-        elif same[0].tag.end > worded.tag.end + 40:
+        elif verb.start > worded.tag.start and same[0].tag.end > verb.end + _OVERRUN:
             same[0].tag, same[0].parts = Stretch(same[0].tag.start, worded.tag.end), worded.parts
     return sorted((each for each in found if _is_statement(tags, each)), key=lambda each: each.tag)
 
@@ -111,16 +114,17 @@ def _settled(tags: Tags, sentence: Stretch, candidates: list[Report]) -> list[Re
     for report in candidates:
         plain = tags.plain(tag := tags.text.trimmed(*report.tag))
         outer = next((e for e in found if any(part.holds(tag) for part in e.parts)), None)
-        if tags.wording and not report.tag_follows and tags.wording.second.match(plain):
-            # "…, and added that" ends what was said before, and has the same speaker.
-            if outer:
-                rest = [Stretch(tag.start, sentence.end)]
-                outer.parts = [piece for part in outer.parts for piece in without(part, rest)]
+        second = tags.wording and not report.tag_follows and tags.wording.second.match(plain)
+        if outer and (second or re.match(CONJUNCTION, plain)):
+            # "…, and added that" ends what was said before.
+            rest = [Stretch(tag.start, sentence.end)]
+            outer.parts = [piece for part in outer.parts for piece in without(part, rest)]
+        elif outer and (not tags.wording or tags.wording.pronoun.match(plain)):
+            continue
+        if second:
             report.tag = found[-1].tag if found else Stretch(sentence.start, tag.end)
-        else:
-            nested = outer and (not tags.wording or tags.wording.pronoun.match(plain))
-            if nested or (found and any(overlapping([found[-1].tag], tag))):
-                continue
+        elif found and any(overlapping([found[-1].tag], tag)):
+            continue
         found.append(report)
     for report in found:
         report.parts += [each for part in report.parts for each in overlapping(tags.quoted, part)]
@@ -176,7 +180,7 @@ def _go_on(found: list[Report], more: Stretch, *, joined: bool) -> None:
     if joined:
         found[-1].parts.append(more)
     else:
-        found.append(Report(found[-1].tag, [more], min(found[-1].confidence or 1, BY_MARKS)))
+        found.append(Report(found[-1].tag, [more], min(found[-1].confidence or 1, BY_RULE)))
 
 
 def _is_dashed(tags: Tags, report: Report) -> bool:

@@ -13,8 +13,9 @@ from rayem.extract.sentences import count_words
 from rayem.extract.stretches import Stretch, Text, overlapping, without
 
 WORDINGS = {"en": english.WORDING, "de": german.WORDING}
-# A row that no node of the tree stands behind gets the share of such rows that were right.
-BY_WORDING, BY_MARKS = 0.8, 0.8
+# The confidence of a row that the tree did not give: the share of such rows that are right in
+# benchmarks/quotations.py.
+BY_RULE = 0.75
 UTTERANCE_WORDS = 5  # Fewer words in marks, with no pause at their end, are a name or a term.
 LONGEST_TAG = 40  # words
 LONGEST_SENTENCE = 2000  # characters. The time for matching the wording grows with their square.
@@ -27,9 +28,9 @@ _BETWEEN_DASHES = re.compile(
     r"(?:[,!?…] [–—]| –) (?=[a-záéíóöőúüűа-яіїє])"
     r"(?P<tag>(?:[^\s–—]+ ){0,9}?[^\s–—]+[.,])(?: [–—] |$)"
 )
-_JOINT = re.compile(
-    r"; |, (?=(?:and|but|though|although|while|und|aber|doch) )| (?=(?:and|but|und|aber) \S*$)"
-)
+_ADDING = re.compile(r"(?<=, )[a-z]+ing\b")
+CONJUNCTION = "(?:and|but|though|although|while|und|aber|doch) "
+_JOINT = re.compile(rf"; |, (?={CONJUNCTION})| (?=(?:and|but|und|aber) \S*$)")
 _NEGATIVE = ("attribution-negative", "attribution-n")
 
 
@@ -88,18 +89,18 @@ class Tags:
             and self.wording.back.match(plain)
             and not self.wording.before.search(plain)
         ):
-            yield Report(sentence, [self.text.sentence(sentence.start - 1)], BY_WORDING)
+            yield Report(sentence, [self.text.sentence(sentence.start - 1)], BY_RULE)
             return
         first, taken = sentence.start, []
         for found in self.wording.beside.finditer(plain):
             taken.append(tag := Stretch(first + found.start(), first + found.end()))
-            yield Report(tag, without(sentence, [tag]), BY_WORDING)
+            yield Report(tag, without(sentence, [tag]), BY_RULE)
         start = first
         for found in self.wording.before.finditer(plain):
             cue = Stretch(first + found.start(), first + found.end())
             if not any(overlapping(taken, cue)):
                 tag = Stretch(self._tag_start(start, cue.start), cue.end)
-                yield Report(tag, [Stretch(cue.end, sentence.end)], BY_WORDING)
+                yield Report(tag, [Stretch(cue.end, sentence.end)], BY_RULE)
             start = cue.end
 
     def by_marks(self, utterance: Stretch) -> Report | None:
@@ -120,12 +121,14 @@ class Tags:
             leads = first.start > 0 and text[earlier].endswith(_COLONS)
             tags = self._outside(earlier)[-1:] if leads else self._inside(utterance)
         if tags and count_words(text[tags[0]]) <= LONGEST_TAG:
-            return Report(tags[0], [utterance], BY_MARKS)
+            return Report(tags[0], [utterance], BY_RULE)
         return None
 
     def _introduces(self, words: str, utterance: Stretch) -> bool:
         if words.endswith(_COLONS):
             return True
+        if words.endswith("("):
+            return False
         if self.wording:
             return words.endswith(",") and bool(self.wording.verb.search(words))
         opening = next((letter for letter in self.text[utterance] if letter.isalpha()), "")
@@ -164,8 +167,8 @@ class Tags:
     def _tag_start(self, start: int, verb: int) -> int:
         """After the last joint of two clauses, or else at `start`."""
         before = self.plain((start, verb))
-        if before.endswith(", ") and self.text.sentence(start).start < start:
-            return verb  # as in "…, adding that"
+        if _ADDING.match(self.text.string, verb) and self.text.sentence(start).start < start:
+            return verb
         return start + max((found.end() for found in _JOINT.finditer(before)), default=0)
 
     def _is_utterance(self, stretch: Stretch) -> bool:
