@@ -1,26 +1,20 @@
-"""How far a model's confidence, relations and main statements can be trusted.
+"""How far a model's confidence and relations can be trusted.
 
 usage: python -m benchmarks.answers DATA MODEL
 
-DATA holds gum/, and text/wikinews.jsonl.gz.
+DATA holds gum/.
 """
 
-import gzip
-import json
 import sys
 import tempfile
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 
 import rayem
 from rayem.core.metric import Counts, node_labels, relation_counts
-from rayem.extract.rows import Extraction
 
 LEVELS = (0, 0.5, 0.8)
-SEEN_ARTICLES, ARTICLES = 194, 100  # The packaged models learned their leads from the first ones.
-LEAD_WORDS = 12
 
 
 def parsed(model, dev):
@@ -54,23 +48,7 @@ def by_relation(pairs):
         print(f"| `{name}` | {' | '.join(cells)} |")
 
 
-def in_the_lead(model, file):
-    """The lead is the first paragraph of some length below the headline."""
-    with gzip.open(file, "rt", encoding="utf-8") as lines:
-        texts = [
-            json.loads(line)["text"]
-            for line in islice(lines, SEEN_ARTICLES, SEEN_ARTICLES + ARTICLES)
-        ]
-    found = []
-    for text, tree in zip(texts, rayem.load(model).parse_many(texts), strict=True):
-        paragraphs = text.split("\n\n")[1:]
-        lead = next((each for each in paragraphs if len(each.split()) >= LEAD_WORDS), text)
-        found.append(next(Extraction(main=True).rows(tree))["text"] in lead)
-    print(f"The main statement is in the lead of {sum(found)} of {len(found)} articles")
-
-
 if __name__ == "__main__":
     data, model = Path(sys.argv[1]), sys.argv[2]
     calibration(pairs := parsed(model, data / "gum/dev"))
     by_relation(pairs)
-    in_the_lead(model, data / "text/wikinews.jsonl.gz")

@@ -11,7 +11,7 @@ EXAMPLES = {
     "parse": "rayem parse articles/ --out trees --format parquet",
     "evaluate": "rayem evaluate trees gold/",
     "convert": "rayem convert trees --format rs3 --out rs3-files",
-    "extract": "rayem extract trees --summary 100",
+    "extract": "rayem extract trees --quotes --format csv",
     "view": "rayem view trees --out page.html",
     "inspect": "rayem inspect articles/ --model run --top 5",
     "run": "rayem run jobs/smoke.yaml --set out=smoke",
