@@ -116,6 +116,11 @@ def test_the_wording_finds_what_the_tree_has_missed(language, text):
     assert [row[:2] for row in rows] == [(tag, " ".join(parts))]
 
 
+def test_a_relative_clause_keeps_its_speaker():
+    brackets = "(NS:more [It pleased the pupils,] (SN:said [who said] [that they swim there.]))"
+    assert found(brackets) == [("It pleased the pupils, who said", "that they swim there.", False)]
+
+
 def test_a_second_speaker_ends_what_the_first_said():
     assert found("(NN:and [Roe said it was safe, but divers said it leaked.] [¶1999.])") == [
         ("Roe said", "it was safe,", False),

@@ -196,6 +196,15 @@ def test_a_language_without_relations_is_counted_and_fails_the_table(tmp_path, c
     assert len(extract(trees, "--main")) == 3
 
 
+def test_offsets_fit_the_kept_text_of_a_column_with_html(tmp_path):
+    html = "<p>The road shut <b>because</b> the river rose.</p><p>Roe said it would open.</p>"
+    file = articles(tmp_path / "a.jsonl", [{"text": html}])
+    parse(file, tmp_path / "trees", keep_columns="text")
+    rows = extract(tmp_path / "trees", "--passages", 40)
+    assert len(rows) == 2
+    assert all(row["input_text"][row["start"] : row["end"]] == row["text"] for row in rows)
+
+
 def test_in_csv_text_stays_text(tmp_path):
     kept = ["=1+1", " @SUM(A1)", "-x", "007", "1-2", 'a;=b,"c"\nd', "é\x1b", -3, [1], None]
     said = '"The wall will hold," Ann Roe said.'

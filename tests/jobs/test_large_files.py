@@ -96,6 +96,15 @@ def test_only_a_lost_part_is_made_again_and_a_change_is_refused(job, tmp_path, n
         job.run(file, out)
 
 
+def test_a_file_may_grow_although_its_reader_has_changed(tmp_path, monkeypatch):
+    file, out = articles(tmp_path / "a.jsonl.gz", news(range(60))), tmp_path / "out"
+    parse(file, out, shard_mb=0.0005)
+    file.write_bytes(file.read_bytes() + content(".gz", news([60])))
+    monkeypatch.setattr(text_reader, "_MOSTLY_EMPTY", ())
+    parse(file, out)
+    assert ids(out) == list(range(61))
+
+
 def test_parquet_with_a_huge_row_group_is_copied(tmp_path, monkeypatch):
     monkeypatch.setattr(cutting, "GROUP_ROWS", 49)
     file, out = articles(tmp_path / "a.parquet", news(range(100))), tmp_path / "out"

@@ -4,12 +4,11 @@ from rayem.extract.quotes.wording import Wording, either, one_of
 
 # These can be followed by a clause without "that", and can stand after what is said.
 _SAY = one_of("""
-said says say(?!,) told tells added adds wrote writes argue[ds] explain(?:s|ed) insist(?:s|ed) claimed
-warned noted reported reports(?=[,.]) suggest(?:s|ed) tweeted admit(?:s|ted) believes?
-replied responded(?=[,.:]) continued(?=[,.:]) stated acknowledge[ds] concede[ds] asked declared
-testified alleged(?=_(?:that|he|she|they|the)) contend(?:s|ed) stressed predict(?:s|ed) thinks
-confirm(?:s|ed) announce[ds]
-recalled quipped joked assert(?:s|ed) complained conclude[ds] estimates
+said says say(?!,) told tells added adds wrote writes argue[ds] explain(?:s|ed) insist(?:s|ed)
+claimed warned noted reported reports(?=[,.]) suggest(?:s|ed) tweeted admit(?:s|ted) believes?
+recalled replied responded(?=[,.:]) continued(?=[,.:]) stated acknowledge[ds] concede[ds] asked
+declared testified alleged(?=_(?:that|he|she|they|the)) contend(?:s|ed) stressed predict(?:s|ed)
+thinks confirm(?:s|ed) announce[ds] quipped joked assert(?:s|ed) complained conclude[ds] estimates
 """)
 _SAYING = one_of("""
 saying telling arguing noting claiming insisting suggesting explaining
@@ -95,5 +94,6 @@ WORDING = Wording(
         rf"(?:\b(?:{_PASSIVE}|not|never)|n[’']t) (?:\w+ly |also |now |later )?{_VERB}\b"
         rf"(?:(?! {_SAY}\b).)*$"
     ),
+    relative=either(r"who\b"),
     pronoun=either(r"\W*(?:that )?(?:he|she|they|it|who|which)\b"),
 )

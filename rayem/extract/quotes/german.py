@@ -86,6 +86,7 @@ WORDING = Wording(
         r"\b(?:nicht|nie|niemand)\b[^,]*\W*$",
         r"\b(?:wurden?|wird|werden)\b[^,]* (?:ge\w+t|\w+iert|\w+ge\w+(?:t|en)),$",
     ),
+    relative=either(r"(?:der|die)(?: [a-zäöüß]+)+,$"),
     pronoun=either(r"\W*(?:dass )?(?:er|sie|es)\b"),
     subjunctive=either(
         rf"(?:[^,:]*,)?[^,:]*(?<!\b[Ii]ch )\b{_SUBJUNCTIVE}\b(?! ich| (?:es )?denn)"

@@ -123,6 +123,8 @@ def _settled(tags: Tags, sentence: Stretch, candidates: list[Report]) -> list[Re
             continue
         if second:
             report.tag = found[-1].tag if found else Stretch(sentence.start, tag.end)
+        elif not found and tags.wording and tags.wording.relative.match(plain):
+            report.tag = Stretch(sentence.start, tag.end)
         elif found and any(overlapping([found[-1].tag], tag)):
             continue
         found.append(report)

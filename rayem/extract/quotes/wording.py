@@ -15,6 +15,7 @@ class Wording(NamedTuple):
     writer: re.Pattern[str]  # a tag that names no source, or only the writer
     unsaid: re.Pattern[str]  # a tag that is passive or negated
     pronoun: re.Pattern[str]  # a tag that opens with one
+    relative: re.Pattern[str]  # a tag that is a relative clause, as in "who said"
     subjunctive: re.Pattern[str] | None = None  # a sentence that goes on reporting without a tag
 
 

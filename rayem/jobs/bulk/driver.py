@@ -131,7 +131,7 @@ def _add_large_files(
             for name in (name for name in finished if shard_log.part(name) is None):
                 shard_log.forget(name)
                 stored.discard(name)
-            large.add(shard)
+            large.add(shard, grown=shard.name in plan.grown)
     return held
 
 

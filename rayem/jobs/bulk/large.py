@@ -34,6 +34,9 @@ class _File:
     after: Part | None  # the last part that is cut
     expected: int  # an estimate of the parts to come
     checksums: dict[str, str | None]  # from an earlier run that read the whole file
+    grown: bool = (
+        False  # Its earlier bytes are the same, so a part differs only if its reader does.
+    )
     failures: int = 0  # workers in a row that died while cutting it
 
 
@@ -57,7 +60,7 @@ class LargeFiles:
         """The files whose cutting has not begun."""
         return (file.shard for file in self._waiting)
 
-    def add(self, shard: Shard) -> None:
+    def add(self, shard: Shard, *, grown: bool = False) -> None:
         """Cutting goes on after the finished parts at the start, if the file is still the same."""
         after = None
         while not (after and after.last):
@@ -68,6 +71,7 @@ class LargeFiles:
         checksums = (self._stored.split_record(shard.name) or {}).get("checksums", {})
         parts = ceil(self._reader.text_bytes(shard.file) / self._size)
         file = _File(shard, after, max(parts - (after.number + 1 if after else 0), 1), checksums)
+        file.grown = grown
         if after and after.last:
             self._ended.append(file)
         else:
@@ -153,7 +157,7 @@ class LargeFiles:
         shard = file.shard.piece(part.number, part)
         old = self._log.part(shard.name)
         if old and (old.digest != part.digest or (part.last and not old.last)):
-            grew = old.last and part.end > old.end
+            grew = file.grown or (old.last and part.end > old.end)
             self._discard_from(file, part.number, allowed=grew or old.stamp == part.stamp)
         counted = file.expected if part.last else int(file.expected > 1)
         self.expected, file.expected = self.expected - counted, file.expected - counted

@@ -33,6 +33,7 @@ class Plan:
         self, output: Output, stored: Stored, reader: Reader[Any], writing: OutputOptions
     ) -> None:
         self.gone: set[str] = set()  # the shards of large files that have left the input
+        self.grown: set[str] = set()  # the shards whose files have gained documents at their end
         self._output, self._stored, self._reader, self._writing = output, stored, reader, writing
         self.last_change = output.manifest.get("last_change", 0)  # the latest of any input file
         self._pages = output.folder / "_plan"
@@ -98,6 +99,7 @@ class Plan:
         for before, now in pairs:
             recorded = checksums.get(now.uri) if before and now else None
             if recorded and before and now and self._has_grown(before, now, recorded):
+                self.grown.add(shard)
                 return True
             if (file := now or before) and (recorded is None or recorded != checksum(file)):
                 raise changed(file, self._output.folder)
