@@ -57,10 +57,11 @@ class Extracting(ShardJob):
             table = self.wanted.table(trees)
             done.rows = len(table)
             return _File(parquet(table), spelt(table.schema))
-        rows = [row for tree in trees for row in self.wanted.rows(tree)]
-        done.rows = len(rows)
+        rows = (row for tree in trees for row in self.wanted.rows(tree))
         columns = self.wanted.columns(name for tree in trees for name in tree.columns)
-        return _File(b"".join(write_rows(rows, columns, self.format)))
+        lines = list(write_rows(rows, columns, self.format))
+        done.rows = len(lines) - (self.format == "csv")  # the header
+        return _File(b"".join(lines))
 
     def try_item(self, item: Item[Tree], given: Input) -> Rejection | bool:
         if not isinstance(item, Tree):
