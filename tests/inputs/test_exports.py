@@ -164,6 +164,13 @@ def test_an_export_that_word_saved_as_a_web_page():
     assert contents(read(page.encode("cp1252"), "a.htm")) == EXPECTED
 
 
+@pytest.mark.parametrize("layout", [exports.nexis_uni, exports.factiva])
+def test_two_articles_that_have_run_together_are_rejected(layout):
+    blocks = layout(STORIES)
+    blocks.remove(next(b for b in blocks if b.startswith(("End of Document", "Document TIDE"))))
+    assert [type(item) for item in read(as_text(blocks), "a.txt")] == [Rejection]
+
+
 def test_an_article_without_a_text_is_counted():
     blocks = [b for b in exports.proquest(STORIES) if not b.startswith("Full text: The harbour")]
     skipped, kept = read(as_text(blocks), "a.txt")

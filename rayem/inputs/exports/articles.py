@@ -59,14 +59,15 @@ def _divided(
     tail = next(filter(None, tails), None)
     if last and not (tail and pattern(vendor.ends).search("".join(lines))):
         raise ValueError("its last article has no end, as when a download breaks off")
-    if not head:
+    body = text[above : tail and tail.start()]
+    if not head or pattern(rf"^(?:{vendor.sign})").search(body):  # The next one starts inside it.
         yield start, [], None
         return
     # The text keeps its indents, which may be all that shows its paragraphs.
-    body, first = text[above : tail and tail.start()].splitlines(), head[0].count("\n")
+    first = head[0].count("\n")
     indents = (line[: len(line) - len(line.lstrip(" \t"))] for line in lines[first:])
     fields = [*_fields(head, vendor, file), *(_fields(tail, vendor, file) if tail else ())]
-    yield start, fields, "\n".join(map("".join, zip(indents, body, strict=False))).strip("\n")
+    yield start, fields, "\n".join(map(str.__add__, indents, body.splitlines())).strip("\n")
 
 
 def _fields(found: re.Match[str], vendor: Vendor, file: File) -> Iterator[tuple[str, str]]:

@@ -4,6 +4,7 @@ import html
 import io
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from lxml.etree import strip_elements
 
@@ -20,6 +21,7 @@ from rayem.inputs.file import File, Item, one_behind
 from rayem.inputs.web import page
 
 _MARKUP = re.compile(r"\s*<[?!a-zA-Z]")
+_ID_LABEL = re.compile(f"^(?:{vendors.ACCESSION}|Numéro.*: )")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:]]>|\Z)", re.DOTALL)
 
 
@@ -66,7 +68,8 @@ def _of_markup(vendor: vendors.Vendor | TaggedVendor, file: File) -> Iterator[It
     text = page.decode(streams.read_whole(file.stream, file.options), file.options)
     whole = re.search(r"(?is)</(?:html|nitf|body)\s*>(?!.*?<(?:p|div|nitf|body|html)\b)", text)
     text = _CDATA.sub(lambda data: html.escape(data[1]), text)
-    root = markup.parse(re.sub(r"(?i)</(?:body|html)\s*>", "", f"{text}<p>"))  # They may be joined.
+    # Without their closing tags, files that were joined are one page.
+    root = markup.parse(re.sub(r"(?i)</(?:body|html)\s*>", "", f"{text}<p>"))
     strip_elements(root, "script", "style", with_tail=False)
     found: Iterable[articles.Article]
     if isinstance(vendor, TaggedVendor):
@@ -88,32 +91,39 @@ def _record(
 ) -> Item:
     source = f"{file.source}:{number}"
     if text is None:
-        return Rejection(source, source, "its title and fields cannot be told from its text.")
+        return Rejection(source, source, "its fields are damaged, so its text cannot be found.")
     try:
         streams.checked("".join([*(value for _, value in fields), text]), file.options, number)
     except BadDocumentError as error:
         return Rejection(source, source, str(error))
     if not text.strip():
         return Skipped("article without a text")
+    columns = _columns(fields) | {"text": text}
+    columns["publication_date"], columns["published"] = columns["published"], _day(columns)
+    id = cell(columns, file.options.id_column or "id") or source
+    return Record(id, source, text, kind, title=columns["title"], columns=columns)
+
+
+def _columns(fields: list[tuple[str, str]]) -> dict[str, Any]:
+    """Each field under its own label, and under the name that it has for every vendor."""
     values: dict[str, dict[str, None]] = {}
     for name, value in fields:
         if value := " ".join(value.split()):
             values.setdefault(name, {})[value] = None
-    own = {name: "; ".join(each) for name, each in values.items()}
-    columns = {"text": text} | dict.fromkeys(vendors.ENGLISH) | own
-    for column, labels in (*vendors.ENGLISH.items(), *vendors.TRANSLATED.items()):
-        columns[column] = next(
-            filter(None, map(own.get, [column, *labels.split()])), columns[column]
-        )
-    columns["publication_date"] = dated = columns["published"] or own.get("publication_info", "")
-    if (published := iso_date(dated)) != (american := iso_date(dated, month_first=True)):
-        translated = own.keys() & " ".join(vendors.TRANSLATED.values()).split()
-        english = (columns["language"] or detect(text) or ENGLISH)[:2].lower() == ENGLISH
-        published = american if not published or (english and not translated) else published
-    columns["published"] = published
-    columns["site"] = columns["site"] and columns["site"].partition(";")[0].strip()
-    columns["id"] = columns["id"] and re.sub(
-        f"^(?:{vendors.ACCESSION}|Numéro.*: )", "", columns["id"]
-    )
-    id = cell(columns, file.options.id_column or "id") or source
-    return Record(id, source, text, kind, title=columns["title"], columns=columns)
+    columns: dict[str, Any] = {name: "; ".join(each) for name, each in values.items()}
+    for name, labels in (*vendors.ENGLISH.items(), *vendors.TRANSLATED.items()):
+        columns[name] = next(filter(None, map(columns.get, [name, *labels.split()])), None)
+    columns["site"] = columns["site"] and columns["site"].partition(";")[0].strip()  # and its town
+    columns["id"] = columns["id"] and _ID_LABEL.sub("", columns["id"])
+    return columns
+
+
+def _day(columns: dict[str, Any]) -> str | None:
+    """The month comes first only where both the labels and the article are in English."""
+    line = columns["published"] or ""
+    day_first, month_first = iso_date(line), iso_date(line, month_first=True)
+    if day_first == month_first or not (day_first and month_first):
+        return day_first or month_first
+    translated = columns.keys() & " ".join(vendors.TRANSLATED.values()).split()
+    language = columns["language"] or detect(columns["text"]) or ENGLISH
+    return month_first if language[:2].lower() == ENGLISH and not translated else day_first

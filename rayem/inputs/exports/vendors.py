@@ -39,7 +39,7 @@ class Vendor(NamedTuple):
 ENGLISH = {
     "title": "headline hd",
     "site": "publication_title sn",
-    "published": "publication_date pd",
+    "published": "publication_date pd publication_info",
     "byline": "author by",
     "author": "byline by",
     "section": "se",
@@ -126,7 +126,7 @@ NEXIS_UNI = Vendor(
     # "Notes" may be a subheading, so it stays in the text. So does a "Graphic" above prose.
     tails=(
         rf"""(?:Graphic\n++(?P<graphic>(?:{_CAPTION}{LINE}){{1,40}}?|{LINE}))?
-        (?P<fields>Classification\n++(?={_CLASSES}){LINE}+?
+        (?P<fields>Classification\n++(?={_CLASSES}){_BEFORE_BODY}+?
             |(?:(?={_CLASSES}){LINE})*?(?=Load-Date\ ?:){LINE}{{1,8}}?)?{_END}\n*+\Z""",
     ),
     covers=(

@@ -56,8 +56,8 @@ def _converted(rtf: str) -> str:
     """striprtf says nothing of a brace too many or too few, so marks around the last one do."""
     try:
         text = rtf_to_text(f"{rtf.removesuffix('}')}\\par {BREAK}}}outside", errors="replace")
-    except (LookupError, TypeError, OverflowError) as error:
-        raise ValueError(f"it has a control word that cannot be read: {error}") from None
+    except (LookupError, TypeError, ValueError, OverflowError):
+        raise ValueError("it has a control word that cannot be read") from None
     if not (rtf.endswith("}") and text.endswith(BREAK)):
         raise ValueError("its braces do not match, as when a download breaks off")
     return text[:-1].encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins pairs

@@ -105,8 +105,8 @@ def _is_notice(box: Any, marks: str, texts: list[str]) -> bool:
     if _CONSENT_BOX.search(marks) or wall_of(texts, 0.4, ["consent", "robot"]):
         return True
     whole = " ".join(texts).lower()
-    sells = _OFFER_BOX.search(marks) and re.search(f"{_YOU}|{_PRICE}", whole)
-    sells = sells and box.xpath(_CALL_TO_ACTION) and not _REPORTED.search(whole)
+    priced = _OFFER_BOX.search(marks) and re.search(f"{_YOU}|{_PRICE}", whole)
+    sells = priced and box.xpath(_CALL_TO_ACTION) and not _REPORTED.search(whole)
     opening = [text for text in texts if len(text) > SHORTEST][:1]
     offers = wall_of(texts, 0.4) or (sells and len(whole) < OFFER)
     return bool(offers and (wall_of(opening) or box.xpath(_AFTER_TEASER)))
