@@ -1,5 +1,6 @@
 """The one place that knows the models' names, and which model a language gets."""
 
+import re
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -115,13 +116,21 @@ def chosen(model: str | None, baseline: str | None) -> Model | None:
 
 
 def named(name: str) -> Model:
-    """The model in this folder, or else the package's of this name, or the prior."""
+    """The model in this folder, or else the package's of this name, or the prior.
+
+    `NAME@CHECKSUM` refuses any model but the one whose trees give that checksum in their `model`.
+    """
     if files := read_model(name):
         return Model(name, StoredModel.read(files, name))
     if name in PACKAGED:
         return packaged(name)
     if name == PRIOR:
         return Model(PRIOR)
+    if pinned := re.fullmatch(r"(.+)@([0-9a-f]{8,16})", name):
+        model = named(pinned[1])
+        if not (model.stored and model.stored.identity.startswith(pinned[2])):
+            raise RayemError(f"{name}: {pinned[1]} holds another model, {model.signature}.")
+        return model
     raise RayemError(
         f"{name} holds no model. Name a folder that `rayem train` wrote, or {', '.join(PACKAGED)}."
     )
