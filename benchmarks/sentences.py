@@ -9,9 +9,12 @@ from itertools import accumulate
 from pathlib import Path
 
 from benchmarks.languages import ntrex
+from rayem.core.document import Record
+from rayem.options import InputOptions
+from rayem.text.preparer import Preparer
 from rayem.text.rules import Rules
 
-STOPS, QUOTES = ".!?。！？।؟", frozenset("\"“”„«»「」『』")
+STOPS, QUOTES = ".!?。！？।؟", frozenset('"“”„«»「」『』')
 TREEBANKS = {
     "gum/dev/conllu/*": "en",
     "gcdt/dev/conllu/*": "zh",
@@ -43,23 +46,32 @@ def plain(article):
     return [each for each in article if each[-1] in STOPS and QUOTES.isdisjoint(each)]
 
 
-def starts(sentences, lang):
-    """The sentences as one paragraph, with their true starts and those that are found."""
-    space = "" if lang == "ja" else " "
-    text = space.join(sentences)
-    gold = set(accumulate(len(each + space) for each in sentences[:-1]))
+def by_rules(text, lang):
     [words] = Rules(lang).tokenize([text])
-    return text, gold, {words.starts[k] for k in words.sentences[1:]}
+    return {words.starts[k] for k in words.sentences[1:]}
 
 
-def f1(texts, lang):
-    pairs = [starts(sentences, lang)[1:] for sentences in texts]
+def in_tree(text, lang):
+    """What a tree's `sentences` say, in which a quotation counts as one sentence."""
+    [document] = Preparer(InputOptions(annotator="rules", lang=lang))([Record("a", "a", text)])
+    return {document.edus[k].start for k in document.sentences[1:]}
+
+
+def starts(sentences, lang, find):
+    """The sentences as one paragraph, with their true starts and those that are found."""
+    space = "" if lang in ("ja", "zh") and find is in_tree else " "
+    text = space.join(sentences)
+    return text, set(accumulate(len(each + space) for each in sentences[:-1])), find(text, lang)
+
+
+def f1(texts, lang, find):
+    pairs = [starts(sentences, lang, find)[1:] for sentences in texts if sentences]
     return 200 * sum(len(a & b) for a, b in pairs) / sum(len(a) + len(b) for a, b in pairs)
 
 
 if __name__ == "__main__":
     data = Path(sys.argv[1])
     for pattern, lang in TREEBANKS.items():
-        print(f"{pattern}: {f1(paragraphs(data.glob(pattern)), lang):.1f}")
+        print(f"{pattern}: {f1(paragraphs(data.glob(pattern)), lang, by_rules):.1f}")
     for lang, articles in ntrex(data):
-        print(f"ntrex/{lang}: {f1(map(plain, articles), lang):.1f}")
+        print(f"ntrex/{lang}: {f1(map(plain, articles), lang, in_tree):.1f}")

@@ -103,9 +103,14 @@ def to_uncut_batch(table: pa.Table) -> Batch:
     cuts = np.repeat(given * np.int8(NEVER), np.diff(edges))
     cuts[batch.edu_tokens[batch.edus_of(np.flatnonzero(given))]] = ALWAYS
     for name, value in (("never_cut", NEVER), ("quoted", QUOTED)):
-        tokens, counts = _flat(table, name)
-        cuts[tokens + np.repeat(edges[:-1], counts)] = value
+        cuts[tokens_in(table, name, batch)] = value
     return replace(batch, cuts=cuts)
+
+
+def tokens_in(table: pa.Table, name: str, batch: Batch) -> Ints:
+    """The tokens that a column lists for each document, counted from the start of its batch."""
+    tokens, counts = _flat(table, name)
+    return tokens + np.repeat(batch.edu_tokens[batch.document_edus[:-1]], counts)
 
 
 def with_units(table: pa.Table, batch: Batch) -> pa.Table:

@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from rayem.core.batch import MAYBE, NEVER, SENTENCE, Batch, Strings
+from rayem.core.batch import ALWAYS, MAYBE, NEVER, SENTENCE, Batch, Flags, Ints, Strings
 from rayem.core.languages import ENGLISH
-from rayem.core.table import to_uncut_batch, with_units
+from rayem.core.table import to_uncut_batch, tokens_in, with_units
 from rayem.core.tokens import Tokens
 from rayem.text.names import inside_names
 from rayem.text.segment import segment
+
+_LONGEST_SPEAKER = 8  # tokens, with the verb
 
 
 def open_batch(documents: pa.Table) -> Batch:
@@ -18,9 +20,12 @@ def open_batch(documents: pa.Table) -> Batch:
     batch = to_uncut_batch(documents)
     if batch.cuts is None:
         return batch
-    closed = inside_names(batch) & (batch.cuts == MAYBE)
-    closed[batch.sentence_tokens[:-1]] = False
-    return replace(batch, cuts=np.where(closed, np.int8(NEVER), batch.cuts))
+    undecided = batch.cuts == MAYBE
+    undecided[batch.sentence_tokens[:-1]] = False
+    cuts = batch.cuts.copy()
+    cuts[undecided & inside_names(batch)] = NEVER
+    cuts[undecided & _speech_tags(batch, tokens_in(documents, "opening_quotes", batch))] = ALWAYS
+    return replace(batch, cuts=cuts)
 
 
 def cut_by_rules(documents: pa.Table) -> pa.Table:
@@ -43,6 +48,22 @@ def cut_by_rules(documents: pa.Table) -> pa.Table:
         tokens = Tokens("", words, [], tags, upos, relations, heads, own.tolist())
         wanted[first:end][segment(tokens, frozenset(quotes), languages[row] or ENGLISH)] = True
     return with_units(documents, batch.cut(wanted))
+
+
+def _speech_tags(batch: Batch, opening_quotes: Ints) -> Flags:
+    """[tokens] those that open an English tag after a quotation: "It holds," a neighbour said."""
+    words, found = batch.words, np.zeros(len(batch.heads), bool)
+
+    def among(*wanted: str) -> Flags:
+        return np.fromiter(map(frozenset(wanted).__contains__, words.values), bool)[words.codes]
+
+    closing = among('"', "”", "’")
+    closing[opening_quotes] = False
+    starts = np.flatnonzero(among(",")[:-2] & closing[1:-1] & ~closing[2:]) + 2
+    edges, verbs = batch.written_sentences, np.flatnonzero(among("said", "says", "told"))
+    ends = np.minimum(edges[edges.searchsorted(starts, "right")], starts + _LONGEST_SPEAKER)
+    found[starts] = verbs.searchsorted(starts) < verbs.searchsorted(ends)
+    return found
 
 
 def _spelt(strings: Strings) -> np.ndarray:

@@ -18,15 +18,18 @@ from rayem.text.sentences import sentences
 # The first line only saves time: the others would find the same tokens.
 _LETTER = r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}]]"
 _CLITIC = r"(?i:n['’]t|['’](?:s|m|d|ll|re|ve))\b"
+# Catalan has l·l. In Korean, a particle follows a closing quotation mark with no space.
+_JOINER = r"(?:['’](?!\p{Hangul})|[&@]|(?<=[lL])·(?=[lL]))"
 _TOKEN = regex.compile(
     rf"""(?:
       [A-Za-z]{{1,1000}}+(?=[ ,"”);-]) | [a-z]{{4,1000}}+(?=\.) | [,."“”();](?=[ A-Za-z]|\Z)
     | (?:https?://|www\.)[!-~]{{1,2000}}(?<![.,;:!?)\]>"'])
     | (?:\p{{Lu}}\.){{2,500}} | (?:[ei]\.[ge]|[ap]\.m|Mrs?|Ms|Dr|Prof|St|Jr|vs)\.
     | (?:\p{{Thai}}{{1,3}}\.){{2,9}}
-    | \d++(?:[.,:/．]\d++){{1,500}}
+    | \d++(?:[.,:/．٫٬]\d++){{1,500}}
     | (?<=\w){_CLITIC}
-    | (?:(?!{_CLITIC}){_LETTER}){{1,1000}} (?:(?!{_CLITIC})['’&@]{_LETTER}++){{0,500}}
+    | [א-ת]{{1,50}}+(?:["“”״‘’'׳][א-ת]{{1,50}}+){{1,5}}׳?  # Hebrew acronyms and foreign sounds
+    | (?:(?!{_CLITIC}){_LETTER}){{1,1000}} (?:(?!{_CLITIC}){_JOINER}{_LETTER}++){{0,500}}
     | \p{{Hiragana}}+ | [\p{{Katakana}}ー]+ | \.{{2,}} | -{{2,}} | —+ | …+ | [!?]+ | `` | ''
     | [\U0001F1E6-\U0001F1FF]{{1,2}}  # a flag. For each one, \X would look back over all before it
     | \X

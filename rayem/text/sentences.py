@@ -8,8 +8,8 @@ from itertools import pairwise
 import regex
 from sentencex import get_sentence_boundaries
 
-from rayem.core.languages import base_language
-from rayem.text import cues
+from rayem.core.languages import ENGLISH, base_language
+from rayem.text import cues, full_stops
 
 # sentencex never ends a sentence inside quotes, which in news may run for a whole paragraph.
 # It also takes № for a full stop, and panics on some blanks other than a space.
@@ -17,12 +17,6 @@ _BLANKS = r"\t-\r\x1c-\x1f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3
 _QUOTES = re.compile(rf'["“”„«»*№‘’{_BLANKS}](?<!’(?=\w))')
 _BRACKET = re.compile(r"[()\[\]]")
 _LONGEST_ASIDE = 400  # characters in brackets
-# In German a number after a full stop may open a sentence, unless this is an abbreviation.
-_GERMAN_NUMBER = regex.compile(
-    r"(?<=\p{L}{2}\. )(?<!\b(?i:abb|abs|art|az|bd|ca|geb|gest|inkl|kap|max|min|mind|nr|rd|tab|tel"
-    r"|ziff|jan|feb|febr|apr|aug|sep|sept|okt|nov|dez)\. )\d"
-)
-_GERMAN_ORDINAL = re.compile(r"\b(?:[aiAI]m|[Zz]u[mr]|[Vv]om|[Dd](?:e[mnrs]|ie|as)) \d{1,3}\.$")
 _AFTER_TIME = re.compile(
     r"(?:(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|Eastern|Central|Pacific|[A-Z]{2,4}"
     r"|(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)\w*\.? \d+|[A-Z]\w+ [Tt]ime)\b"
@@ -33,17 +27,9 @@ _ITEM_NUMBER = re.compile(r"[\d.]{2,8}")
 _INITIAL = re.compile(r"[A-Z]\.$")
 _TITLE = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof)\.$")
 _INITIALS = re.compile(r"[A-Z]\.[A-Z]\.$")
-# Full stops that end no sentence, and that sentencex does not know.
-_ABBREVIATIONS = {
-    "ar": r"\b\p{Arabic}\.(?<!\d ?[مه]\.)",
-    "es": r"\b(?:(\p{Lu})\1(?=\. ?(?:(\p{Lu})\2\.|\p{Ll}))"
-    r"|Sra?|Srta|Dra?|Dña|Avda|Lic|Ing|Gral|Excmo)\.",
-    "fr": r"\b(?:MM?|Mmes?|Mlle|Mgr|Me|Dr|Pr|Ste?|av|bd|cf)\.",
-    "hi": r"\p{Devanagari}\.(?=[^।]{0,400}।)|\b(?:डॉ|डा|प्रो|रु|पं|स्व|श्री|सं)\.",  # । ends a sentence
-    "ru": r"\b(?:им|ул|пер|просп|пл|проф|акад|св|тов|ген|оз|пос|дер|см|ст)\.",
-    "th": r"\p{Thai}\.",
-}
-_NOT_AN_END = {lang: regex.compile(pattern) for lang, pattern in _ABBREVIATIONS.items()}
+# A sentence that ends inside its closing bracket, and one that opens with a figure after 。
+_BRACKETED_END = regex.compile(r"[.?!](?<= \w+ [^\s(]*\w\w.)\)(?= +[(\[]?\p{Lu}\w*[^.])")
+_AFTER_WIDE_STOP = re.compile(r"(?<=[。！？])\d")
 _WIDE_DECIMAL = re.compile(r"．(?<=\d.)(?=\d)")
 # Full stops after words that sentencex takes for abbreviations.
 _AFTER_PLAIN_WORD = regex.compile(
@@ -76,15 +62,14 @@ def sentence_starts(text: str, lang: str) -> list[int]:
 
 def _starts_in(text: str, lang: str) -> Iterator[int]:
     seen = _without_stray_brackets(_QUOTES.sub(" ", text))
-    if "'" in seen:
-        seen = _without_stray_apostrophes(seen)
-    seen = _WIDE_DECIMAL.sub("0", seen)
-    if lang in _NOT_AN_END:
-        seen = _NOT_AN_END[lang].sub(lambda found: f"{found[0][:-1]} ", seen)
-    elif lang == "en":
+    seen = _AFTER_WIDE_STOP.sub("X", _WIDE_DECIMAL.sub("0", seen))
+    if lang == ENGLISH:
+        seen = _without_stray_apostrophes(seen) if "'" in seen else seen
         seen = _AFTER_PLAIN_WORD.sub("!", seen)
-    elif lang == "de":
-        seen = _GERMAN_NUMBER.sub("X", seen)
+    else:
+        seen = full_stops.marked(seen, lang)
+    if ")" in seen:
+        seen = _BRACKETED_END.sub(lambda found: f"){found[0][0]}", seen)
     for before, sentence in pairwise(get_sentence_boundaries(lang, seen)):
         content = sentence["text"].lstrip()
         start = sentence["end_index"] - len(content)
@@ -134,9 +119,7 @@ def _goes_on(before: str, after: str, lang: str) -> bool:
         return bool(_CITED.match(after))
     if before[-4:].lower() in ("a.m.", "p.m."):
         return bool(_AFTER_TIME.match(after)) or after[0].islower()
-    if lang == "de" and _GERMAN_ORDINAL.search(before[-10:]):  # im 19. Jahrhundert
-        return True
-    if lang == "en" and _INITIALS.search(before[-5:]):  # the U.S. Treasury
+    if lang == ENGLISH and _INITIALS.search(before[-5:]):  # the U.S. Treasury
         return after.split(maxsplit=1)[0].lower().rstrip(",") not in cues.SENTENCE_OPENERS
     return bool(_ITEM_NUMBER.fullmatch(before))
 

@@ -152,3 +152,15 @@ def test_no_language_does_worse_than_sentences_alone(treebanks):
     gains = [min(by_rule) - sentences for sentences, *by_rule in table]
     assert min(gains) > -1
     assert sum(gains) / len(gains) > 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"Nobody rang," | a porter told the Herald.',
+        "“It holds,” | said Roe.",
+        'In a note, "Officials told us little" stood out.',
+    ],
+)
+def test_a_speech_tag_is_an_edu_whoever_cuts(text):
+    assert marked(prepare(unmarked(text), segment=AroundBrackets)) == text
