@@ -22,7 +22,7 @@ NODES = 2  # the most that the autoscaler may add
 
 
 def commands(folder: Path) -> dict[str, list[str | Path]]:
-    documents = tiny_jobs.write_documents(folder / "documents", 300)
+    documents = tiny_jobs.write_documents(folder / "documents", 100)
     small = "--shard-mb=0.00001"
     servers.rayem(
         "prepare", documents, "--out", folder / "corpus", "--workers=0", "--shard-mb=0.03"

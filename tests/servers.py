@@ -16,23 +16,33 @@ from pathlib import Path
 import psutil
 import requests
 
-from rayem.cluster.session import PRIVATE
+from rayem.cluster.session import PRIVATE, UNOBSERVED
 
 ROOT = Path(__file__).parent.parent
 BIN = Path(sys.executable).parent
+PATIENCE = float(os.environ.get("RAYEM_TEST_PATIENCE", 150))  # seconds. A busy machine needs more.
 SECRET = "secret-key-that-no-log-may-show"
 # Outside the ranges that Ray's workers and outgoing connections take theirs from.
 PORTS = iter(random.SystemRandom().sample(range(20_000, 32_000), 12_000))
 
+HEAD = """
+from ray.scripts.scripts import main
+from rayem.cluster.overrides import not_waiting_for_the_dashboard
+with not_waiting_for_the_dashboard():
+    main()
+"""
 # `ray start --address` refuses to add a node to a cluster that is kept on loopback.
 NODE = """
 import signal
 from ray._private import node, parameter
+from rayem.cluster.overrides import not_waiting_for_the_dashboard
 settings = parameter.RayParams(
     gcs_address="{address}", num_cpus=int(not {gpus}), num_gpus={gpus},
     object_store_memory=200_000_000, dashboard_agent_listen_port={port},
+    runtime_env_agent_port={other_port}, include_log_monitor=False,
 )
-started = node.Node(settings, head=False)
+with not_waiting_for_the_dashboard():
+    started = node.Node(settings, head=False)
 print("Ray runtime started")
 signal.pause()
 """
@@ -47,8 +57,8 @@ def free_port():
             return port
 
 
-def until(condition, seconds=150):
-    deadline = time.monotonic() + seconds
+def until(condition, seconds=None):
+    deadline = time.monotonic() + (seconds or PATIENCE)
     while not (found := condition()):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.05)
@@ -135,7 +145,7 @@ class Command:
         self.process.send_signal(signal.SIGCONT)
 
     def finish(self, status=0):
-        assert self.process.wait(300) == status, self.log
+        assert self.process.wait(2 * PATIENCE) == status, self.log
         return self.log
 
 
@@ -189,20 +199,23 @@ class Cluster:
         (self.home / "token").write_text(os.urandom(16).hex())
         port, self.dashboard = port or free_port(), free_port()
         self.address = f"127.0.0.1:{port}"
-        self.env = PRIVATE | (env or {}) | {
+        self.env = PRIVATE | UNOBSERVED | (env or {}) | {
             "HOME": str(self.home),
             "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
             "RAY_TMPDIR": str(self.home),
             "RAY_AUTH_TOKEN_PATH": str(self.home / "token"),
+            "RAY_worker_register_timeout_seconds": str(int(PATIENCE)),
             "RAY_health_check_initial_delay_ms": "0",
             "RAY_health_check_period_ms": "1000",
         }  # fmt: skip
         self.nodes = []
         self.head = self._start(
-            *(BIN / "ray", "start", "--head", "--block", f"--port={port}", "--num-cpus=0"),
+            *(sys.executable, "-c", HEAD, "start", "--head", "--block", f"--port={port}"),
+            *("--num-cpus=0", "--include-log-monitor=false"),
             *(f"--include-dashboard={dashboard}", f"--dashboard-port={self.dashboard}"),
             *("--min-worker-port=0", "--max-worker-port=0", "--object-store-memory=200000000"),
             f"--dashboard-agent-listen-port={free_port()}",
+            f"--runtime-env-agent-port={free_port()}",  # so that Ray does not wait for this agent
             f"--ray-client-server-port={free_port()}",
             *head,
         )
@@ -216,7 +229,8 @@ class Cluster:
         shutil.rmtree(self.home, ignore_errors=True)
 
     def add_node(self, gpus=0, prefix=()):
-        script = NODE.format(address=self.address, gpus=gpus, port=free_port())
+        ports = {"port": free_port(), "other_port": free_port()}
+        script = NODE.format(address=self.address, gpus=gpus, **ports)
         self.nodes.append(self._start(*prefix, sys.executable, "-c", script))
         return self.nodes[-1]
 
@@ -240,7 +254,7 @@ class Cluster:
 def autoscaled(folder, env=None):
     """Ray's real autoscaler, with nodes that are processes here. It starts from none."""
     head, port = "f" * 51 + "00000", free_port()
-    provider = "ray.autoscaler._private.fake_multi_node.node_provider.FakeMultiNodeProvider"
+    provider = "tests.local_cloud.Provider"
     memory = {"object_store_memory": 200_000_000}
     config = {
         "cluster_name": "tests",
@@ -264,6 +278,7 @@ def autoscaled(folder, env=None):
     switches = ["RAY_FAKE_CLUSTER", "RAY_enable_autoscaler_v2", "AUTOSCALER_UPDATE_INTERVAL_S"]
     ids = ["RAY_CLOUD_INSTANCE_ID", "RAY_OVERRIDE_NODE_ID_FOR_TESTING"]
     env = (env or {}) | dict.fromkeys(switches, "1") | dict.fromkeys(ids, head)
+    env["PYTHONPATH"] = str(ROOT)  # for the provider
     cluster = Cluster(env, f"--autoscaling-config={folder / 'cluster.yaml'}", port=port)
     for name in ids:  # They are the head's alone, and no job's.
         del cluster.env[name]

@@ -117,6 +117,12 @@ def test_workers_have_the_users_home(executor):
     assert home == os.environ["HOME"]
 
 
+def test_rays_start_did_not_wait_for_the_dashboards_agent(executor):
+    import ray
+
+    assert [node["MetricsExportPort"] for node in ray.nodes()] == [-1]
+
+
 def test_a_parser_runs_in_ray_data(executor):
     import ray.data
 

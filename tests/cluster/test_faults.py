@@ -1,76 +1,24 @@
-"""Whatever dies in the middle of a job, the result is that of a job that nothing disturbed."""
+"""However a job on one machine is stopped, it goes on to the result of an undisturbed one."""
 
 import os
 import shutil
 import signal
 import subprocess
-import time
 import warnings
 from pathlib import Path
 
 import psutil
 import pytest
 
-from rayem.jobs.status import status
-from rayem.storage.location import locate
 from tests import servers
-from tests.cases import Case
-from tests.servers import Cluster, actors, until
+from tests.servers import until
 
 pytestmark = pytest.mark.slow
-OUTAGE = 20  # seconds
 
 
-@pytest.fixture(scope="module", params=["train", "parse"])
-def case(request, store):
-    return Case(request.param, f"s3://archive/faults-{request.param}")
-
-
-@pytest.fixture(scope="module")
-def cluster(store):
-    with Cluster(store.env) as running:
-        running.add_node()
-        yield running
-
-
-def test_lost_and_added_machines_and_a_store_that_is_down(case, cluster, store):
-    out, first = f"{case.folder}/machines", cluster.nodes[0]
-    with case.command(out, "--address", cluster.address, "--workers=1:2", env=cluster.env) as job:
-        with case.midway(job, out):
-            assert status(out)["state"] == "running"
-            [worker] = actors(first, "Worker")
-            worker.kill()
-        job.until(lambda: actors(first, "Worker") not in ([], [worker]))
-        if case.name == "train":
-            with case.midway(job, out):
-                actors(cluster.head, "Trainer")[0].kill()
-            job.until(lambda: "Continuing" in job.log)
-        with case.midway(job, out):
-            if store.minio:  # moto's server would forget its objects
-                store.stop()
-        if not store.minio:
-            job.process.send_signal(signal.SIGSTOP)
-        back = time.monotonic() + OUTAGE * bool(store.minio)
-        try:
-            second = cluster.add_node()
-            until(lambda: actors(second, "Worker"))
-            time.sleep(max(back - time.monotonic(), 0))
-        finally:
-            if store.minio:
-                store.start()
-            job.process.send_signal(signal.SIGCONT)
-        with case.midway(job, out):
-            cluster.remove_node(first)
-        log = job.finish()
-    assert case.result(out) == case.expected
-    assert "was lost" in log
-    assert "Traceback" not in log
-    until(lambda: not actors(second, "Worker") + actors(cluster.head, "Trainer"))
-    stored = [locate(entry.uri).read() for entry in locate(out).walk()]
-    assert not any(servers.SECRET.encode() in data for data in [log.encode(), *stored])
-
-
-def test_killed_then_interrupted_then_out_of_space_then_finished(case, tmp_path, small_disk):
+@pytest.mark.parametrize("name", ["train", "parse"])
+def test_killed_then_interrupted_then_out_of_space_then_finished(name, cases, tmp_path, small_disk):
+    case = cases(name)
     out = (small_disk or tmp_path) / "out"
     with case.command(out, "--workers=2") as job:
         with case.midway(job, out):

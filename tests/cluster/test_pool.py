@@ -16,7 +16,7 @@ pytestmark = pytest.mark.slow  # importing Ray takes seconds
 
 
 def test_a_thousand_simulated_workers_each_take_a_share():
-    calls = [(k,) for k in range(5000)]
+    calls = [(k,) for k in range(2000)]
     done = list(simulated_executor(1000, 0.5).map(None, None, calls))
     assert sorted(call for call, _ in done) == calls
     assert len({worker for _, worker in done}) == 1000

@@ -29,9 +29,12 @@ def on_device(require):
 
 
 @pytest.fixture(params=["documents", "no chart"])
-def allowed(request, device):
-    """Charts of every size of tile, as far as Triton's interpreter is quick enough."""
-    sizes = [1, 2, 7, 35] if device == "cpu" else [1, 2, 700, *range(3, 200, 7)]
+def allowed(request, device, on_device, monkeypatch):
+    """Triton's interpreter is slow, so it gets small charts, and tiles that are smaller still."""
+    sizes = [1, 2, 700, *range(3, 200, 7)]
+    if device == "cpu":
+        sizes = [1, 2, 3, 10]
+        monkeypatch.setattr(on_device.kernels, "TILES", ((2, 2, 2, 1), (1 << 30, 4, 8, 1)))
     opens = synthetic.batch(sizes if request.param == "documents" else [1, 1]).opens
     return charts(opens, sentences=False, paragraphs=False), opens
 
@@ -59,7 +62,7 @@ def test_the_same_trees_as_the_compiled_ones(on_device, allowed, device):
 @pytest.mark.parametrize("triton", [True, False])
 def test_en_parses_alike_by_the_gpus_code(on_device, device, monkeypatch, triton):
     model = registry.named("en").stored.load()
-    batch = synthetic.batch([9, 1, 22, 2, 5] if triton and device == "cpu" else SIZES * 3)
+    batch = synthetic.batch([9, 1, 12, 2] if triton and device == "cpu" else SIZES * 3)
     expected = model.parse(batch)
     monkeypatch.setattr(Tensors, "on_gpu", True)
     monkeypatch.setattr(network, "GPU_GROUP_WORDS", 300)
