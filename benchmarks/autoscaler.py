@@ -22,14 +22,14 @@ NODES = 2  # the most that the autoscaler may add
 
 
 def commands(folder: Path) -> dict[str, list[str | Path]]:
-    documents = tiny_jobs.write_documents(folder / "documents", 100)
-    small = "--shard-mb=0.00001"
+    documents = tiny_jobs.write_documents(folder / "documents", 300)
+    small = "--shard-mb=0.01"
     servers.rayem(
         "prepare", documents, "--out", folder / "corpus", "--workers=0", "--shard-mb=0.03"
     )
     return {
-        "parse": [documents, small],
-        "extract": [folder / "parse-calm", "--relations"],
+        "parse": [documents, small, "--lang=en"],
+        "extract": [folder / "parse-calm", "--relations", small],
         "train": [
             *(folder / "corpus", "--recipe=paper", "--checkpoint-seconds=0.3"),
             *tiny_jobs.flags(TRAINING | {"epochs": 4}),

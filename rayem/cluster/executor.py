@@ -127,12 +127,12 @@ class RayExecutor(Executor):
         running: dict[Member, _Call] = {}  # oldest first
         idle, silence = list(pool.ready), Silence()
         while True:
-            if self._adapt(running):
-                idle = list(set(idle).intersection(pool.ready))
             waiting.extend(islice(fresh, max(0, self.most_workers - len(waiting))))
             if not waiting and not running:
                 return
             pool.grow(len(waiting) + len(running))
+            if self._adapt(running):
+                idle = list(set(idle).intersection(pool.ready))
             while waiting and idle:
                 member, call = idle.pop(), waiting.popleft()
                 call.deadline, running[member] = time.monotonic() + self._timeout, call
@@ -169,16 +169,17 @@ class RayExecutor(Executor):
 
     def submit(self, job: Shared, method: Method, arguments: Arguments, place: float = 0) -> Handle:
         while not self._pool.ready:
-            self._pool.grow(1)
+            self._pool.grow(max(self._pool.wanted, 1))
             self._pool.answer(POLL)
         member = self._pool.at(place)
         handle = member.actor.run.remote(job, method, *arguments)
         self._under_way[handle] = member
         return handle
 
-    def reserve(self, workers: int) -> None:
+    def reserve(self, workers: int) -> int:
         self._pool.settle()
         self._pool.grow(workers)
+        return self._pool.places
 
     def place_trainer(self, device: str, memory: int = 0) -> None:
         if memory and self._embedded:

@@ -67,6 +67,7 @@ class Pool:
             Need("GPU", math.ceil(gpus[0] / per_gpu) or int(not cpus[1]), "--gpu-workers"),
         ]
         self._waited = 0.0  # seconds, since a worker was last ready
+        self.wanted = 0  # as last told
         self._demand = Demand()
         self._leaving = 0  # So many at the end of `ready` only finish the calls that they have.
 
@@ -84,6 +85,7 @@ class Pool:
 
     def grow(self, wanted: int) -> None:
         """Ask for this many workers, GPUs first, within each kind's limits."""
+        self.wanted = wanted
         self._demand.note(wanted)
         for gpu in (True, False):
             least, most = self._limits[gpu]
@@ -98,7 +100,8 @@ class Pool:
     def shrink(self, on_shards: Collection[Member], on_short_calls: Collection[Member]) -> None:
         """End the workers that no recent work needed, beginning with those that are yet to come."""
         busy = {*on_shards, *on_short_calls}
-        self._demand.note(len(busy))
+        if busy:  # The work that asked for the workers is still going on, however slowly.
+            self._demand.note(max(len(busy), self.wanted))
         # Those that stay should fill few nodes, since only an empty node is taken away.
         on_node = Counter(member.address for member in self.ready)
         ready = sorted(
@@ -116,7 +119,12 @@ class Pool:
 
     def at(self, place: float) -> Member:
         """The ready worker at a place from 0 up to 1."""
-        return self.ready[int(place * max(len(self.ready) - self._leaving, 1) + 1e-9)]
+        return self.ready[int(place * self.places + 1e-9)]
+
+    @property
+    def places(self) -> int:
+        """How many ready workers take new calls, or 1 if none is ready."""
+        return max(len(self.ready) - self._leaving, 1)
 
     def watch(self, member: Member, tag: Any, reference: Any) -> Future[Any]:
         """Have `answer` return this call's outcome with its tag. A `hello` has the tag None."""

@@ -100,8 +100,9 @@ class Executor:
         """Start a call on the worker that stands at `place` in the pool, from 0 up to 1."""
         return _on_one_thread(self._worker, job, method, arguments)
 
-    def reserve(self, workers: int) -> None:
-        """Ask for so many workers, within the pool's limits, without waiting for them."""
+    def reserve(self, workers: int) -> int:
+        """Ask for so many workers without waiting for them. Returns how many can take calls now."""
+        return 1
 
     def place_trainer(self, device: str, memory: int = 0) -> None:
         """Start the trainer. On one machine, its `memory` in bytes is kept from the workers."""

@@ -84,7 +84,7 @@ def test_a_stalled_trainer_is_ended_and_not_the_worker_that_waits_for_it(
     executor.submit(impatient, Chores.wait_for, (executor.lazy(update),))
     with pytest.raises(LostError, match="the trainer was silent"):
         executor.get(update)
-    until(lambda: executor.reserve(2) or set(executor._ray._pool.ready) == workers)
+    until(lambda: executor.reserve(2) and set(executor._ray._pool.ready) == workers)
 
 
 def test_an_error_of_the_work_is_raised_and_not_retried(executor):

@@ -131,3 +131,12 @@ def test_after_a_wide_e_step_the_updates_keep_few_workers_on_one_node(elastic):
     assert workers == elastic.actors.alive
     assert len(workers) == 4
     assert len({member.address for member in executor._pool.ready}) == 1
+
+
+def test_reserved_workers_stay_asked_for_while_the_first_one_takes_minutes(elastic):
+    executor = elastic.start()
+    executor.reserve(30)
+    for elastic.now in (100, 200):
+        executor.get(executor.submit(None, None, ()))
+    assert len(elastic.actors.alive) == elastic.actors.asked_for == 30
+    until(lambda: executor.reserve(30) == 12, 10)

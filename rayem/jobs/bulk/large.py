@@ -130,8 +130,7 @@ class LargeFiles:
 
     def _assign(self, executor: Executor, job: Shared) -> dict[_File, float]:
         """A place in the pool for each file. A stream stays with the worker that has it open."""
-        executor.reserve(len(self._begun) + len(self._waiting))
-        most = min(executor.most_workers, MOST_CUTTERS)
+        most = min(executor.reserve(len(self._begun) + len(self._waiting)), MOST_CUTTERS)
         all_places = [number / most for number in range(most)]
         answers = [executor.submit(job, ShardJob.open_files, (), place) for place in all_places]
         free: dict[str, float] = {}  # a place for each worker that has no file open
