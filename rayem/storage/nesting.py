@@ -1,5 +1,6 @@
 """Outputs that lie inside a folder which is being read, as `trees/quotes` lies inside `trees`."""
 
+import re
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -7,6 +8,10 @@ from typing import Any, NamedTuple
 from rayem.core.errors import UsageError
 from rayem.storage.location import Entry, Location, locate
 from rayem.storage.output import ForeignManifestError, read_manifest
+
+_RESULT = re.compile(
+    r"/((shard|trees|part)-\d{6}[^/]*|report\.html|model\.json|[^/]*\.(safetensors|dis|rs3|rsd))$"
+)
 
 
 class Enclosing(NamedTuple):
@@ -28,6 +33,22 @@ def outputs_above() -> Callable[[Entry], list[Enclosing]]:
         return [Enclosing(uri, manifest, uri != folders[0]) for uri, manifest in found if manifest]
 
     return above
+
+
+def results_of(where: str) -> Callable[[Entry], bool]:
+    """A test for the files that other jobs have made of this input, and have put inside it.
+
+    Their trees and rows hold text, so reading them would give each document twice.
+    """
+    above, root = outputs_above(), locate(where).uri
+
+    def is_derived(output: Enclosing) -> bool:
+        inputs = output.manifest.get("inputs", ())
+        made_of_it = any(f"{each}/".startswith(f"{root}/") for each in inputs)
+        return output.is_nested and (made_of_it or output.manifest["kind"] in ("extraction", "run"))
+
+    # Asking every folder for its manifest would be slow in a bucket.
+    return lambda entry: bool(_RESULT.search(entry.name)) and any(map(is_derived, above(entry)))
 
 
 def refuse_inside_table(out: Location, where: str) -> None:

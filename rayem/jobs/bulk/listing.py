@@ -16,7 +16,7 @@ from rayem.inputs.table import document_id, siblings
 from rayem.storage.corpus import open_corpus
 from rayem.storage.index import Index
 from rayem.storage.location import Entry, Location, find, locate
-from rayem.storage.nesting import Enclosing, outputs_above
+from rayem.storage.nesting import results_of
 from rayem.storage.overwrite import inside, is_reached_by_link
 from rayem.storage.table_logs import refuse_logged_table
 
@@ -30,9 +30,6 @@ _BOOKKEEPING = re.compile(
     r"|_successor|_vectors|_spark_metadata|__MACOSX|\.[^/]*)/"
 )
 
-_RESULT = re.compile(
-    r"/((shard|trees|part)-\d{6}[^/]*|report\.html|model\.json|[^/]*\.(safetensors|dis|rs3|rsd))$"
-)
 
 log = logging.getLogger(__name__)
 
@@ -80,7 +77,7 @@ def files_of(
         for shard in corpus.shards:
             yield InputFile(shard.uri, shard.uri, shard.uri, shard.edus, shard.sha256, True)
         return
-    found, is_output, is_result = False, inside(out) if out else None, _results_of(where)
+    found, is_output, is_result = False, inside(out) if out else None, results_of(where)
     check_folder = lru_cache(1)(refuse_logged_table)
     for entry in find(where, hidden):
         found = True
@@ -100,22 +97,6 @@ def input_file(entry: Entry, where: str) -> InputFile:
     """A listed file. Its source is a relative path if the user wrote one."""
     source = entry.uri if os.path.isabs(where) else entry.uri.removeprefix(os.getcwd() + os.sep)
     return InputFile(entry.uri, _text(entry.name), _text(source), entry.size, entry.stamp)
-
-
-def _results_of(where: str) -> Callable[[Entry], bool]:
-    """A test for the files that other jobs have made of this input, and have put inside it.
-
-    Their trees and rows hold text, so reading them would give each document twice.
-    """
-    above, root = outputs_above(), locate(where).uri
-
-    def is_derived(output: Enclosing) -> bool:
-        inputs = output.manifest.get("inputs", ())
-        made_of_it = any(f"{each}/".startswith(f"{root}/") for each in inputs)
-        return output.is_nested and (made_of_it or output.manifest["kind"] in ("extraction", "run"))
-
-    # Asking every folder for its manifest would be slow in a bucket.
-    return lambda entry: bool(_RESULT.search(entry.name)) and any(map(is_derived, above(entry)))
 
 
 def list_inputs(
