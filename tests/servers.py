@@ -199,7 +199,7 @@ class Cluster:
         (self.home / "token").write_text(os.urandom(16).hex())
         port, self.dashboard = port or free_port(), free_port()
         self.address = f"127.0.0.1:{port}"
-        self.env = PRIVATE | UNOBSERVED | (env or {}) | {
+        self.env = PRIVATE | ({} if dashboard else UNOBSERVED) | (env or {}) | {
             "HOME": str(self.home),
             "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}",
             "RAY_TMPDIR": str(self.home),
@@ -209,8 +209,9 @@ class Cluster:
             "RAY_health_check_period_ms": "1000",
         }  # fmt: skip
         self.nodes = []
+        ray = [BIN / "ray"] if dashboard else [sys.executable, "-c", HEAD]  # Jobs need the agent.
         self.head = self._start(
-            *(sys.executable, "-c", HEAD, "start", "--head", "--block", f"--port={port}"),
+            *(*ray, "start", "--head", "--block", f"--port={port}"),
             *("--num-cpus=0", "--include-log-monitor=false"),
             *(f"--include-dashboard={dashboard}", f"--dashboard-port={self.dashboard}"),
             *("--min-worker-port=0", "--max-worker-port=0", "--object-store-memory=200000000"),
