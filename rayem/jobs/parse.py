@@ -16,6 +16,7 @@ from rayem.formats.tree_table import to_trees, write_table
 from rayem.formats.trees import PER_DOCUMENT, check_format, file_name, write_trees
 from rayem.jobs.bulk.articles import ArticleJob, languages_of, rejection
 from rayem.jobs.bulk.driver import run_shards
+from rayem.jobs.bulk.listing import STDIN
 from rayem.jobs.bulk.log import Summary
 from rayem.jobs.bulk.stored import Done
 from rayem.jobs.bulk.text_reader import TextReader
@@ -25,7 +26,8 @@ from rayem.options import InputOptions, OutputOptions
 from rayem.pipeline.annotation import warn_if_foreign
 from rayem.pipeline.parsing import Pipeline, Trees
 from rayem.pipeline.table import stored_columns, with_kept
-from rayem.storage.location import Location
+from rayem.storage.corpus import open_corpus
+from rayem.storage.location import Location, locate
 from rayem.storage.output import Output
 from rayem.text.preparer import Article, Preparer
 
@@ -123,6 +125,8 @@ def parsing(
 def parse(
     job: Parsing, inputs: Sequence[str], writing: OutputOptions, executor: Executor
 ) -> Summary:
+    if job.reader.options.edus and all(x != STDIN and open_corpus(locate(x)) for x in inputs):
+        raise UsageError("--edus works on files, and a corpus is already prepared.")
     summary, provenance = run_shards(job, "trees", inputs, writing, executor)
     warn_if_foreign(job.model, provenance)
     if job.model is None and any(summary.without_relations.values()):

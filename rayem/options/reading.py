@@ -107,8 +107,8 @@ class InputOptions(Options):
         4000,
         ge=2,
         le=LARGEST,
-        description="The most EDUs in a sentence, sentences in a paragraph, and paragraphs in a "
-        "document. Parsing time grows with the cube of each.",
+        description="For models of the paper's recipes: the most EDUs in a sentence, sentences in "
+        "a paragraph, and paragraphs in a document. Their time grows with the cube of each.",
     )
     max_sentence_tokens: int = Field(
         250, ge=2, le=LARGEST, description="Split a sentence of more tokens than this."

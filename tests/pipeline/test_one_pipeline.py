@@ -9,6 +9,12 @@ import pytest
 
 import rayem
 from rayem.core.errors import UsageError
+from rayem.formats.tree_table import to_trees
+from rayem.models import registry
+from rayem.pipeline.table import tree_table
+from rayem.storage.corpus import open_corpus
+from rayem.storage.location import locate
+from rayem.training.teachers import teach
 from tests import synthetic
 from tests.inputs.files import jsonl
 from tests.servers import ROOT
@@ -110,6 +116,28 @@ def test_a_tree_is_the_same_by_default_by_a_models_name_and_from_a_copy(tmp_path
         for model in (None, name, copy)
     )
     assert default == named == copied
+
+
+@pytest.mark.parametrize("name, language", [("en", "en"), ("multi", "de"), ("prior", "pt")])
+def test_a_teachers_target_is_the_tree_that_it_parses(tmp_path, name, language):
+    rows, options = some_rows(random.Random(name), [language]), {"title_column": "title"}
+    [shard] = open_corpus(locate(corpus_of(tmp_path, rows, lang=language, **options))).shards
+    targets = teach([registry.named(name)], shard.read(text=False), 10_000, "cpu")
+    parser = rayem.load(name, annotator="rules", lang=language, **options)
+    taught, parsed = (
+        [(t.edus, t.spans, t.nuclearity, t.relations) for t in found]
+        for found in (to_trees(tree_table(shard.read(), *targets)), parser.parse_many(rows))
+    )
+    assert taught == parsed
+
+
+@pytest.mark.parametrize(
+    "option", [{"edus": str(ROOT / "rayem/sample/dev.jsonl")}, {"where": "language=de"}]
+)
+def test_an_option_that_a_corpus_cannot_follow_is_refused(tmp_path, option):
+    inputs = [corpus_of(tmp_path, [{"text": NEWS["en"]}]), tmp_path / "rows.jsonl"]
+    with pytest.raises(UsageError, match="a corpus is already prepared"):
+        rayem.parse(inputs[: 1 + ("where" in option)], tmp_path / "out", workers=0, **option)
 
 
 def test_lang_decides_the_model_for_a_corpus_too(tmp_path):

@@ -38,10 +38,10 @@ def check_inputs(inputs: Sequence[str], options: InputOptions, out: Location) ->
         refuse_if_inside(where, out, each_file=False)
         refuse_inside_table(out, where)
         next(files_of(where), None)
-    if corpora and all(corpora):
-        for name in ("sample", "dedupe", "where", "resegment"):
-            if getattr(options, name):
-                raise UsageError(f"--{name} works on files, and a corpus is already prepared.")
+    # Beside files, a corpus may go without --resegment, but not without a filter.
+    for name in ["sample", "dedupe", "where", *["resegment"] * all(corpora)]:
+        if any(corpora) and getattr(options, name):
+            raise UsageError(f"--{name} works on files, and a corpus is already prepared.")
     return [corpus.provenance for corpus in corpora if corpus]
 
 
