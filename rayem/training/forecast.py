@@ -4,14 +4,16 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
+from operator import add
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rayem.core.batch import Ints
 from rayem.core.text import counted, duration
 from rayem.jobs.executor import Executor, Job, results
 from rayem.models.registry import Model
@@ -22,7 +24,8 @@ from rayem.training.m_step import gradient
 from rayem.training.optimiser import Optimiser
 from rayem.training.recipes import Recipe
 from rayem.training.request import Request
-from rayem.training.schedule import SMALLEST_BATCH
+from rayem.training.sampling import how_many_held_out
+from rayem.training.schedule import batch_and_piece_size
 from rayem.training.teachers import teach
 
 TIMED_WORDS = 3000
@@ -71,17 +74,30 @@ def foresee(
     language, count = Statistics.of(sample).language, math.ceil(documents * allowed / words)
     recipe, first = start.recipe_and_start(request, language, count)
     # It is timed on a worker, since a teacher may be too large to load twice.
-    job = executor.share(_Timing(request, recipe, first))
-    [(_, (labelling, learning))] = results(executor.map(job, _Timing.run, [(_few(sample),)]))
-
+    job = executor.share(_Timing(request, recipe, first, count))
+    [(_, pace)] = results(executor.map(job, _Timing.run, [(_few(sample),)]))
     epochs, workers = recipe.loop.epochs, executor.planned_workers(request.memory())
-    learning *= epochs
-    wall = labelling / workers + learning / math.sqrt(min(workers, SMALLEST_BATCH))
-    if request.options.max_hours:
-        allowed = min(allowed, max(request.options.max_hours * 3600 / wall, 1))
-    hours = (allowed * seconds / 3600 for seconds in (labelling, learning, wall))
-    count = math.ceil(documents * allowed / words)
-    return Forecast(count, math.ceil(allowed), epochs, workers, *hours, math.ceil(words))
+
+    def of(taken: float) -> Forecast:
+        count, hours = math.ceil(documents * taken / words), taken / 3600
+        held_out = how_many_held_out(count) / count
+        labelling, learning = (
+            hours * pace.labelling,
+            hours * (1 - held_out) * epochs * pace.learning,
+        )
+        # After each epoch, the trainer alone parses those documents to score and to calibrate.
+        validating = hours * held_out * 2 * epochs * pace.parsing
+        size, piece = batch_and_piece_size(count, recipe.loop)
+        busy = min(workers, math.ceil(size / piece))
+        wall = labelling / workers + learning / math.sqrt(busy) + validating
+        sizes = count, math.ceil(taken), epochs, workers
+        return Forecast(*sizes, labelling, learning + validating, wall, math.ceil(words))
+
+    if most := request.options.max_hours:
+        ceiling = allowed
+        for _ in range(3):  # The time is nearly in proportion to the words, so this settles soon.
+            allowed = min(max(allowed * most / of(allowed).wall_hours, 1), ceiling)
+    return of(allowed)
 
 
 def word_counts(documents: pa.Table) -> list[int]:
@@ -95,14 +111,22 @@ def _few(documents: pa.Table) -> pa.Table:
     return documents.take(rows[: np.searchsorted(np.cumsum(words[rows]), TIMED_WORDS) + 1])
 
 
+class _Pace(NamedTuple):
+    """Seconds for each word, on one worker."""
+
+    labelling: float
+    learning: float  # in one epoch
+    parsing: float  # by the model in training
+
+
 @dataclass
 class _Timing(Job):
     request: Request
     recipe: Recipe
     start: Model | None
+    documents: int  # in the whole run
 
-    def run(self, documents: pa.Table) -> tuple[float, float]:
-        """The seconds that a word takes to be labelled, and to be learned in one epoch."""
+    def run(self, documents: pa.Table) -> _Pace:
         recipe, teachers = self.recipe, self.request.teachers
         labels = start.labels_for((), teachers, self.start, teaches_itself=False)
         model = start.first_model(recipe, self.start, Statistics.of(documents), labels)
@@ -110,20 +134,27 @@ class _Timing(Job):
         label = partial(teach, teachers, max_edus=recipe.loop.max_training_edus, device=self.device)
         label(documents.take([np.argmin(word_counts(documents))]))  # This loads the teachers.
         examples, labelling = _timed(lambda: label(documents))
-        parts = np.arange(len(examples.batch))
-        size = recipe.loop.batch_size or SMALLEST_BATCH
+        size, piece_size = batch_and_piece_size(self.documents, recipe.loop)
 
         def learn() -> None:
-            for group in np.array_split(parts, math.ceil(len(parts) / size)):
-                optimiser.step(gradient(model, examples.take(group), [0]), len(group), 0)
+            """Each piece and each update has a fixed cost, so they have the run's own sizes."""
+            for batch in _runs(np.arange(len(examples.batch)), size):
+                model.set_weights(optimiser.weights)
+                pieces = (gradient(model, examples.take(p), [0]) for p in _runs(batch, piece_size))
+                optimiser.step(reduce(add, pieces), len(batch), 0)
 
         with TemporaryDirectory(prefix="rayem-") as folder:
             model.keep_vectors_in(locate(folder))
             labelling += _timed(lambda: model.read_ahead(examples.batch))[1]
             learn()  # The first pass compiles code.
             learning = _timed(learn)[1]
+            parsing = _timed(lambda: model.parse(examples.batch))[1]
         words = sum(word_counts(documents))
-        return labelling / words, learning / words
+        return _Pace(labelling / words, learning / words, parsing / words)
+
+
+def _runs(rows: Ints, size: int) -> list[Ints]:
+    return np.array_split(rows, max(round(len(rows) / size), 1))
 
 
 def _timed(work: Callable[[], Result]) -> tuple[Result, float]:

@@ -100,7 +100,7 @@ class Planner:
             log.info("Training leaves out %s %s.", counted(count, "document"), reason)
 
         trained, held_out = pool.draw(budget, hold_out=bool(request.teachers))
-        taken = []
+        taken: list[TrainingShard] = []
         for k, rows in sorted(sampling.by_shard(trained).items()):
             held = tuple(sorted({*range(shards[k].stored.documents)} - {*rows}))
             taken.append(replace(shards[k], number=len(taken), held=held))

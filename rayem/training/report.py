@@ -59,7 +59,7 @@ class Report:
         if len(self.samples):
             trees = list(to_trees(tree_table(self.samples, *cut_and_parse(parser, self.samples))))
         run = asdict(state) | self.facts | {"finished": finished, "agreement": state.agreement}
-        return page(run | {"total_seconds": time.time() - run["started"]}, trees).encode()
+        return page(run | {"total_seconds": time.time() - self.facts["started"]}, trees).encode()
 
 
 def _rivals(request: Request, dev: DevSet, index: TreeIndex | None) -> dict[str, Any]:

@@ -60,11 +60,15 @@ class Pool:
         spent = accumulate(each.words for each in self.unlabelled)
         count = sum(1 for _ in takewhile(lambda words: not budget or words <= budget, spent))
         drawn = self.unlabelled[: max(count, 1)]
-        count = min(max(len(drawn) // 10, min(len(drawn) // 5, 10)), MOST_HELD_OUT) * hold_out
+        count = how_many_held_out(len(drawn)) * hold_out
         # A story that was cut short or extended is no repeat, but would still give its trees away.
         shared = repeats.shared(_signatures([*drawn, *self.gold]))[: len(drawn)]
         order = np.argsort(shared.clip(STOCK_PHRASES), kind="stable").tolist()
         return self.gold + [drawn[k] for k in order[count:]], [drawn[k] for k in order[:count]]
+
+
+def how_many_held_out(documents: int) -> int:
+    return min(max(documents // 10, min(documents // 5, 10)), MOST_HELD_OUT)
 
 
 def survey(

@@ -38,7 +38,8 @@ def move_into(file: Path, weights: Tensor) -> None:
 
 def split(vector: Any, model: Trainable) -> tuple[Any, list[Any]]:
     """Views of the dense weights and of each table, in a tensor or an array of all weights."""
-    tables, end = [], len(vector)
+    tables: list[Any] = []
+    end = len(vector)
     for shape in reversed([each.tensor.shape for each in model.learned() if each.sparse]):
         tables.insert(0, vector[end - shape.numel() : end].reshape(shape))
         end -= shape.numel()

@@ -100,6 +100,14 @@ def test_without_a_budget_a_run_takes_the_default_and_says_how_to_spend_more(tmp
     assert 3 < len(ids(tmp_path / "run", "shards")) < 13
 
 
+def test_a_budget_of_hours_takes_the_words_that_are_forecast_to_fill_it(tmp_path):
+    forecast = train(SAMPLE / "train.jsonl", tmp_path / "run", dry_run=True, max_hours=2e-6)
+    assert 1 <= forecast["words"] < forecast["all_words"]
+    assert forecast["wall_hours"] == pytest.approx(2e-6, rel=0.1)
+    train(SAMPLE / "train.jsonl", tmp_path / "run", max_hours=1e-9)
+    assert len(ids(tmp_path / "run", "shards")) == 1
+
+
 @pytest.mark.parametrize("teacher", ["en", ["en", "prior"]])
 def test_a_teacher_that_does_not_know_the_language_is_refused(tmp_path, teacher):
     text = articles(tmp_path / "a.jsonl", ROWS[:3])

@@ -14,6 +14,7 @@ from rayem.models.trainable import Trainable
 from rayem.options import ClusterOptions
 from rayem.training.recipes import RECIPES, Template
 from tests.tiny_jobs import trees, weights, write_documents
+from tests.tiny_models import NEURAL
 
 
 class ToySettings(ModelSettings):
@@ -44,10 +45,16 @@ def test_a_toy_parser_trains_resumes_and_parses_on_ray(tmp_path, monkeypatch):
     values = {"init": "X_X_LB", "init_epochs": 9, "learning_rate": 0.4}
     monkeypatch.setitem(RECIPES, "toy", Template(ToySettings, "toy", values, False))
     files = write_documents(tmp_path / "in", 20)
-    with cluster(ClusterOptions(workers="2")):
+    neural = {"teacher": "prior", "settings": NEURAL | {"epochs": 1}}
+    with cluster(ClusterOptions(workers="2")) as executor:
         for run, epochs in (("run", 1), ("run", 3), ("whole", 3)):
             rayem.train(files, tmp_path / run, recipe="toy", settings={"epochs": epochs})
         rayem.parse(files, tmp_path / "trees", model=tmp_path / "run")
+        # While Ray is up: workers that are sent rows of a table, as if they were on other nodes.
+        executor.trainer_among_workers = False
+        rayem.train(files, tmp_path / "by-rows", **neural)
+    rayem.train(files, tmp_path / "alone", workers=0, **neural)
+    assert weights(tmp_path / "by-rows") == weights(tmp_path / "alone")
     assert weights(tmp_path / "run") == weights(tmp_path / "whole")
     rayem.parse(files, tmp_path / "left", baseline="X_X_LB", workers=0)
     ours, theirs = ([tree["spans"] for tree in trees(tmp_path / out)] for out in ("trees", "left"))
