@@ -1,5 +1,6 @@
 """The trainer: it alone holds the weights and the optimiser, updates them, and writes the run."""
 
+import json
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -16,7 +17,7 @@ import torch
 from rayem.core.batch import Floats, Ints
 from rayem.jobs.executor import Job, Lazy, LostError
 from rayem.models.files import StoredModel, to_files
-from rayem.storage.run import write_model
+from rayem.storage.run import DESCRIPTION, write_model
 from rayem.training.checkpoints import State
 from rayem.training.job import TrainingJob
 from rayem.training.m_step import fold, piece_gradient
@@ -124,7 +125,8 @@ class Trainer(Job):
             kept = self.start
         else:
             self.validation.calibrate(job.model)
-            kept = StoredModel.read(to_files(job.model))
+            files = to_files(job.model)
+            kept = replace(job.first_model, files=files, description=json.loads(files[DESCRIPTION]))
         write_model(job.run.folder / "model", kept.files)
         # There may be no memory for a second copy of a pretrained encoder.
         parser = job.model if recipe.model.is_slow else kept.for_parsing("cpu")
