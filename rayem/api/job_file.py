@@ -23,6 +23,7 @@ from rayem.options import (
     ClusterOptions,
     EvaluateOptions,
     InputOptions,
+    LanguageModelOptions,
     OutputOptions,
     ParseOptions,
     TrainOptions,
@@ -65,7 +66,7 @@ _BULK = (InputOptions, OutputOptions)
 _KINDS: dict[str, tuple[type[BaseModel], ...]] = {
     "prepare": (_Prepare, *_BULK),
     "train": (_Train, TrainOptions, *_BULK),
-    "parse": (_Prepare, ParseOptions, *_BULK),
+    "parse": (_Prepare, ParseOptions, LanguageModelOptions, *_BULK),
     "evaluate": (_Evaluate, EvaluateOptions),
 }
 

@@ -11,12 +11,19 @@ from rayem.cluster.on_demand import OnDemand
 from rayem.core.settings import divide
 from rayem.extract.rows import Extraction
 from rayem.jobs import extract as extracting
+from rayem.jobs import paid
 from rayem.jobs import parse as parsing
 from rayem.jobs import prepare as preparing
 from rayem.jobs.estimate import estimate
 from rayem.jobs.executor import Executor
 from rayem.models import registry
-from rayem.options import ClusterOptions, InputOptions, OutputOptions, TrainOptions
+from rayem.options import (
+    ClusterOptions,
+    InputOptions,
+    LanguageModelOptions,
+    OutputOptions,
+    TrainOptions,
+)
 from rayem.storage.location import locate
 from rayem.storage.output import read_manifest
 
@@ -90,9 +97,18 @@ def parse(
     With neither, each document's language decides. Returns what `prepare` does.
     `text=False` leaves the EDUs' text out of Parquet.
     """
-    reading, writing, where = divide(options, InputOptions, OutputOptions, ClusterOptions)
-    chosen = registry.chosen(None if model is None else os.fspath(model), baseline)
+    asking, reading, writing, where = divide(
+        options, LanguageModelOptions, InputOptions, OutputOptions, ClusterOptions
+    )
+    asking = registry.answering_into(locate(out), asking)
+    chosen = registry.chosen(None if model is None else os.fspath(model), baseline, asking)
     job = parsing.parsing(locate(out), chosen, format, text, reading)
+    if isinstance(chosen, registry.LanguageModel):
+        if dry_run:
+            return _counts(paid.estimate(job, chosen, _paths(inputs), writing))
+        with paid.accounted([chosen]) as tokens:
+            summary = paid.parse(job, chosen, _paths(inputs), writing)
+        return _counts(summary) | tokens
     with cluster(where) as executor:
         return _counts(
             (estimate if dry_run else parsing.parse)(job, _paths(inputs), writing, executor)
@@ -140,7 +156,7 @@ def cluster(options: ClusterOptions) -> Iterator[Executor]:
 
 
 def _counts(summary: Any) -> dict[str, Any]:
-    return {name: value for name, value in asdict(summary).items() if name != "rows"}
+    return {name: x for name, x in asdict(summary).items() if name != "rows" and x is not None}
 
 
 def _paths(inputs: Inputs) -> list[str]:

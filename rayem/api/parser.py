@@ -18,7 +18,7 @@ from rayem.core.tree import FIELDS, kept_name
 from rayem.formats.tree_table import to_trees
 from rayem.inputs.columns import check_header
 from rayem.models import registry
-from rayem.options import InputOptions
+from rayem.options import InputOptions, LanguageModelOptions
 from rayem.pipeline.articles import article_of
 from rayem.pipeline.parsing import Pipeline, Trees
 from rayem.text.language import language_of
@@ -41,11 +41,11 @@ def load(
 
     The options are those of `parse`, such as `lang` and `annotator`.
     """
-    [reading] = divide(options, InputOptions)
+    reading, asking = divide(options, InputOptions, LanguageModelOptions)
     for name in FOR_FILES:
         if getattr(reading, name):
             raise UsageError(f"{name} is for jobs on files. Give it to rayem.parse, not to load.")
-    chosen = registry.chosen(None if model is None else os.fspath(model), baseline)
+    chosen = registry.chosen(None if model is None else os.fspath(model), baseline, asking)
     return Parser(Pipeline(chosen, reading, device))
 
 

@@ -42,6 +42,8 @@ def print_trees(inputs: Sequence[str], sink: BinaryIO, format: str, **options: A
         raise UsageError("--format parquet needs --out.")
     if format != DRAWING:
         check_format(format)
+    if str(options.get("model")).startswith(registry.LLM):
+        options.setdefault("answers", registry.cached_answers())
     with _scratch() as folder:
         failure = None
         try:

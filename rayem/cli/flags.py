@@ -8,7 +8,13 @@ from typing import Annotated, Any
 import typer
 from pydantic import BaseModel
 
-from rayem.options import ClusterOptions, InputOptions, OutputOptions, TrainOptions
+from rayem.options import (
+    ClusterOptions,
+    InputOptions,
+    LanguageModelOptions,
+    OutputOptions,
+    TrainOptions,
+)
 
 Command = Callable[..., None]
 Inputs = Annotated[
@@ -28,6 +34,7 @@ DryRun = Annotated[
 _PANELS = {
     InputOptions: "Input",
     TrainOptions: "Training",
+    LanguageModelOptions: "Language model",
     OutputOptions: "Output",
     ClusterOptions: "Cluster",
 }

@@ -7,10 +7,16 @@ import typer
 
 from rayem.cli.flags import DryRun, Inputs, with_flags
 from rayem.core.errors import UsageError
-from rayem.options import ClusterOptions, InputOptions, OutputOptions, ParseOptions
+from rayem.options import (
+    ClusterOptions,
+    InputOptions,
+    LanguageModelOptions,
+    OutputOptions,
+    ParseOptions,
+)
 
 
-@with_flags(ParseOptions, InputOptions, OutputOptions, ClusterOptions)
+@with_flags(ParseOptions, LanguageModelOptions, InputOptions, OutputOptions, ClusterOptions)
 def parse(
     inputs: Inputs,
     out: Annotated[

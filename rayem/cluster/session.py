@@ -43,6 +43,7 @@ def embedded(cpus: int) -> Iterator[None]:
         Path(home, "token").write_text(secrets.token_hex(32))
         scratch = {"HOME": home, "RAY_TMPDIR": home, "PYTHONUSERBASE": site.getuserbase()}
         scratch |= {"RAY_AUTH_TOKEN_PATH": f"{home}/token"} | FRUGAL | UNOBSERVED
+        scratch |= {"OPENAI_API_KEY": ""}  # Only the driver asks a language model.
         others = set(psutil.Process().children())
         with _environment(PRIVATE), _quiet():
             import ray

@@ -78,6 +78,7 @@ class Batch:
     headings: Ints  # [EDUs] int8: the rank of the heading that the EDU is in; 0 in body text
     ids: Sequence[str] = ()  # of the documents, unless these were cut into parts
     cuts: Ints | None = None  # [tokens] int8: NEVER to QUOTED; None if the EDUs are all settled
+    texts: Sequence[str] = ()  # [tokens] as written, with spaces; for a parser that `reads_text`
 
     @cached_property
     def document_edus(self) -> Ints:
@@ -135,7 +136,10 @@ class Batch:
 
     def with_edus(self, starts: Ints) -> Batch:
         """The same text, with EDUs that start at these tokens and at each sentence."""
-        starts = np.union1d(starts, self.sentence_tokens[:-1])
+        return self.with_only_edus(np.union1d(starts, self.sentence_tokens[:-1]))
+
+    def with_only_edus(self, starts: Ints) -> Batch:
+        """The same, but a sentence that opens no EDU becomes part of the one before."""
         old = np.searchsorted(self.edu_tokens, starts, "right") - 1
         opens = np.where(self.edu_tokens[old] == starts, self.opens[old], EDU).astype(np.int8)
         edu_tokens = np.append(starts, self.edu_tokens[-1])

@@ -149,6 +149,23 @@ def with_edus(table: pa.Table, batch: Batch) -> pa.Table:
     return _with_columns(table, columns)
 
 
+def token_texts(table: pa.Table) -> list[str]:
+    """Each token as it is written, up to the next. A given EDU's first token has all its text."""
+    found: list[str] = []
+    names = ["given_edus", "heads", "edus", "edu_tokens", "text", "starts", "title_end"]
+    for row in table.select(names).to_pylist():
+        if row["given_edus"]:
+            texts = dict(zip(row["edu_tokens"], row["edus"], strict=True))
+            found += [
+                f"{texts[k]['text']} " if k in texts else "" for k in range(len(row["heads"]))
+            ]
+            continue
+        text, title = row["text"], row["title_end"]
+        for start, end in pairwise([*row["starts"], len(text)]):
+            found.append(f"{text[start:title]} " if start < title <= end else text[start:end])
+    return found
+
+
 def without_rows(table: pa.Table, rows: Collection[int]) -> pa.Table:
     return table.take(np.delete(np.arange(len(table)), list(rows))) if rows else table
 

@@ -38,8 +38,17 @@ class Estimate:
     workers: int  # those asked for, but no more than there are shards
     wall_hours: float
     output_bytes: int
+    tokens_in: int | None = None  # that a language model would still take
+    tokens_out: int | None = None
 
     def __str__(self) -> str:
+        if self.tokens_in is not None:
+            return (
+                f"About {counted(self.documents, 'document')} and {counted(self.edus, 'EDU')} in "
+                f"{counted(self.files, 'file')}. Nothing was sent.\n"
+                f"The language model would take about {self.tokens_in:,} tokens in and "
+                f"{self.tokens_out:,} tokens out, without corrections and reasoning."
+            )
         hours = f"{self.cpu_hours:,.2f}" if self.cpu_hours >= 0.01 else "under 0.01"
         return (
             f"About {counted(self.documents, 'document')} and {counted(self.edus, 'EDU')} in "

@@ -29,6 +29,7 @@ class Parser(ABC):
     languages: Sequence[str] | None = None  # those that it was trained on; None for any
     cue_weights: CueWeights = cue_weights()
     cuts_edus = False  # It has learned to find EDUs from bare words.
+    reads_text = False  # It takes a batch with `texts`, cut into EDUs that it may change.
 
     @abstractmethod
     def spans(self, batch: Batch) -> Forest:
@@ -73,6 +74,10 @@ class Parser(ABC):
     def too_wide(self, batch: Batch, most: int) -> Ints:
         """The documents that would need a chart of over `most` units."""
         return np.zeros(0, int)
+
+    def refusals(self, batch: Batch) -> dict[int, str]:
+        """The documents for which it has no tree, each with the reason."""
+        return {}
 
     def scored_spans(self, batch: Batch, max_edus: int) -> Iterator[tuple[Ints, Ints, Floats]]:
         """The starts, ends and scores of spans of up to so many EDUs, for `rayem inspect`."""

@@ -1,7 +1,8 @@
 """The one place that knows the models' names, and which model a language gets."""
 
+import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,14 +13,19 @@ from rayem.core.languages import ENGLISH
 from rayem.models import hub
 from rayem.models.baseline import Baseline
 from rayem.models.files import StoredModel
+from rayem.models.llm.parser import LanguageModelParser, Mode
 from rayem.models.parser import Parser
 from rayem.models.prior.initialisers import PRIOR
 from rayem.models.settings import ModelSettings
+from rayem.options import LanguageModelOptions
+from rayem.storage.location import Location, locate
+from rayem.storage.output import ANSWERS, fingerprint
 from rayem.storage.run import DESCRIPTION, WEIGHTS, read_model
 
 PRETRAINED = Path(__file__).parent.parent / "pretrained"
 TEACHER = "large"  # of a run that names none
 PACKAGED = ("en", "multi", TEACHER)  # A language gets the first whose model.json names it.
+LLM = "llm:"  # begins the name of a language model
 
 
 @dataclass(eq=False)
@@ -106,20 +112,63 @@ class Model:
         return self.stored.description.get(key, default) if self.stored else default
 
 
-def chosen(model: str | None, baseline: str | None) -> Model | None:
+@dataclass(eq=False)
+class LanguageModel(Model):
+    """It holds no key and no client, so it can be pickled like any other."""
+
+    options: LanguageModelOptions = field(default_factory=LanguageModelOptions)
+    mode: Mode = "ask"
+
+    def parser(self, device: str = "cpu") -> LanguageModelParser:
+        if not isinstance(parser := self._parsers.get("any"), LanguageModelParser):
+            name, answers = self.name.removeprefix(LLM), self.options.answers or cached_answers()
+            parser = LanguageModelParser(name, self.options, locate(answers), self.mode)
+            self._parsers["any"] = parser
+        return parser
+
+    @property
+    def labels(self) -> list[str]:
+        return list(LanguageModelParser.labels)
+
+    @property
+    def cuts_edus(self) -> bool:
+        return True
+
+    def in_mode(self, mode: Mode) -> "LanguageModel":
+        return replace(self, mode=mode, _parsers={})
+
+
+def cached_answers() -> str:
+    """Where answers are kept if there is no output. Two servers may give one name to two models."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return str(cache / "rayem" / "answers" / fingerprint(os.environ.get("OPENAI_BASE_URL"))[:12])
+
+
+def answering_into(out: Location, options: LanguageModelOptions) -> LanguageModelOptions:
+    """A job keeps its answers with its output, and so they outlive a spot machine."""
+    return options.model_copy(update={"answers": options.answers or (out / ANSWERS).uri})
+
+
+def chosen(
+    model: str | None, baseline: str | None, asking: LanguageModelOptions | None = None
+) -> Model | None:
     """What --model or --baseline names. With neither, each document's language decides."""
     if model is not None and baseline is not None:
         raise UsageError("Give --model or --baseline, not both.")
     if baseline is not None:
         return Model(Baseline(baseline).name)
-    return None if model is None else named(model)
+    return None if model is None else named(model, asking)
 
 
-def named(name: str) -> Model:
+def named(name: str, asking: LanguageModelOptions | None = None) -> Model:
     """The model in this folder, or else the package's of this name, or the prior.
 
     `NAME@CHECKSUM` refuses any model but the one whose trees give that checksum in their `model`.
     """
+    if name == LLM:
+        raise UsageError(f"Write the language model's name after {LLM}, as its server knows it.")
+    if name.startswith(LLM):
+        return LanguageModel(name, options=asking or LanguageModelOptions())
     if files := read_model(name):
         return Model(name, StoredModel.read(files, name))
     if name in PACKAGED:

@@ -2,6 +2,7 @@
 
 from rayem.options.reading import InputOptions as InputOptions
 from rayem.options.running import ClusterOptions as ClusterOptions
+from rayem.options.running import LanguageModelOptions as LanguageModelOptions
 from rayem.options.running import OutputOptions as OutputOptions
 from rayem.options.running import ParseOptions as ParseOptions
 from rayem.options.running import TrainOptions as TrainOptions

@@ -14,7 +14,8 @@ class ParseOptions(Options):
     model: str | None = Field(
         None,
         title="RUN",
-        description="A run of train, or a model in the package: en, multi or large. "
+        description="A run of train, a model in the package (en, multi or large), or llm:NAME, "
+        "which sends your text to a language model. "
         "Default: the model for each document's language, or else the prior.",
     )
     baseline: str | None = Field(
@@ -24,6 +25,27 @@ class ParseOptions(Options):
         "jsonl", description="jsonl, parquet, brackets, dis, rs3 or rsd; tree draws it."
     )
     text: bool = Field(True, description="Leave the EDUs' text out of Parquet.")
+
+
+class LanguageModelOptions(Options):
+    max_tokens: int = Field(
+        3_000_000,
+        ge=1,
+        description="The most tokens, in and out, that a language model may take. parse refuses "
+        "a larger job, and train labels a sample that fits.",
+    )
+    concurrency: int = Field(
+        8, ge=1, le=512, title="REQUESTS", description="How many requests the job sends at once."
+    )
+    request_timeout: float = Field(
+        1800, gt=0, le=1e6, title="SECONDS", description="How long to wait for one reply."
+    )
+    answers: str | None = Field(
+        None,
+        title="FOLDER",
+        description="Where the answers are stored, so that several jobs can share them. "
+        "Default: _answers in --out.",
+    )
 
 
 class OutputOptions(Options):

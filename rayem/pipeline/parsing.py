@@ -125,7 +125,7 @@ class Pipeline:
                 "(--max-chart-units)."
                 for source in ([] if refused else documents["source"].take(wide).to_pylist())
             ]
-        if not refused:
+        if not (refused := refused or parser.refusals(batch)):
             cut, found = parser.cut_and_parse(batch)
             refused = self._too_long(cut)
         for row, reason in refused.items():

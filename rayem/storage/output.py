@@ -17,6 +17,7 @@ from rayem.storage.overwrite import WRITTEN, refuse_if_inside, written_files
 
 FORMAT = 4
 MANIFEST, SUCCESS, REJECTED = "_manifest.json", "_SUCCESS", "_rejected.jsonl"
+ANSWERS = "_answers"  # a language model's. They were paid for, so --overwrite leaves them
 REPORT_EVERY = 10.0  # seconds between updates of the progress that `rayem status` shows
 CLEARED = "cleared"  # the kind of an output while --overwrite removes its files
 START_OVER = "Use another --out, or --overwrite to start over."
@@ -147,8 +148,9 @@ def _clear(folder: Location, manifest: dict[str, Any]) -> None:
 
 
 def _contents(folder: Location) -> Iterator[str]:
+    kept = ".", f"{ANSWERS}/"
     for entry in folder.walk():
-        if entry.name not in (claim.NAME, MANIFEST) and not entry.name.startswith("."):
+        if entry.name not in (claim.NAME, MANIFEST) and not entry.name.startswith(kept):
             yield entry.name
 
 
