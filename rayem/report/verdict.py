@@ -51,7 +51,7 @@ def _on_dev(run: Mapping[str, Any], kept: Mapping[str, Any]) -> tuple[float | No
         if before is not None and now is not None:
             gains.append(now - before)
             changes.append(f"{name} went from {before:.1f} to {now:.1f}")
-    lead = sum(gains) / len(gains) if gains else None
+    lead = sum(gain for gain in gains if abs(gain) >= NOISE) if gains else None
     scores = " and ".join(changes) or f"span F1 is {kept['dev_f1']:.1f}"
     evidence = f"On the dev trees, {scores}."
     if (default := run.get("default_dev_f1")) is not None:

@@ -115,6 +115,8 @@ def test_from_the_keys_to_a_model_trained_on_the_saved_file(show, tmp_path):
     rayem.train(file, tmp_path / "run", gold=file, settings=settings, workers=0)
     learned = rayem.load(tmp_path / "run").parse([edu.text for edu in found.edus])
     assert ["causal", "span"] in learned.relations and ["joint", "joint"] in learned.relations
+    names = {name for names in learned.relations for name in names}
+    assert names <= {"span", "organization", "joint", "causal", "my-aside"}
 
 
 def test_any_edits_keep_the_text_and_can_all_be_undone(show, tmp_path):

@@ -77,9 +77,9 @@ def agreement(start, end):
         ({"dev_f1": 51.9}, {}, "Training made no clear difference"),
         ({"dev_f1": 60}, {"default_dev_f1": 65}, "Training did not help.*default parser has.*65.0"),
         (
-            {"dev_f1": 51.3, "dev_full_f1": 30},
+            {"dev_f1": 51.3, "dev_full_f1": 25.5},
             {"initial_dev_full_f1": 24, "default_dev_f1": 51.3},
-            "Training helped.*full F1 went from 24.0 to 30.0",
+            "Training helped.*full F1 went from 24.0 to 25.5",
         ),
         ({"dev_f1": 51.3, "epoch": 0}, {}, "Training did not help. No epoch did better"),
         ({"dev_f1": 60}, {"initial_dev_f1": None}, "Whether training helped is not known.* 60.0"),

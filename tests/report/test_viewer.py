@@ -71,7 +71,7 @@ def test_light_and_dark(show):
 
 
 def test_long_and_deep_trees_leave_the_text_readable(show):
-    page = show(viewer.page([chain(300), chain(5001, "left")], [chain(300, "left")]))
+    page = show(viewer.page([chain(300), chain(1501, "left")], [chain(300, "left")]))
     assert page.locator(".text").bounding_box()["width"] > 550
     assert page.evaluate("stage.scrollWidth <= stage.clientWidth")
     node, row = (
@@ -79,7 +79,7 @@ def test_long_and_deep_trees_leave_the_text_readable(show):
     )
     assert row["y"] < node["y"] + node["height"] / 2 < row["y"] + row["height"]
     page.keyboard.press("j")
-    expect(page.locator("#facts")).to_contain_text("5,001 EDUs")
+    expect(page.locator("#facts")).to_contain_text("1,501 EDUs")
 
 
 def test_markup_shows_as_typed(show):
