@@ -74,6 +74,7 @@ def test_from_the_mouse_to_a_file_that_loses_nothing_and_opens_again(show, tmp_p
     page.click("#relation")
     page.click("#options >> text=purpose-goal")
     expect(page.locator(".edu .relation")).to_have_text(["", "", "purpose-goal"])
+    expect(page.locator("#unsure")).to_be_hidden()
     expect(page.locator("#list .figure")).to_have_text(["unsaved", "3", "unsaved"])
 
     file, trees = saved(page, tmp_path)

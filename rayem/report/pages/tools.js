@@ -1,6 +1,7 @@
 // The tools above a tree: folding, the gist, the differences from gold, and the least sure nodes.
 
 const unitButtons = [...document.querySelectorAll("[data-unit]")];
+const isUnsure = ({ confidence }) => confidence != null && confidence < CORRECTED;
 
 function refreshTools() {
   const [doc, view] = [documents[shown], views[shown]];
@@ -12,7 +13,7 @@ function refreshTools() {
   $("gist").value = Math.round(view.gist * $("gist").max);
   $("differences").hidden = $("next").hidden = !doc.differs;
   $("next").disabled = !differences().length;
-  $("unsure").hidden = !panels[0].nodes.some((node) => node.confidence != null);
+  $("unsure").hidden = !panels[0].nodes.some(isUnsure);
   $("status").classList.toggle("compared", Boolean(doc.differs));
   countShown();
 }
@@ -71,7 +72,7 @@ function nextDifference(direction) {
 function nextUnsure(direction) {
   const view = views[shown];
   const order = (a, b) => direction * (a.confidence - b.confidence || a.key - b.key);
-  const ranked = panels[0].nodes.filter(({ confidence }) => confidence != null && confidence < CORRECTED).sort(order);
+  const ranked = panels[0].nodes.filter(isUnsure).sort(order);
   const node = ranked.find((node) => view.unsure && order(node, view.unsure) > 0) ?? ranked[0];
   if (!node) return say("No node is left that a model was unsure of.");
   view.unsure = { confidence: node.confidence, key: node.key };
