@@ -131,13 +131,13 @@ def test_a_teachers_target_is_the_tree_that_it_parses(tmp_path, name, language):
     assert taught == parsed
 
 
-@pytest.mark.parametrize(
-    "option", [{"edus": str(ROOT / "rayem/sample/dev.jsonl")}, {"where": "language=de"}]
-)
-def test_an_option_that_a_corpus_cannot_follow_is_refused(tmp_path, option):
-    inputs = [corpus_of(tmp_path, [{"text": NEWS["en"]}]), tmp_path / "rows.jsonl"]
-    with pytest.raises(UsageError, match="a corpus is already prepared"):
-        rayem.parse(inputs[: 1 + ("where" in option)], tmp_path / "out", workers=0, **option)
+def test_an_option_that_a_corpus_cannot_follow_is_refused(tmp_path):
+    corpus = corpus_of(tmp_path, [{"id": "a", "text": NEWS["en"]}])
+    (edus := tmp_path / "a.edus").write_text(NEWS["en"])
+    with pytest.raises(UsageError, match="--edus works on files"):
+        rayem.parse(corpus, tmp_path / "out", workers=0, edus=str(edus))
+    with pytest.raises(UsageError, match="--where works on files"):
+        rayem.parse([corpus, edus], tmp_path / "out", workers=0, where="language=de")
 
 
 def test_lang_decides_the_model_for_a_corpus_too(tmp_path):
