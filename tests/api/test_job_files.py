@@ -128,7 +128,7 @@ def test_a_teacher_its_student_and_fine_tuning(tmp_path):
 
 def test_a_recipe_file_changes_the_default_recipe_unless_it_names_another(tmp_path):
     (tmp_path / "r.yaml").write_text("seed: 1\n")
-    assert read_recipe(str(tmp_path / "r.yaml"), {}) == ("default", {"seed": 1})
+    assert read_recipe(str(tmp_path / "r.yaml"), {}) == ("default", {"seed": "1"})
 
 
 def test_settings_rank_defaults_recipe_job_file_set(tmp_path):
