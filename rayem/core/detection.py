@@ -16,7 +16,8 @@ _SURE, _LIKELY = 0.9, 0.2
 _ENGLISH_ODDS = 0.3  # of the likeliest language's probability, from which English is preferred
 
 _ADDRESS = regex.compile(r"(?:https?://|www\.)[!-~]+")
-_LATIN = regex.compile(r"\p{Latin}[\p{Latin}\p{M}]*")
+# Cyrillic text often has Latin letters that look the same, such as o and e, inside its words.
+_LATIN = regex.compile(r"(?<![\p{Latin}\p{Cyrillic}])\p{Latin}++(?!\p{Cyrillic})")
 _NOT_LATIN = regex.compile(r"[^\P{L}\p{Latin}\p{Common}]")
 # Where words have no spaces between them, two characters count as a word.
 _OTHER_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]{1,2}|[^\W\d\p{Latin}]{2,10}")
@@ -27,6 +28,8 @@ _FEWEST_WORDS, _ENGLISH_SHARE = 25, 0.1
 
 # Text that the identifier gives to these close relatives is nearly always in the major language.
 _DIALECTS = "an ary arz ext gcf gcr grc hbo lij ltg pcm sdh uzs vec vo wa wuu yue"
+# A few words may fit two relatives, and the one that is far more often written then wins.
+_WEIGHTS = dict.fromkeys(("af", "fy", "gl", "lb", "ms", "nn", "oc"), 0.4)
 # It takes Serbian in Latin letters for Bosnian or Croatian, which have (i)je where Serbian has e.
 _SERBIAN = regex.compile(r"\b(?:pre|posle|gde|vreme|dve|deo|uvek|predsedn\w+|mes(?:t|ec)\w+)\b")
 _NOT_SERBIAN = regex.compile(r"\b(?:[prsdvmlcb]{1,3}i?je\w+|prije|poslije|gdje|dvije|dio)\b")
@@ -43,12 +46,13 @@ def detect(text: str) -> str | None:
     for size in (_GLANCE, SAMPLE):
         sample, is_latin = _in_main_script(composed(_ADDRESS.sub(" ", _sample(text, size))))
         probabilities = dict(_identifier().rank(sample))
-        best, probability = next(iter(probabilities.items()))
+        best = max(probabilities, key=lambda code: probabilities[code] * _WEIGHTS.get(code, 1))
+        probability = probabilities[best]
         if (probability >= _SURE and best != _NO_LANGUAGE) or len(text) <= size:
             break
     if best in ("bs", "hr") and len(_SERBIAN.findall(sample)) > len(_NOT_SERBIAN.findall(sample)):
         return "sr"
-    unsure = best == _NO_LANGUAGE or probability < _LIKELY
+    unsure = best == _NO_LANGUAGE or max(probabilities.values()) < _LIKELY
     if not is_latin:
         return UNDETERMINED if unsure or best == ENGLISH else base_language(best)
     if unsure or (best != ENGLISH and probabilities[ENGLISH] > _ENGLISH_ODDS * probability):

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from rayem.core.batch import Batch, ranges
-from rayem.core.table import token_texts, with_edus
+from rayem.core.table import to_batch, token_texts, with_edus
 from rayem.models import registry
 from rayem.models.parser import Parser
 from rayem.text.cutting import cut_by_rules, open_batch
@@ -19,8 +19,9 @@ def batch_for(parsers: Collection[Parser], documents: pa.Table) -> Batch:
     """The documents as these parsers take them. One that cannot cut gets the rules' EDUs."""
     if any(parser.reads_text for parser in parsers):
         return _in_pieces(documents)
-    cut_alone = all(parser.cuts_edus for parser in parsers)
-    return open_batch(documents if cut_alone else cut_by_rules(documents))
+    can_cut = [parser.cuts_edus for parser in parsers]
+    documents = documents if all(can_cut) else cut_by_rules(documents)
+    return open_batch(documents) if any(can_cut) else to_batch(documents)
 
 
 def _in_pieces(documents: pa.Table) -> Batch:

@@ -29,7 +29,7 @@ _TITLE = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof)\.$")
 _INITIALS = re.compile(r"[A-Z]\.[A-Z]\.$")
 # A sentence that ends inside its closing bracket, and one that opens with a figure after 。
 _BRACKETED_END = regex.compile(r"[.?!](?<= \w+ [^\s(]*\w\w.)\)(?= +[(\[]?\p{Lu}\w*[^.])")
-_AFTER_WIDE_STOP = re.compile(r"(?<=[。！？])\d")
+_AFTER_WIDE_STOP = re.compile(r"([。！？])\d")
 _WIDE_DECIMAL = re.compile(r"．(?<=\d.)(?=\d)")
 # Full stops after words that sentencex takes for abbreviations.
 _AFTER_PLAIN_WORD = regex.compile(
@@ -62,7 +62,8 @@ def sentence_starts(text: str, lang: str) -> list[int]:
 
 def _starts_in(text: str, lang: str) -> Iterator[int]:
     seen = _without_stray_brackets(_QUOTES.sub(" ", text))
-    seen = _AFTER_WIDE_STOP.sub("X", _WIDE_DECIMAL.sub("0", seen))
+    if not seen.isascii():
+        seen = _AFTER_WIDE_STOP.sub(r"\1X", _WIDE_DECIMAL.sub("0", seen))
     if lang == ENGLISH:
         seen = _without_stray_apostrophes(seen) if "'" in seen else seen
         seen = _AFTER_PLAIN_WORD.sub("!", seen)

@@ -8,7 +8,6 @@ from rayem.core.detection import detect
 from rayem.core.languages import annotator_language, base_language
 from rayem.core.where import parse_condition, passes
 
-# ruff: noqa: E501
 ENGLISH = (
     "The harbour board said that the ferry would stay in port, and that it had warned the crew. "
 )
@@ -25,6 +24,7 @@ GERMAN = "Die Fähre bleibt im Hafen, weil der Sturm noch bis zum Abend andauern
         ("de", "DIE FÄHRE BLEIBT WEGEN DES STURMS IM HAFEN"),
         ("vi", normalize("NFD", "Chiếc phà phải ở lại cảng vì cơn bão.")),
         ("sr", "Predsednik je posle sastanka rekao da će trajekt ostati u luci dve nedelje."),
+        ("sr", "Tрajeкт je збoг oлуje oстao у луци, сaoпштилa je дaнaс упрaвa."),
         ("hr", "Predsjednik je nakon sastanka rekao da će trajekt ostati u luci dva tjedna."),
         ("zh", "Blue Heron Ferry Lines推出Sea Pass Family Plus，下月开始销售。"),
         ("ja", "Blue Heron Ferry LinesはSea Pass Family Plusを発売した。"),
