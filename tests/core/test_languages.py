@@ -25,6 +25,7 @@ GERMAN = "Die Fähre bleibt im Hafen, weil der Sturm noch bis zum Abend andauern
         ("vi", normalize("NFD", "Chiếc phà phải ở lại cảng vì cơn bão.")),
         ("sr", "Predsednik je posle sastanka rekao da će trajekt ostati u luci dve nedelje."),
         ("sr", "Tрajeкт je збoг oлуje oстao у луци, сaoпштилa je дaнaс упрaвa."),
+        ("el", "Tο πλoίo έμεινε στo λιμάνι λόγω τoυ καιρoύ."),
         ("hr", "Predsjednik je nakon sastanka rekao da će trajekt ostati u luci dva tjedna."),
         ("zh", "Blue Heron Ferry Lines推出Sea Pass Family Plus，下月开始销售。"),
         ("ja", "Blue Heron Ferry LinesはSea Pass Family Plusを発売した。"),
