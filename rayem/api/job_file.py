@@ -65,7 +65,7 @@ class _Evaluate(Options):
 _BULK = (InputOptions, OutputOptions)
 _KINDS: dict[str, tuple[type[BaseModel], ...]] = {
     "prepare": (_Prepare, *_BULK),
-    "train": (_Train, TrainOptions, *_BULK),
+    "train": (_Train, TrainOptions, LanguageModelOptions, *_BULK),
     "parse": (_Prepare, ParseOptions, LanguageModelOptions, *_BULK),
     "evaluate": (_Evaluate, EvaluateOptions),
 }

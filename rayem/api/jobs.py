@@ -67,18 +67,21 @@ def train(
     from rayem.training import run
     from rayem.training.request import request_for
 
-    training, reading, writing, where = divide(
-        options, TrainOptions, InputOptions, OutputOptions, ClusterOptions
+    training, asking, reading, writing, where = divide(
+        options, TrainOptions, LanguageModelOptions, InputOptions, OutputOptions, ClusterOptions
     )
     paths, folder = _paths(inputs), locate(out)
     name, overrides = read_recipe(os.fspath(recipe), settings or {})
     begun = None if writing.overwrite else read_manifest(folder)
-    request = request_for(paths, name, overrides, training, reading, begun)
+    asking = registry.answering_into(folder, asking)
+    request = request_for(paths, name, overrides, training, reading, begun, asking)
     with cluster(where) as executor:
         if dry_run:
             return asdict(run.dry_run(request, folder, executor))
-        state = run.train(request, folder, writing, executor)
-    return {"epochs": state.epochs, "best_epoch": state.best_epoch, "agreement": state.agreement}
+        with paid.accounted(request.teachers) as tokens:
+            state = run.train(request, folder, writing, executor)
+    found = {"epochs": state.epochs, "best_epoch": state.best_epoch, "agreement": state.agreement}
+    return found | tokens
 
 
 def parse(

@@ -6,10 +6,16 @@ import typer
 
 from rayem.cli.flags import DryRun, Inputs, Settings, with_flags
 from rayem.core.settings import assignments
-from rayem.options import ClusterOptions, InputOptions, OutputOptions, TrainOptions
+from rayem.options import (
+    ClusterOptions,
+    InputOptions,
+    LanguageModelOptions,
+    OutputOptions,
+    TrainOptions,
+)
 
 
-@with_flags(TrainOptions, InputOptions, OutputOptions, ClusterOptions)
+@with_flags(TrainOptions, LanguageModelOptions, InputOptions, OutputOptions, ClusterOptions)
 def train(
     inputs: Inputs,
     out: Annotated[str, typer.Option(metavar="RUN", help="A folder or an s3:// URI.")],

@@ -14,6 +14,7 @@ from rayem.models import hub
 from rayem.models.baseline import Baseline
 from rayem.models.files import StoredModel
 from rayem.models.llm.parser import LanguageModelParser, Mode
+from rayem.models.llm.request import tokens_for
 from rayem.models.parser import Parser
 from rayem.models.prior.initialisers import PRIOR
 from rayem.models.settings import ModelSettings
@@ -99,6 +100,10 @@ class Model:
     def knows(self, language: str | None) -> bool:
         return language is None or self.languages is None or language in self.languages
 
+    def in_mode(self, mode: Mode) -> "Model":
+        """A language model that sends nothing. Any other model stays as it is."""
+        return self
+
     def fetch(self) -> None:
         """Download the encoder that it does not hold itself, without loading it."""
         if self.settings.download:
@@ -133,6 +138,10 @@ class LanguageModel(Model):
     @property
     def cuts_edus(self) -> bool:
         return True
+
+    def tokens_for(self, words: float) -> tuple[int, int]:
+        """The tokens in and out for a document of so many words, as usual in English news."""
+        return tokens_for(pieces=words / 8.5, size=5.2 * words)
 
     def in_mode(self, mode: Mode) -> "LanguageModel":
         return replace(self, mode=mode, _parsers={})

@@ -110,8 +110,9 @@ class TrainOptions(Options):
     teacher: tuple[str, ...] = Field(
         (),
         title="RUN",
-        description="The model whose trees are learned: large, a run, en, multi, prior or self. "
-        "Several form a committee. Default: large.",
+        description="The model whose trees are learned: large, a run, en, multi, prior, self, or "
+        "llm:NAME, which sends your text to a language model. Several form a committee. "
+        "Default: large.",
     )
     start: str | None = Field(
         None,

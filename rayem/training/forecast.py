@@ -42,6 +42,8 @@ class Forecast:
     learning_hours: float
     wall_hours: float
     all_words: int  # that have no tree yet
+    tokens_in: int = 0  # that a language model would take
+    tokens_out: int = 0
 
     def __str__(self) -> str:
         labelling, learning, wall = (
@@ -49,6 +51,13 @@ class Forecast:
             for hours in (self.labelling_hours, self.learning_hours, self.wall_hours)
         )
         amount = f"{counted(self.documents, 'document')} and {counted(self.words, 'word')}"
+        if self.tokens_in:
+            return (
+                f"The language model would label about {amount}, of {self.all_words:,} words in "
+                f"all. Learning from them would take about {wall}. Nothing was sent.\n"
+                f"That is about {self.tokens_in:,} tokens in and {self.tokens_out:,} tokens out, "
+                "without corrections and reasoning. --max-tokens sets the budget."
+            )
         taken, advice = f"About {amount}.", "--max-hours or --max-words sets a limit."
         if self.words < self.all_words:
             whole = duration(3600 * self.wall_hours * self.all_words / self.words)

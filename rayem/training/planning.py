@@ -13,7 +13,7 @@ from rayem.jobs.executor import Executor
 from rayem.models.files import family, to_files
 from rayem.storage.corpus import Corpus, CorpusShard, shard_bytes
 from rayem.storage.run import Run, write_model
-from rayem.training import given_trees, sampling, start
+from rayem.training import asking, given_trees, sampling, start
 from rayem.training.counting import Counting, Statistics, measured
 from rayem.training.dev import DevSet
 from rayem.training.forecast import foresee
@@ -85,7 +85,12 @@ class Planner:
         pool = self._pool(shards, budget or (1 if request.options.max_hours else None))
         words = pool.scale * sum(each.words for each in pool.unlabelled)
         slow = any(teacher.is_slow for teacher in request.teachers)
-        if (
+        if paid := request.language_model:
+            affordable = asking.affordable_words(paid, pool.unlabelled)
+            if affordable < min(budget or words, words):
+                log.info("--max-tokens pays for a sample. To label more, raise it.")
+                budget = affordable
+        elif (
             request.teachers
             and words
             and (slow or request.options.max_hours or words > LONG_CORPUS)
@@ -100,6 +105,11 @@ class Planner:
             log.info("Training leaves out %s %s.", counted(count, "document"), reason)
 
         trained, held_out = pool.draw(budget, hold_out=bool(request.teachers))
+        if paid and (drawn := {*trained, *held_out} - {*pool.gold}):
+            rejected = asking.ask(paid, shards, list(drawn), self.run)
+            trained, held_out = (
+                [x for x in some if x not in rejected] for some in (trained, held_out)
+            )
         taken: list[TrainingShard] = []
         for k, rows in sorted(sampling.by_shard(trained).items()):
             held = tuple(sorted({*range(shards[k].stored.documents)} - {*rows}))

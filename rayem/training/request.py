@@ -8,8 +8,8 @@ from rayem.core.errors import UsageError
 from rayem.legacy.outputs import settings_of
 from rayem.models import registry
 from rayem.models.prior.initialisers import PRIOR
-from rayem.models.registry import Model
-from rayem.options import InputOptions, TrainOptions
+from rayem.models.registry import LanguageModel, Model
+from rayem.options import InputOptions, LanguageModelOptions, TrainOptions
 from rayem.options.running import DEFAULT_WORDS
 from rayem.pipeline.annotation import options_for
 from rayem.storage.location import locate
@@ -33,6 +33,10 @@ class Request:
     teachers: Sequence[Model] = ()
     teaches_itself: bool = False
     start: Model | None = None
+
+    @property
+    def language_model(self) -> LanguageModel | None:
+        return next((each for each in self.teachers if isinstance(each, LanguageModel)), None)
 
     @property
     def budget(self) -> int | None:
@@ -81,12 +85,13 @@ def request_for(
     options: TrainOptions,
     reading: InputOptions,
     begun: Mapping[str, Any] | None,
+    asking: LanguageModelOptions | None = None,
 ) -> Request:
     """`begun` is the manifest of the run that is being continued, if there is one."""
     request = Request(inputs, options, reading, resolve(recipe, settings), settings, options.gold)
     if (initial := request.recipe.initial) is None:
         identity = settings_of(begun, {}) if begun and begun["kind"] == "run" else {}
-        return _with_teachers(replace(request, options=_as_begun(options, identity)))
+        return _with_teachers(replace(request, options=_as_begun(options, identity)), asking)
     if options.teacher or options.start or options.max_words or options.max_hours:
         raise UsageError(
             f"--teacher, --from and budgets are for recipes with teachers, and {recipe} "
@@ -112,12 +117,16 @@ def _as_begun(options: TrainOptions, begun: Mapping[str, Any]) -> TrainOptions:
     return options.model_copy(update={"teacher": tuple(teachers), "start": start})
 
 
-def _with_teachers(request: Request) -> Request:
+def _with_teachers(request: Request, asking: LanguageModelOptions | None) -> Request:
     names = request.options.teacher or [registry.TEACHER]
-    teachers = [registry.named(name) for name in names if name != SELF]
+    teachers = [registry.named(name, asking) for name in names if name != SELF]
     request = replace(request, teachers=teachers, teaches_itself=SELF in names)
     if request.options.max_hours and not teachers:
         raise UsageError("--max-hours times a run's teachers, and this run has none but itself.")
+    if sum(isinstance(each, LanguageModel) for each in teachers) > 1:
+        raise UsageError("At most one --teacher can be a language model.")
+    if request.options.max_hours and request.language_model:
+        raise UsageError("A language model's budget is --max-tokens or --max-words, not hours.")
     if not request.options.start:
         return request
     start = registry.named(request.options.start)

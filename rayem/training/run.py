@@ -22,6 +22,7 @@ from rayem.storage.claim import Claim
 from rayem.storage.location import Location, locate
 from rayem.storage.output import MANIFEST, START_OVER, Output, open_output, read_manifest
 from rayem.storage.run import Run, read_model
+from rayem.training import asking
 from rayem.training.checkpoints import State
 from rayem.training.counting import Statistics
 from rayem.training.forecast import Forecast, foresee, word_counts
@@ -85,6 +86,8 @@ def dry_run(request: Request, out: Location, executor: Executor) -> Forecast:
     documents = documents.take(rows)
     foreign_languages(Statistics.of(documents).languages, request.teachers)
     counts = sample.all_documents * len(rows) / count, sample.scale * sum(word_counts(documents))
+    if paid := request.language_model:
+        return asking.foresee_tokens(request, paid, documents, *counts, executor)
     return foresee(request, documents, *counts, executor)
 
 
@@ -100,6 +103,8 @@ def _check(request: Request, run: Run, executor: Executor, *, is_new: bool) -> N
     teachers = request.teachers if is_new and not request.trees else ()
     for model in filter(None, [request.start, *teachers]):
         model.fetch()
+    if is_new and request.language_model:
+        request.language_model.parser().connect()
 
 
 def _check_gpu(executor: Executor) -> None:
@@ -169,7 +174,7 @@ def _job(request: Request, plan: Plan, run: Run, inputs: Inputs, executor: Execu
         plan=plan,
         shards=plan.shards,
         first_model=StoredModel.read(read_model(run.first_model), str(run.first_model)),
-        teachers=teachers,
+        teachers=[each.in_mode("replay") for each in teachers],
         initialiser=request.initialiser,
         vectors=locate(kept) if kept else run.vectors,
     )

@@ -139,7 +139,7 @@ def parse_arrays(parsed: Parsed) -> Arrays:
 def stored_parse(batch: Batch, arrays: Arrays) -> Parsed:
     edges = arrays["edu_tokens"]
     same = np.array_equal(edges, batch.edu_tokens)
-    return Parsed(batch if same else batch.with_edus(edges[:-1]), stored_trees(arrays))
+    return Parsed(batch if same else batch.with_only_edus(edges[:-1]), stored_trees(arrays))
 
 
 def tree_arrays(trees: LabelledTrees) -> Arrays:

@@ -25,7 +25,9 @@ def recipe_and_start(
     """Unless --from names one, the start is the packaged model that suits the language best."""
     recipe, start = request.recipe, request.start
     settings: dict[str, Any] = {}
-    only_prior = request.teachers and not any(each.stored for each in request.teachers)
+    only_prior = request.teachers and not any(
+        each.stored or each is request.language_model for each in request.teachers
+    )
     if recipe.model.shape and not (start or only_prior or recipe.model.takes_word_vectors):
         packaged, english = registry.for_language(language), registry.for_language(ENGLISH)
         if packaged.settings.shape == recipe.model.shape:

@@ -54,8 +54,12 @@ def teach(teachers: Sequence[Model], documents: pa.Table, max_edus: int, device:
     for language, rows in groups.items():
         members = [each.parser(device) for each in committee_for(teachers, language)]
         table = documents.take(rows)
+        members.sort(key=lambda member: not member.reads_text)
         batch, starts = batch_for(members, table), part_starts(table, max_edus)
-        if len(members) == 1 and not len(members[0].too_wide(batch, MAX_UNITS)):
+        if members[0].reads_text:  # It has no probabilities, so others vote on its own EDUs.
+            parts = trees_cut_at(members[0].teach(batch), starts)
+            parts = vote(members[1:], parts.batch, device, parts.trees) if members[1:] else parts
+        elif len(members) == 1 and not len(members[0].too_wide(batch, MAX_UNITS)):
             parts = trees_cut_at(cut_and_parse(members[0], table, teaching=True), starts)
         else:  # Their chart would be too large for a whole long document.
             parts = vote(members, cut_at(batch, starts), device)

@@ -1,6 +1,7 @@
 """A language model as a parser. Each reply is stored as it comes, and never asked for again."""
 
 import json
+import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -18,13 +19,14 @@ from rayem.core.forest import Forest, unsplit
 from rayem.core.labelled import LabelledTrees, Parsed
 from rayem.models.baseline import Baseline
 from rayem.models.llm import answer, request
-from rayem.models.llm.request import HEADING, Piece
+from rayem.models.llm.request import HEADING, Piece, tokens_for
 from rayem.models.parser import CONFIDENCE, Parser
 from rayem.options.running import LanguageModelOptions
 from rayem.storage.location import Location
 
 Mode = Literal["ask", "count", "replay"]  # An estimate only counts, and a worker only replays.
 CORRECTIONS = 3  # times that an answer's faults go back to the model
+log = logging.getLogger(__name__)
 
 
 class Document(NamedTuple):
@@ -66,7 +68,8 @@ class LanguageModelParser(Parser):
         """Asks about the documents, several at once. Equal ones are asked about once."""
         documents = list(self._documents(batch))
         distinct = {each.file: each for each in documents}
-        needed = {file: _tokens(each) for file, each in distinct.items() if not each.replies}
+        new = (each for each in distinct.values() if not each.replies)
+        needed = {x.file: tokens_for(len(x.pieces), len("".join(x.tokens).encode())) for x in new}
         if self.mode != "ask":
             self.needed |= needed
             return {}
@@ -78,11 +81,13 @@ class LanguageModelParser(Parser):
         with ThreadPoolExecutor(self.options.concurrency) as threads:
             asked = {threads.submit(self._tree, each): file for file, each in distinct.items()}
             try:
-                for done in as_completed(asked):
+                for count, done in enumerate(as_completed(asked), 1):
                     try:
                         done.result()
                     except BadDocumentError as error:
                         reasons[asked[done]] = str(error)
+                    if needed and count % 25 == 0:
+                        log.info("llm:%s: %d of %d documents", self.name, count, len(asked))
             finally:  # The replies that are under way are paid for, so they are still stored.
                 self._stopped.set()
         return {k: reasons[each.file] for k, each in enumerate(documents) if each.file in reasons}
@@ -175,10 +180,6 @@ class LanguageModelParser(Parser):
         self.check_budget(0)
         messages = [{"role": role, "content": text} for role, text in turns]
         return self.connect().reply(messages, self._stopped)
-
-
-def _tokens(document: Document) -> tuple[int, int]:
-    return request.tokens_for(len(document.pieces), len("".join(document.tokens).encode()))
 
 
 def _in_short(section: Sequence[Piece], nodes: answer.Nodes, tokens: Sequence[str]) -> Piece:

@@ -22,6 +22,7 @@ except ImportError:
     raise RayemError("A language model needs its client: pip install 'rayem[llm]'") from None
 
 TRIES = 6  # An outage of a server that has replied before is waited out for longer.
+SECONDS = re.compile(r"\d+\.?\d*")
 CURES = {401: "Check OPENAI_API_KEY.", 404: "Check the model's name and OPENAI_BASE_URL."}
 GO_ON = "The answers so far are stored, so the same command goes on from here."
 
@@ -72,7 +73,8 @@ class Server:
             raise self._failure(error) from None
         if isinstance(error, openai.APIStatusError):
             with suppress(InvalidHeader):
-                wait = Retry().parse_retry_after(error.response.headers.get("retry-after", "0"))
+                told = error.response.headers.get("retry-after", "0")  # seconds, or a date
+                wait = float(told) if SECONDS.fullmatch(told) else Retry().parse_retry_after(told)
                 if wait > OUTAGE:
                     raise RayemError(f"The server asks for a pause of {wait:,.0f} s. {GO_ON}")
                 self._not_before = max(self._not_before, time.monotonic() + wait)

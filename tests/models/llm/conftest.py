@@ -16,9 +16,7 @@ def chat(monkeypatch, tmp_path):
 @pytest.fixture
 def news(tmp_path):
     """Ten short articles, each with the name of its town as its id."""
-    text = (
-        "The ferry to {0} stopped because the river froze. The mayor of {0} said that it will run."
-    )
+    text = "The ferry to {0} stopped because {0} froze. The mayor of {0} said that {0} will cope."
     rows = (json.dumps({"id": town, "text": text.format(town)}) for town in TOWNS)
     (tmp_path / "news.jsonl").write_text("\n".join(rows))
     return tmp_path / "news.jsonl"

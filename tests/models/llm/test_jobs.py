@@ -77,16 +77,17 @@ def test_corrections_stop_at_the_limit(chat, news):
     assert len(chat.requests) == 35
 
 
-def test_retry_after_holds_back_every_request(chat, news):
+@pytest.mark.parametrize("seconds", [1, 0.5])
+def test_retry_after_is_waited_for(chat, news, seconds):
     times = []
 
     def script(message, attempt):
         times.append(time.monotonic())
-        return error(429, headers={"Retry-After": "1"}) if len(times) == 1 else None
+        return error(429, headers={"Retry-After": seconds}) if len(times) == 1 else None
 
     chat.script = script
     assert parse(news, concurrency=1)["documents"] == 10
-    assert len(times) == 11 and times[1] - times[0] >= 1
+    assert len(times) == 11 and times[1] - times[0] >= seconds
 
 
 @pytest.mark.parametrize("fault", [error(500), error(503), (200, {}, {"choices": []})])
