@@ -4,9 +4,9 @@ import re
 from array import array
 from bisect import bisect_left
 from dataclasses import replace
-from itertools import compress, count
-from operator import eq
 from typing import NamedTuple
+
+import numpy as np
 
 from rayem.core.document import Document, Edu
 from rayem.core.edu_texts import gaps_between
@@ -88,7 +88,7 @@ def _never_cut(annotated: Annotated) -> set[int]:
     """The tokens that open no EDU, whatever rules or a model may say."""
     tokens, whole = annotated
     starts = tokens.starts
-    found = set(compress(count(1), map(eq, starts, starts[1:])))  # inside a contraction
+    found = set((np.flatnonzero(np.diff(starts) == 0) + 1).tolist())  # inside a contraction
     for hyphen in _INNER_HYPHEN.finditer(tokens.text):
         found.update(
             range(bisect_left(starts, hyphen.start()), bisect_left(starts, hyphen.end() + 1))

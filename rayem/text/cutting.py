@@ -1,17 +1,22 @@
 """A table of documents on its way to EDUs: where they may start, and where the rules start them."""
 
 from dataclasses import replace
+from itertools import repeat
+from typing import cast
 
 import numpy as np
 import pyarrow as pa
 
-from rayem.core.batch import ALWAYS, MAYBE, NEVER, SENTENCE, Batch, Flags, Ints, Strings
+from rayem.core.batch import ALWAYS, MAYBE, NEVER, SENTENCE, Batch, Flags, Ints
 from rayem.core.languages import ENGLISH
 from rayem.core.table import to_uncut_batch, tokens_in, with_units
 from rayem.core.tokens import Tokens
 from rayem.text.names import inside_names
 from rayem.text.segment import segment
 
+_COMMA, _QUOTE, _VERB = 1, 2, 3
+_ROLES = {",": _COMMA} | dict.fromkeys('"”’', _QUOTE)
+_ROLES |= dict.fromkeys(("said", "says", "told"), _VERB)
 _LONGEST_SPEAKER = 8  # tokens, with the verb
 
 
@@ -38,13 +43,14 @@ def cut_by_rules(documents: pa.Table) -> pa.Table:
     rows = np.flatnonzero(~is_cut & ~documents["given_edus"].to_numpy())
     wanted = np.zeros(edges[-1], bool)
     wanted[batch.edu_tokens[:-1]] = True
-    labels = [_spelt(each) for each in (batch.words, batch.tags, batch.upos, batch.dependencies)]
+    columns = (batch.words, batch.tags, batch.upos, batch.dependencies)
+    labels = [(np.array(each.values, object), each.codes) for each in columns]
     sentences, languages = batch.written_sentences, documents["language"].to_pylist()
     for row, quotes in zip(rows, documents["opening_quotes"].take(rows).to_pylist(), strict=True):
         first, end = edges[row : row + 2]
-        words, tags, upos, relations = (each[first:end].tolist() for each in labels)
+        words, tags, upos, relations = (_spelt(*each, first, end) for each in labels)
         own = sentences[slice(*np.searchsorted(sentences, [first, end]))] - first
-        heads = (batch.heads[first:end] - first).clip(-1).tolist()
+        heads = (batch.heads[first:end] - first).clip(-1).tolist() if any(relations) else []
         tokens = Tokens("", words, [], tags, upos, relations, heads, own.tolist())
         wanted[first:end][segment(tokens, frozenset(quotes), languages[row] or ENGLISH)] = True
     return with_units(documents, batch.cut(wanted))
@@ -53,20 +59,17 @@ def cut_by_rules(documents: pa.Table) -> pa.Table:
 def _speech_tags(batch: Batch, opening_quotes: Ints) -> Flags:
     """[tokens] those that open an English tag after a quotation: "It holds," a neighbour said."""
     words, found = batch.words, np.zeros(len(batch.heads), bool)
-
-    def among(*wanted: str) -> Flags:
-        return np.fromiter(map(frozenset(wanted).__contains__, words.values), bool)[words.codes]
-
-    closing = among('"', "”", "’")
+    roles = np.array(list(map(_ROLES.get, words.values, repeat(0))), np.int8)[words.codes]
+    closing = roles == _QUOTE
     closing[opening_quotes] = False
-    starts = np.flatnonzero(among(",")[:-2] & closing[1:-1] & ~closing[2:]) + 2
-    edges, verbs = batch.written_sentences, np.flatnonzero(among("said", "says", "told"))
+    starts = np.flatnonzero((roles[:-2] == _COMMA) & closing[1:-1] & ~closing[2:]) + 2
+    edges, verbs = batch.written_sentences, np.flatnonzero(roles == _VERB)
     ends = np.minimum(edges[edges.searchsorted(starts, "right")], starts + _LONGEST_SPEAKER)
     found[starts] = verbs.searchsorted(starts) < verbs.searchsorted(ends)
     return found
 
 
-def _spelt(strings: Strings) -> np.ndarray:
-    if len(strings.values) == 1:  # Text without syntax needs no memory for its blank labels.
-        return np.broadcast_to(np.array(strings.values, object), len(strings.codes))
-    return np.array(strings.values, object)[strings.codes]
+def _spelt(values: np.ndarray, codes: Ints, first: int, end: int) -> list[str]:
+    if len(values) == 1:  # Text without syntax has one blank label.
+        return [values[0]] * (end - first)
+    return cast(list[str], values[codes[first:end]].tolist())

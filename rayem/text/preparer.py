@@ -1,8 +1,11 @@
 """From records to documents: layout, sentences, tokens and syntax, many documents at a time."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from array import array
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+
+import numpy as np
 
 from rayem.core.bisection import culprits
 from rayem.core.document import Document, Record
@@ -15,8 +18,9 @@ from rayem.core.tokens import Tokens
 from rayem.inputs.table import format_of
 from rayem.options import InputOptions
 from rayem.text import align, assemble, conventions, rules, spacy, stanza
-from rayem.text.annotator import Annotator, is_machine_fault
+from rayem.text.annotator import Annotator, Words, is_machine_fault
 from rayem.text.assemble import Annotated
+from rayem.text.clean import CleanText
 from rayem.text.cutting import cut_by_rules
 from rayem.text.language import language_of
 from rayem.text.source import Article, Source, read
@@ -169,19 +173,27 @@ def _annotate(
     for source in sources:
         tokens, whole = source.tokens, None
         if source.raw:
-            tokens = Tokens(tokens.text)
-            for paragraph, words in zip(source.raw.clean.paragraphs, paragraphs, strict=False):
-                base = len(tokens.words)
-                tokens.paragraphs[base] = paragraph.rank
-                tokens.words += words.words
-                tokens.starts.extend(map(paragraph.start.__add__, words.starts))
-                tokens.sentences += [base + first for first in words.sentences]
+            tokens = _joined(source.raw.clean, paragraphs)
             if source.given is None:
                 tokens, whole = conventions.with_labels(tokens, source.raw.clean.paragraphs)
         tokens = assemble.with_short_sentences(tokens, options.max_sentence_tokens)
         found.append(Annotated(tokens, whole))
     tagged = annotator.tag([each.tokens for each in found])
     return [Annotated(tokens, each.whole) for tokens, each in zip(tagged, found, strict=True)]
+
+
+def _joined(clean: CleanText, found: Iterator[Words]) -> Tokens:
+    """A text's tokens, from the words of as many paragraphs as it has."""
+    tokens, counts = Tokens(clean.text), []
+    for paragraph, words in zip(clean.paragraphs, found, strict=False):
+        base = len(tokens.words)
+        tokens.paragraphs[base] = paragraph.rank
+        tokens.words += words.words
+        tokens.starts.extend(words.starts)
+        tokens.sentences += [base + first for first in words.sentences]
+        counts.append(len(words.words))
+    shifts = np.array([paragraph.start for paragraph in clean.paragraphs], np.int32).repeat(counts)
+    return replace(tokens, starts=array("i", (shifts + tokens.starts).tobytes()))
 
 
 def _note_on_gaps(source: Source) -> str | None:
