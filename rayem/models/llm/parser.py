@@ -1,19 +1,17 @@
 """A language model as a parser. Each reply is stored as it comes, and never asked for again."""
 
-import json
 import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
 from itertools import pairwise
 from threading import Event
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from rayem.core.batch import ALWAYS, PARAGRAPH, SENTENCE, Batch, Strings
+from rayem.core.batch import ALWAYS, EDU, PARAGRAPH, SENTENCE, Batch, Strings
 from rayem.core.errors import BadDocumentError, RayemError, UsageError
 from rayem.core.forest import Forest, unsplit
 from rayem.core.labelled import LabelledTrees, Parsed
@@ -23,6 +21,7 @@ from rayem.models.llm.request import HEADING, Piece, tokens_for
 from rayem.models.parser import CONFIDENCE, Parser
 from rayem.options.running import LanguageModelOptions
 from rayem.storage.location import Location
+from rayem.storage.output import fingerprint
 
 Mode = Literal["ask", "count", "replay"]  # An estimate only counts, and a worker only replays.
 CORRECTIONS = 3  # times that an answer's faults go back to the model
@@ -125,11 +124,10 @@ class LanguageModelParser(Parser):
             opens = dict(zip(starts, ranks[first:end].tolist(), strict=False))
             given = bool(batch.cuts is None or batch.cuts[edges[0]] == ALWAYS)
             layout = [each for each in opens.items() if each[1] >= SENTENCE]
-            key = sha256(json.dumps([self.name, tokens, layout, given]).encode()).hexdigest()
-            file = self.answers / f"{key[:32]}.json"
+            file = self.answers / f"{fingerprint([self.name, tokens, layout, given])}.json"
             stored = file.read_json() if file.exists() else {"starts": starts, "replies": {}}
             spans = pairwise(stored["starts"])
-            pieces = [Piece(i, j, "".join(tokens[i:j]), opens.get(i, 0)) for i, j in spans]
+            pieces = [Piece(i, j, "".join(tokens[i:j]), opens.get(i, EDU)) for i, j in spans]
             yield Document(tokens, pieces, given, file, stored["replies"])
 
     def _tree(self, document: Document) -> answer.Nodes:

@@ -83,7 +83,8 @@ class Server:
         if attempt < tries and status not in (400, 403, 413, 422):
             return min(2**attempt / 8, LONGEST_PAUSE)
         busy = outage or status == 429 or isinstance(error, openai.APITimeoutError)
-        if busy or (status not in (400, 413, 422) and self._probe()):
+        fault = error if busy else self._probe()  # Some say 400 for a wrong key, or for no credit.
+        if fault and (status not in (400, 413, 422) or self._told(fault) == self._told(error)):
             raise self._failure(error) from None
         raise BadDocumentError(f"the server would not answer for it: {self._told(error)}") from None
 
@@ -109,8 +110,8 @@ class Server:
 
     def _failure(self, error: Exception) -> RayemError:
         cure = CURES.get(getattr(error, "status_code", 0), GO_ON if self.used else "")
-        where = f"llm:{self.model} at {self._client.base_url.netloc.decode()}"
-        return RayemError(f"{where}: {self._told(error)}. {cure}".strip())
+        host = self._client.base_url.netloc.decode()
+        return RayemError(f"llm:{self.model} at {host}: {self._told(error)}. {cure}".strip())
 
     def _told(self, error: Exception) -> str:
         """Servers repeat a wrong key in their messages, whole or with stars in it."""

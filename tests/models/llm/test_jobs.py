@@ -1,14 +1,17 @@
 """Jobs against a server that is slow, busy, broken or asked too much."""
 
+import json
 import threading
 import time
 
 import pytest
+from typer.testing import CliRunner
 
 import rayem
+from rayem.cli.main import app
 from rayem.core.errors import RayemError
 from rayem.models.llm import server
-from tests.chat_server import KEY, MODEL, error
+from tests.chat_server import KEY, MODEL, error, pieces
 from tests.servers import Command, free_port
 from tests.tiny_jobs import count, rejected, trees
 
@@ -108,6 +111,7 @@ def test_a_document_that_the_server_will_not_take_harms_no_other(chat, news, sta
     "fault",
     [
         error(500),
+        error(400, "Your credit is used up"),
         error(429, code="insufficient_quota"),
         error(429, headers={"Retry-After": "Fri, 01 Jan 2100 00:00:00 GMT"}),
     ],
@@ -151,3 +155,19 @@ def test_a_server_needs_no_list_of_models(chat, news):
     with pytest.raises(RayemError, match="no such model"):
         parse(news, model="llm:other")
     assert parse(news, overwrite=True)["documents"] == 10
+
+
+def test_titles_languages_and_given_edus_share_a_job_whose_trees_are_printed(chat, tmp_path):
+    rows = [
+        {"title": "Road shut", "text": "It snowed all night.\n\nThe road stays shut until noon."},
+        {"text": "Der Zug fiel aus, weil es die ganze Nacht geschneit hatte. Niemand kam an."},
+        {"text": "De trein viel uit, omdat het de hele nacht had gesneeuwd. Niemand kwam aan."},
+        {"text": ["We stayed", "in because it snowed."]},
+    ]
+    (news := tmp_path / "mixed.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    arguments = ["parse", str(news), "--model", MODEL, "--concurrency=1", "--title-column=title"]
+    first, again = (CliRunner().invoke(app, arguments, catch_exceptions=False) for _ in range(2))
+    found = [[edu["text"] for edu in json.loads(x)["edus"]] for x in first.stdout.splitlines()]
+    assert found == [pieces(messages[1]["content"]) for messages in chat.requests]
+    assert (found[0][0], found[3]) == ("Road shut", rows[3]["text"])
+    assert [len(edus) for edus in found[1:3]] == [3, 3] and again.stdout == first.stdout
