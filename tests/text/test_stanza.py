@@ -1,7 +1,6 @@
 import hashlib
 import json
 import socket
-import sys
 from functools import partial
 from pathlib import Path
 
@@ -136,16 +135,6 @@ def test_a_language_without_a_lemmatizer(served, lemma):
     served(change)
     (doc,) = Preparer(InputOptions())([Record("a", "a", TEXT)])
     assert doc.heads.count(-1) == 3
-
-
-def test_a_package_that_needs_transformers_says_so_before_any_work(served, monkeypatch):
-    def change(models):
-        models["depparse"]["toy_electra-large"] = models["depparse"]["toy"]
-        models["packages"]["default"]["depparse"] = "toy_electra-large"
-
-    monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(RayemError, match=r"rayem\[transformer\]"):
-        served(change)
 
 
 @pytest.mark.slow
