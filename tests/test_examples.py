@@ -5,6 +5,7 @@ To keep it cheap, `rayem` commands run in this process, with no workers. A block
 a cluster or a GPU. Lines that install something or start a benchmark are passed over.
 """
 
+import csv
 import re
 import shlex
 import socket
@@ -59,11 +60,18 @@ def run_line(line, only_check):
         shell(f"cat {after}", result.stdout_bytes)
 
 
-def test_the_readme_opens_with_the_tree_that_its_first_command_prints():
-    readme = (ROOT / "README.md").read_text()
+def test_the_readme_shows_the_table_and_the_tree_that_its_first_commands_give(tmp_path):
+    readme, trees = (ROOT / "README.md").read_text(), str(tmp_path / "trees")
     text = shell(re.search(r"^(echo .*?) \| rayem", readme, re.M | re.S)[1])
-    printed = CliRunner().invoke(app, ["parse", "-", "--format", "tree"], input=text).stdout
-    assert re.search(r"```text\n(.*?)```", readme, re.S)[1].strip() in printed
+    CliRunner().invoke(app, ["parse", "-", "--out", trees, "--workers=0"], input=text)
+    table = CliRunner().invoke(app, ["extract", trees, "--causes", "--format=csv"]).stdout
+    rows = [
+        f"| {row['cause']} | {row['effect']} | {row['attribution']} | {row['confidence']} |"
+        for row in csv.DictReader(table.splitlines())
+    ]
+    assert re.search(r"\|---\|\n(.*?)\n\n", readme, re.S)[1].splitlines() == rows
+    drawn = CliRunner().invoke(app, ["view", trees, "--format=tree"]).stdout
+    assert re.search(r"```text\n(.*?)```", readme, re.S)[1].strip() in drawn
 
 
 @pytest.mark.slow

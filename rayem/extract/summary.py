@@ -1,4 +1,9 @@
-"""A summary of whole sentences, ranked by position, nuclearity and the document's own words."""
+"""A summary of whole sentences, ranked by position, nuclearity and the document's own words.
+
+A quotation is taken only if it is complete and its sentence has words outside it, such as its
+speaker. A sentence over the whole budget may lose asides in brackets and a closing satellite. The
+lists of words are English, and the weights were chosen on GUM's training documents.
+"""
 
 import heapq
 import math

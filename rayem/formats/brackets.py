@@ -1,6 +1,9 @@
 """Brackets as NLTK reads them, a tree a line: `(DOC=a (NS (EDU Prices rose) (EDU as ...)))`.
 
 A node's label is its nuclearity, or X, and then any relations: `NS:span,cause`.
+
+Brackets in the text become -LRB- and -RRB-. On reading, any bracket that holds only words is an
+EDU, and a tree without `DOC=` takes the file's name, with :2, :3 and so on after the first.
 """
 
 import re

@@ -1,4 +1,7 @@
-"""RST-DT's `.dis`: nested brackets, with EDUs counted from 1 and both ends included."""
+"""RST-DT's `.dis`: nested brackets, with EDUs counted from 1 and both ends included.
+
+RST-DT's `<P>` is read as the end of a paragraph, and its `//TT_ERR` is ignored. Neither is written.
+"""
 
 import re
 from collections.abc import Iterator

@@ -1,6 +1,11 @@
 """RSTTool's and rstWeb's XML. Of `.rs4`, the signals and secondary edges are passed over.
 
 A satellite hangs on its nucleus, and a `span` group above the nucleus stands for the two.
+
+EDUs are in the file's order, a nucleus with several satellites is one node, and the members of a
+group with no nucleus all become nuclei. The header declares each name as `rst`, `multinuc` or both.
+Where a name is both, rst2dep's `rsd2rs3` can take a satellite for a nucleus, so `rayem convert` is
+the safer way to this format.
 """
 
 import re

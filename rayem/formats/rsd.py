@@ -1,4 +1,8 @@
-"""GUM's `.rsd`: an EDU a line, with its head, its relation and the height at which it attaches."""
+"""GUM's `.rsd`: an EDU a line, with its head, its relation and the height at which it attaches.
+
+The height orders a head's dependents, and those of equal height form one node. The first of several
+nuclei has no relation of its own here, so it takes the second's.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,9 @@
-"""The report's first sentence: whether training helped."""
+"""The report's first sentence: whether training helped.
+
+With gold dev trees, the kept model must beat its start, or the default parser if that is better.
+With only a teacher, it must agree with the teacher more than its start did. A change of under one
+point counts as none.
+"""
 
 from collections.abc import Mapping
 from typing import Any

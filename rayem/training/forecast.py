@@ -1,4 +1,7 @@
-"""How long a run will take, from labelling and learning a few of its documents."""
+"""How long a run will take, from labelling and learning a few of its documents.
+
+The forecast leaves out preparing the text and loading the models.
+"""
 
 import math
 import time

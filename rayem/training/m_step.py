@@ -3,6 +3,11 @@
 A batch is cut into pieces. Each piece's gradient can be computed anywhere, the gradients are added
 in a fixed order, and the trainer gives their sum to the optimiser. The losses themselves belong to
 the families: `models/paper/margin.py` and `models/neural/loss.py`.
+
+Workers wait for each update, because gradients from weights that are one update old make the small
+network learn far more slowly. On one machine, the trainer computes some pieces itself, which spares
+their transfer. A process that dies over such a piece is then the trainer, and the run goes back to
+its last checkpoint; `--gradients workers` avoids that.
 """
 
 from collections.abc import Callable, Sequence

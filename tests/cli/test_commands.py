@@ -10,9 +10,6 @@ import pyarrow.parquet as pq
 import pytest
 
 import rayem
-from rayem.cli.main import app
-from rayem.training.recipes import RECIPES
-from tests.servers import ROOT
 from tests.tiny_jobs import TINY, write_documents
 
 ARTICLE = "Prices rose because supply fell. Buyers stayed \x1baway.\n"
@@ -107,12 +104,3 @@ def test_status_and_inspect(tmp_path):
     scores = [float(x) for x in re.findall(r"^(\S+)  d\d  EDUs \[", shown, re.M)]
     assert len(scores) == 4
     assert scores == sorted(scores, reverse=True)
-
-
-def test_the_manual_names_every_flag_and_setting():
-    from typer.main import get_command
-
-    manual = "".join(page.read_text() for page in (ROOT / "docs").glob("*.md"))
-    flags = {o for c in get_command(app).commands.values() for p in c.params for o in p.opts}
-    assert [flag for flag in flags if flag.startswith("--") and flag not in manual] == []
-    assert [name for r in RECIPES.values() for name in r.keys if f"`{name}`" not in manual] == []

@@ -1,4 +1,8 @@
-"""A quick way to a page's article, for the pages that leave no doubt of where it is."""
+"""A quick way to a page's article, for the pages that leave no doubt of where it is.
+
+That is the element which holds nine tenths of the page's paragraphs, and nothing but prose. Any
+other page goes to trafilatura.
+"""
 
 from collections import Counter
 from typing import Any

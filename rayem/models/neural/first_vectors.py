@@ -1,6 +1,9 @@
 """Starting the small encoder's table from a pretrained model's word vectors.
 
 The table stays hashed, so the trained model holds nothing of the other model's vocabulary.
+
+For a new language, each word is placed halfway between two guesses: the rows of its nearest English
+words, and a linear map that is fitted to 5,000 common English words.
 """
 
 from collections import Counter

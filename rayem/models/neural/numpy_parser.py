@@ -1,4 +1,7 @@
-"""A stored model with the small encoder, as a parser that needs no torch."""
+"""A stored model with the small encoder, as a parser that needs no torch.
+
+It computes in float32, so that a parse has the trees that training scored.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""The score of chosen spans: s(i, j) = w · dropout(relu(g[j] - g[i] + bias))."""
+"""The score of chosen spans: s(i, j) = w · dropout(relu(g[j] - g[i] + bias)).
+
+The MLP's first layer is linear, so it is applied once for each boundary and not for each span: g[k]
+= Wf·f[k-1] - Wb·b[k], over the BiLSTM's forward and backward states. That is exact.
+"""
 
 from typing import Any
 
