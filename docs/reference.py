@@ -39,7 +39,7 @@ def _flags() -> Iterator[str]:
     others = panels.pop(None)
     for panel, rows in panels.items():
         commands = ", ".join(dict.fromkeys(name for names in rows.values() for name in names))
-        yield f"## {panel}\n\nThese go with {commands}.\n\n{_table(('Flag', 'Meaning'), rows)}"
+        yield f"## {panel}\n\nCommands: {commands}.\n\n{_table(('Flag', 'Meaning'), rows)}"
     rows = [(flag, ", ".join(names), meaning) for (flag, meaning), names in others.items()]
     yield f"## Other flags\n\n{_table(('Flag', 'Command', 'Meaning'), rows)}"
 

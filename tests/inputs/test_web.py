@@ -175,7 +175,7 @@ def test_the_job_for_common_crawls_news_goes_from_a_bucket_to_parquet(bucket):
 
 
 def test_from_a_crawl_in_a_bucket_to_an_answer(bucket):
-    """The steps of docs/cloud.md, with the small model."""
+    """Steps like those of docs/cloud.md, with the small model."""
     story = page().replace("the channel of", "the long channel of")
     for day, pages in enumerate([[page(), FRENCH], [page(), story]]):
         crawl = [response(html, 2 * day + k) for k, html in enumerate(pages)]
