@@ -22,7 +22,8 @@ Member = tuple[str, int, Callable[[], Any] | Skipped]
 
 def unpacked_path(name: str) -> str:
     """Where a member of this name would lie below the folder that the archive is unpacked in."""
-    parts = [part for part in posixpath.normpath(name).split("/") if part not in ("", "..")]
+    path = posixpath.normpath(name.replace("\\", "/"))  # PowerShell writes backslashes.
+    parts = [part for part in path.split("/") if part not in ("", "..")]
     return "/".join(parts).encode(errors="backslashreplace").decode()
 
 

@@ -12,6 +12,7 @@ from rayem.core.errors import BadDocumentError, FailedFile, RayemError, Rejectio
 from rayem.inputs import conllu, streams, text
 from rayem.inputs.columns import EXTRACTED, LANGUAGE, PAGE_COLUMNS, may_pass, pending, wanted_cells
 from rayem.inputs.compression import unpack
+from rayem.inputs.exports.reader import other_fields
 from rayem.inputs.file import File, Item
 from rayem.inputs.table import ARCHIVES, FORMATS, format_of, unpacked
 from rayem.options import InputOptions
@@ -119,6 +120,8 @@ def _selected(record: Record, file: File, format: str) -> Item:
         return Rejection(record.id, record.source, str(error))
     always = PAGE_COLUMNS if news and options.page_columns else ()
     record.columns = {name: own.get(name) for name in always}
+    if always and not options.kept and FORMATS[format].reader == "exports.reader":
+        record.columns |= other_fields(own)
     record.columns |= {name: cells.get(column) for name, column in options.kept.items()}
     record.pending = pending(tested, options, page=page)
     if file.left_out:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 
 from rayem.core.document import Record
-from rayem.core.errors import BadDocumentError, FailedFile, Rejection
+from rayem.core.errors import BadDocumentError, FailedFile, Rejection, Skipped
 from rayem.inputs.exports.reader import vendor_of
 from rayem.inputs.file import File, Item
 from rayem.inputs.table import format_of
 
+_PLAIN = ("text", "html")
 _OBJECT = rb'\{\s*"[^"\n]*"\s*:'
 _BLOCK_TAG = rb"(?:html|head|body|div|p|article|section|h[1-6]|table|ul|meta|script|span)[\s>]"
 # How other formats begin, and the --input-format that reads each.
@@ -26,9 +27,21 @@ _OPENINGS = [
 _XML = rb"<\?xml|<!doctype|<(\w+)(?: [^<>]*)?>\s*<\w+[^<>]*>.*</\w"
 _FEED = re.compile(r"(?:<!--.*?-->\s*|<[?!][^>]*>\s*)*+<(?:\w+:)?(?:rss|feed|entry|RDF)[\s>]", re.S)
 _UNREAD = {
-    b"%PDF-": "this is a PDF, which has pages and no paragraphs. Export it as DOCX, RTF or HTML.",
-    b"\xd0\xcf\x11\xe0": "this is an old or locked Office file. Save it as DOCX, with no password.",
+    rb"%PDF-": "a PDF, which has pages and no paragraphs. Export it as DOCX, RTF or HTML.",
+    rb"\xd0\xcf\x11\xe0": "an old or locked Office file. Save it as DOCX, with no password.",
+    rb"PK\x03\x04.{26}mimetype": "an OpenDocument or EPUB file. Save it as DOCX or CSV.",
+    rb"PK\x03\x04.*xl/workbook": "an Excel workbook. Save it as CSV UTF-8.",
+    rb"7z\xbc\xaf|Rar!\x1a": "a 7-Zip or RAR archive. Unpack it, or pack it as zip.",
+    rb"(?:[\w-]+: [^\n]*\n(?:\s[^\n]*\n)?){1,9}Content-Type: multipart/related": (
+        "a web page in a single file (MHTML). Save it as HTML."
+    ),
 }
+# Beside a page that it saves, a browser puts a folder that is named in the user's language.
+_PART_OF_PAGE = re.compile(
+    r"[_-](?:files?|Dateien|fichiers|archivos|arquivos|bestanden|pliki|filer)/[^/]*"
+    r"\.(?:js|css|download|png|gif|jpe?g|svg|webp|ico|woff2?)$",
+    re.IGNORECASE,
+)
 _SUBTITLES = rb"WEBVTT|\[Script Info]|(?:\d+\s+)?\d\d?:\d\d:\d\d[,.]\d+(?: ?--> ?|,)\d\d?:\d\d"
 _COMPRESSED = {b"\x1f\x8b": ".gz", b"\x28\xb5\x2f\xfd": ".zst", b"\xfd7zXZ": ".xz"}
 _COMPRESSED |= {b"BZh%d1AY" % level: ".bz2" for level in range(1, 10)}
@@ -36,17 +49,17 @@ _COMPRESSED |= {b"BZh%d1AY" % level: ".bz2" for level in range(1, 10)}
 
 def announced_format(file: File, format: str) -> str:
     """An export may be saved as .txt, .doc or .html, and a feed as .xml, so their openings tell."""
-    if file.options.input_format in ("text", "html"):
+    if file.options.input_format in _PLAIN:
         return format
+    if file.head.startswith(b"PK\3\4") and b"word/document" in file.head and format in _PLAIN:
+        return "docx"
     for opening, reason in _UNREAD.items():
-        if file.head.lstrip().startswith(opening):
-            raise BadDocumentError(reason)
-    if format not in ("text", "html"):
+        if re.match(opening, file.head.lstrip(), re.DOTALL):
+            raise BadDocumentError(f"this is {reason}")
+    if format not in _PLAIN:
         return format
     if file.opening.startswith("{\\rtf"):
         return "rtf"
-    if file.head.startswith(b"PK\3\4") and b"word/document" in file.head:
-        return "docx"
     if _FEED.match(file.opening):
         return "feed"
     return vendor.name if (vendor := vendor_of(file.opening)) else format
@@ -55,6 +68,8 @@ def announced_format(file: File, format: str) -> str:
 def read(file: File) -> Iterator[Item]:
     if format_of(file.name, file.options) == "markdown":
         yield Record(file.id, file.source, file.text(), "markdown")
+    elif _PART_OF_PAGE.search(file.source):
+        yield Skipped("script, style or picture of a saved page")
     elif file.options.input_format == "auto" and (refusal := _refusal(file)):
         yield refusal
     else:

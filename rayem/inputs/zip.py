@@ -3,6 +3,7 @@
 import stat
 import zipfile
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from rayem.core.errors import BadDocumentError
@@ -11,7 +12,7 @@ from rayem.inputs.file import File, Item
 from rayem.inputs.streams import seekable
 from rayem.inputs.table import format_of
 
-_ENCRYPTED = 1  # a bit of a member's flags
+_ENCRYPTED, _UTF_8 = 1, 1 << 11  # bits of a member's flags
 
 
 def read(file: File) -> Iterator[Item]:
@@ -21,21 +22,29 @@ def read(file: File) -> Iterator[Item]:
     return read_members(found, file)
 
 
+def _name(member: zipfile.ZipInfo) -> str:
+    """macOS writes names in UTF-8 without saying so, and zipfile then takes them for DOS's."""
+    with suppress(UnicodeError):
+        if not member.flag_bits & _UTF_8:
+            return member.filename.encode("cp437").decode()
+    return member.filename
+
+
 def _members(file: File) -> Iterator[Member]:
     stream = seekable(file.stream, file.options)
     with zipfile.ZipFile(stream) as archive:
-        latest = {unpacked_path(member.filename): member for member in archive.infolist()}
+        latest = {unpacked_path(_name(member)): member for member in archive.infolist()}
         for member in archive.infolist():
             if member.flag_bits & _ENCRYPTED:
                 raise BadDocumentError("the archive has a password. Unpack it first.")
-            if member.filename.endswith("/"):
+            if (name := _name(member)).endswith(("/", "\\")):
                 continue
-            if latest[unpacked_path(member.filename)] is not member:
-                yield member.filename, 0, REPLACED
+            if latest[unpacked_path(name)] is not member:
+                yield name, 0, REPLACED
             elif stat.S_ISLNK(member.external_attr >> 16):
-                yield member.filename, 0, LINK
+                yield name, 0, LINK
             else:
-                yield member.filename, member.file_size, partial(archive.open, member)
+                yield name, member.file_size, partial(archive.open, member)
         # zipfile does not notice when damage hides the rest of the list of members.
         promised = zipfile._EndRecData(stream)[zipfile._ECD_ENTRIES_TOTAL]  # type: ignore[attr-defined]
         if len(archive.infolist()) < promised:

@@ -85,7 +85,7 @@ class InputOptions(Options):
     )
 
     page_columns: bool = Field(
-        True, description="Leave out the url, date, published, title and site of news."
+        True, description="Leave out the title, site, dates and other fields of news."
     )
 
     max_document_bytes: int = Field(

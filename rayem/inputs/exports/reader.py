@@ -13,8 +13,8 @@ from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError, Rejection, Skipped
 from rayem.core.languages import ENGLISH
 from rayem.inputs import markup, streams
-from rayem.inputs.columns import cell
-from rayem.inputs.exports import articles, vendors, word
+from rayem.inputs.columns import PAGE_COLUMNS, cell
+from rayem.inputs.exports import articles, rtf, vendors, word
 from rayem.inputs.exports.dates import iso_date
 from rayem.inputs.exports.tagged_vendors import TAGGED_VENDORS, TaggedVendor
 from rayem.inputs.file import File, Item, one_behind
@@ -22,6 +22,8 @@ from rayem.inputs.web import page
 
 _MARKUP = re.compile(r"\s*<[?!a-zA-Z]")
 _ID_LABEL = re.compile(f"^(?:{vendors.ACCESSION}|Numéro.*: )")
+_HELD = {"id", "text", "author", "publication_date", *PAGE_COLUMNS}
+_KEPT = {*vendors.ENGLISH, *vendors.TRANSLATED, *vendors.KEPT.split()}
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:]]>|\Z)", re.DOTALL)
 
 
@@ -50,7 +52,7 @@ def read(file: File) -> Iterator[Item]:
 def _items(file: File) -> Iterator[Item]:
     head, options, text = file.opening, file.options, None
     if head.startswith(("PK\3\4", "{\\rtf")):
-        convert = word.docx_text if head[0] == "P" else word.rtf_text
+        convert = word.docx_text if head[0] == "P" else rtf.rtf_text
         text = convert(streams.read_whole(file.stream, options), file)
     vendor = vendor_of(head if text is None else f".\n{text[: streams.HEAD]}")
     vendor = vendor or next((v for v in vendors.VENDORS if v.name == options.input_format), None)
@@ -77,8 +79,8 @@ def _of_markup(vendor: vendors.Vendor | TaggedVendor, file: File) -> Iterator[It
         found = found if whole else found[:-1]
     else:
         for line_break in root.xpath("//p//br"):
-            line_break.tag, line_break.text = "span", word.BREAK
-        text = "".join(f"{b}\n\n" for b in markup.blocks(root)).replace(word.BREAK, "\n")
+            line_break.tag, line_break.text = "span", rtf.BREAK
+        text = "".join(f"{b}\n\n" for b in markup.blocks(root)).replace(rtf.BREAK, "\n")
         found, kind = articles.of_lines(io.StringIO(text), vendor, file), "text"
     for number, (_, fields, body) in enumerate(found, 1):
         yield _record(number, fields, body, kind, file)
@@ -116,6 +118,15 @@ def _columns(fields: list[tuple[str, str]]) -> dict[str, Any]:
     columns["site"] = columns["site"] and columns["site"].partition(";")[0].strip()  # and its town
     columns["id"] = columns["id"] and _ID_LABEL.sub("", columns["id"])
     return columns
+
+
+def other_fields(columns: dict[str, Any]) -> dict[str, str]:
+    """What a tree keeps of an article's fields, besides the columns that all news has."""
+    fields = {name: value for name, value in columns.items() if value and name not in _HELD}
+    kept = {name: value for name, value in fields.items() if name in _KEPT}
+    held = {columns.get(name) for name in (*kept, *_HELD)}  # A field may have two names.
+    rest = [f"{name}: {value}" for name, value in fields.items() if value not in held]
+    return kept | ({"other_fields": "\n".join(rest)} if rest else {})
 
 
 def _day(columns: dict[str, Any]) -> str | None:

@@ -66,8 +66,16 @@ TRANSLATED = {
     "section": "rubrik rubrique sección sectie",
     "length": "länge longueur lengte longitud",
     "language": "sprache langue taal idioma",
+    "load_date": "ladedatum update date_de_chargement date_chargement fecha_de_carga fecha_carga",
     "id": "proquest_dokument_id id_de_document_proquest id_del_documento_de_proquest",
 }
+# The fields that a tree keeps as columns, besides those of the two tables. Any line with a colon
+# can pass for a label, so the others share one column, or a large archive would have thousands.
+KEPT = """abstract caption classification contact correction correction_date country_of_publication
+    credit database dateline document_type geographic graphic highlight identifier_keyword issn
+    issue journal_code location notes organization pages people person place_of_publication
+    publication_subject publication_type publication_year series source source_type subtitle ticker
+    type volume"""
 
 _NUMBER = r"""(?:\d+\ (?:of|de|van|von|di)\ \d+\ DO[CK]UMENT\w*
     |Do[ck]umento?\ \d+\ (?:of|von|de|van|di|sur)\ \d+)"""
@@ -104,8 +112,10 @@ NEXIS = Vendor(
     covers=(rf"(?!\W*{_NUMBER}$){REST}",),
 )
 
-_END = r"(?:End\ of\ Document|Ende\ des\ Dokuments|Fin\ du\ document|Einde\ van\ document)"
-_BODY = r"(?:(?:Body|Text|Texte|Corps|Textkörper)\n++)"
+_END = r"""(?:End\ of\ Document|Ende\ des\ Dokuments|Fin\ du\ document|Einde\ van\ document
+    |Fin\ del\ documento)"""
+_BODY = r"(?:(?:Body|Text|Texte|Corps|Textkörper|Cuerpo)\n++)"
+_LOAD_DATE = r"(?:(?:Load-Date|Ladedatum|Date\ de\ chargement|Fecha\ de\ carga)\ ?:)"
 _BEFORE_BODY = rf"(?:(?!{_BODY}){LINE})"
 _TITLE = rf"(?P<title>(?:.*;\n++){{0,3}}{LINE})"
 _SOURCE = rf"(?P<details>{_BEFORE_BODY}{{0,2}}?)(?P<site>{LINE})(?P<published>{DATED}{LINE})"
@@ -114,9 +124,9 @@ _CLASSES = r"(?:(?:Language|(?:Publication|Document)-Type|Journal\ Code|Correcti
 _CAPTION = r"(?=.*?(?i:photo|picture|image|credit|caption|foto|map\b|chart|©))"
 NEXIS_UNI = Vendor(
     "nexis",
-    sign=rf"""(?:Length|Länge|Longueur)\ ?:.+\n++{LINE}{{0,12}}?{_BODY}
+    sign=rf"""(?:Length|Länge|Longueur|Longitud)\ ?:.+\n++{LINE}{{0,12}}?{_BODY}
         | Client/Matter:.*\n++Search\ Terms:
-        | Body\n++{LINE}{{0,500}}?{_END}$ | Load-Date:.+\n++{_END}$""",
+        | Body\n++{LINE}{{0,500}}?{_END}$ | {_LOAD_DATE}.+\n++{_END}$""",
     closes=_END,
     heads=(
         rf"{_TITLE}?{_SOURCE}(?P<fields>{_BEFORE_BODY}{{0,40}}){_BODY}",
@@ -127,14 +137,16 @@ NEXIS_UNI = Vendor(
     tails=(
         rf"""(?:Graphic\n++(?P<graphic>(?:{_CAPTION}{LINE}){{1,40}}?|{LINE}))?
         (?P<fields>Classification\n++(?={_CLASSES}){_BEFORE_BODY}+?
-            |(?:(?={_CLASSES}){LINE})*?(?=Load-Date\ ?:){LINE}{{1,8}}?)?{_END}\n*+\Z""",
+            |(?:(?={_CLASSES}){LINE})*?(?={_LOAD_DATE}){LINE}{{1,8}}?)?{_END}\n*+\Z""",
     ),
     covers=(
         # The cover lists the articles, and the first one's title comes again where that starts.
         rf"{LINE}{{0,12}}?1\.\s*(?P<first>.++\n)\n*+{_BEFORE_BODY}*?(?=(?P=first))",
         rf"{_BEFORE_BODY}*{_REQUEST}{LINE}{_BEFORE_BODY}*?(?={LINE}{{2}}(?!{LABEL}){DATED}|\Z)",
     ),
-    notice=r"\W*About\ LexisNexis\ ?\|.* | Page\ \d+\ of\ \d+$",
+    notice=r"""\W*About\ LexisNexis\ ?\|.* | Page\ \d+\ of\ \d+$
+        | (?:Original\ Gesamtseiten-PDF|Link\ naar\ PDF|PDF-bestand\ van\ dit\ document
+            |Bekijk\ de\ oorspronkelijke\ pagina:.*|Link\ to\ (?:PDF|Image))$""",
 )
 
 WORDS = r"\d[\d,.\ ]*\ ?(?:[wW]ords?|mots?|W[öo]rte?r?|palabras|parole|palavras|слов\w*|語|字)"
@@ -218,9 +230,25 @@ PROQUEST = Vendor(
     ),
 )
 
+_LINK = r"(?:ProQuest\ document\ link|Link\ zum\ ProQuest-Dokument|Lien\ de\ document\ ProQuest)"
+_TEXT_HEADING = r"(?:(?:FULL\ TEXT|VOLLTEXT|TEXTE\ INTÉGRAL)\n++)"
+_DETAILS = r"(?:DETAILS|DÉTAILS)\n++"
+_CITATION = rf"(?:(?=.*[.;]\ .*\d{{4}}){LINE})"
+_CITED = rf"(?P<title>{LINE})(?P<publication_info>{_CITATION})?{_LINK}\n++"
+_ABSTRACT = rf"(?:(?:ABSTRACT|KURZFASSUNG|RÉSUMÉ).{{0,20}}\n++)?(?P<abstract>{LINE}*?)"
+# As RTF, headings take the place of labels, and a table of details ends each article.
+PROQUEST_WITH_HEADINGS = Vendor(
+    "proquest",
+    sign=rf"{_LINK}\n++{LINE}{{0,40}}?(?:{_TEXT_HEADING}|{_DETAILS})",
+    closes=r"(?:Database|Datenbank|Base\ de\ données)\ ?:[^.]*",
+    heads=(rf"{_CITED}{_ABSTRACT}(?:{_TEXT_HEADING}|(?={_DETAILS}))",),
+    tails=(rf"{_DETAILS}(?P<fields>(?={LABEL})(?!{REST}^{_LINK}$){REST})",),
+    covers=(rf"(?:(?!{_TEXT_HEADING}|{_DETAILS}){LINE})*?(?={LINE}{_CITATION}?{_LINK}$|\Z)",),
+)
+
 # A web page has one of these if it is an export, which is far quicker to test than the signs.
 HINTS = (
     *("DOCUMENT", "DOKUMENT", "Document ", "Documento ", "Dokument ", "Документ", "文書", "文件"),
     *("ProQuest", "Client/Matter", "Load-Date", "Length:", "Publication info"),
 )
-VENDORS = (PROQUEST, NEXIS, NEXIS_UNI, FACTIVA_WITH_CODES, FACTIVA)
+VENDORS = (PROQUEST_WITH_HEADINGS, PROQUEST, NEXIS, NEXIS_UNI, FACTIVA_WITH_CODES, FACTIVA)

@@ -1,63 +1,58 @@
-"""The text of DOCX and RTF files, with a blank line after each paragraph."""
+"""The text of a DOCX file as Word shows it, with a blank line after each paragraph."""
 
 import io
 import re
 import zipfile
+from typing import Any
 
 from lxml import etree
-from striprtf.striprtf import rtf_to_text
 
+from rayem.core.errors import BadDocumentError
 from rayem.inputs.file import File
 from rayem.inputs.streams import check_unpacked
 
 MARGINS = "page headers, footnotes and comments"
-BREAK = "\ue000"  # stands for a line break inside a paragraph
-_W = "{http://schemas.openxmlformats.org/wordprocessingml/2006/main}"
+NO_PROSE = "hidden text and formulas"
+_WORD = b"http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+_STRICT = b"http://purl.oclc.org/ooxml/wordprocessingml/main"  # "Strict Open XML Document"
+_W = f"{{{_WORD.decode()}}}"
 # python-docx would pass over the words inside these, such as an insertion that is being tracked.
-_WRAPPERS = "ins moveTo sdt sdtContent smartTag customXml fldSimple dir bdo"
-_DOCX_MARGIN = re.compile(r"word/(?:header|footer|footnotes|endnotes|comments)\d*\.xml")
-_RTF_MARGIN = re.compile(r"(?:\\\*)?\\(?:(?:header|footer)[flr]?|footnote|annotation)(?![a-z])")
-_PICTURE = re.compile(r"(?<=[ \n])[0-9a-fA-F][0-9a-fA-F\r\n]{256,}")
+_WRAPPERS = "ins moveTo sdt sdtContent smartTag customXml fldSimple dir bdo hyperlink ruby rubyBase"
+_MARGIN = re.compile(r"word/(?:header|footer|footnotes|endnotes|comments)\d*\.xml")
+_HIDDEN = ".//w:r[w:rPr/w:vanish[not(@w:val='0' or @w:val='false')]] | .//w:rt"
+_BROKEN = (KeyError, StopIteration, AttributeError, TypeError, RuntimeError, etree.LxmlError)
 
 
 def docx_text(data: bytes, file: File) -> str:
-    from docx import Document
-
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as parts:
-            check_unpacked(sum(part.file_size for part in parts.infolist()), file.options)
-            for name in filter(_DOCX_MARGIN.fullmatch, parts.namelist()):
-                xml = parts.read(name).decode(errors="replace").replace("</w:p>", " ")
-                file.leave_out(MARGINS, re.sub("<[^<>]*>", "", xml))
-        body = Document(io.BytesIO(data)).element.body
+        body = _body(data, file)
         # A text box is stored twice, and a moved passage also where it was before.
         etree.strip_elements(body, "{*}Fallback", f"{_W}moveFrom")
-    except (KeyError, AttributeError, TypeError, RuntimeError, etree.LxmlError) as error:
+    except _BROKEN as error:
         raise ValueError(f"it is no whole Word document: {error}") from None
+    if body.xpath(".//w:altChunk"):
+        raise BadDocumentError("some of its text is in embedded files. Save it again in Word.")
+    for hidden in [*body.xpath(_HIDDEN), *body.iter("{*}oMath")]:
+        file.leave_out(NO_PROSE, "".join(each.text or "" for each in hidden.iter("{*}t")))
+        hidden.clear()
+    for run in body.xpath(".//w:rubyBase/w:r"):  # Japanese, with its reading above it
+        run.tag = f"{_W}rubyBase"
+    for page_break in body.iter(f"{_W}br"):  # It would otherwise join the words beside it.
+        page_break.attrib.clear()
     etree.strip_tags(body, *(_W + name for name in _WRAPPERS.split()))
-    return "".join(f"{paragraph.text}\n\n" for paragraph in body.iter(f"{_W}p"))
+    joined = set(body.xpath(".//w:p[w:pPr/w:rPr/w:del]"))  # A tracked change deletes their ends.
+    return "".join(each.text + "\n\n" * (each not in joined) for each in body.iter(f"{_W}p"))
 
 
-def rtf_text(data: bytes, file: File) -> str:
-    rtf = data.decode("latin-1").strip("\0\x1a \t\r\n")
-    if "\\bin" not in rtf:  # striprtf is slow over pictures, and decodes only escaped bytes.
-        rtf = re.sub("[\x80-\xff]", lambda byte: f"\\'{ord(byte[0]):02x}", _PICTURE.sub("", rtf))
-    rtf = re.sub(r"(?<!\\)\\line(?![a-z]) ?", BREAK, rtf[rtf.index("{") :])
-    rtf = rtf.replace("\\fldinst{", "\\fldinst {")  # or a link's address would join the text
-    rtf = re.sub(r"(?<!\\)(?=\\deleted(?![a-z0]))", r"\\*", rtf)  # a deletion that is being tracked
-    text = _converted(rtf)
-    if _RTF_MARGIN.search(rtf):
-        with_margins = _converted(_RTF_MARGIN.sub("  ", rtf))
-        file.left_out[MARGINS] += len(with_margins.split()) - len(text.split())
-    return "".join(f"{line.rstrip('|')}\n\n" for line in text.splitlines()).replace(BREAK, "\n")
+def _body(data: bytes, file: File) -> Any:
+    """python-docx's own `Document` refuses strict files, templates and files with macros."""
+    from docx.oxml import parse_xml
 
-
-def _converted(rtf: str) -> str:
-    """striprtf says nothing of a brace too many or too few, so marks around the last one do."""
-    try:
-        text = rtf_to_text(f"{rtf.removesuffix('}')}\\par {BREAK}}}outside", errors="replace")
-    except (LookupError, TypeError, ValueError, OverflowError):
-        raise ValueError("it has a control word that cannot be read") from None
-    if not (rtf.endswith("}") and text.endswith(BREAK)):
-        raise ValueError("its braces do not match, as when a download breaks off")
-    return text[:-1].encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # joins pairs
+    with zipfile.ZipFile(io.BytesIO(data)) as parts:
+        check_unpacked(sum(part.file_size for part in parts.infolist()), file.options)
+        for name in filter(_MARGIN.fullmatch, parts.namelist()):
+            xml = parts.read(name).decode(errors="replace").replace("</w:p>", " ")
+            file.leave_out(MARGINS, re.sub("<[^<>]*>", "", xml))
+        links = parse_xml(parts.read("_rels/.rels"))
+        main = next(link for link in links if link.get("Type", "").endswith("/officeDocument"))
+        return parse_xml(parts.read(main.get("Target").lstrip("/")).replace(_STRICT, _WORD)).body

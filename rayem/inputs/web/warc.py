@@ -39,6 +39,8 @@ def read(file: File) -> Iterator[Item]:
             pass
         if not line:
             return
+        if number == 1 and line.startswith(b"\x1f\x8b"):
+            raise BadDocumentError("it is compressed. End its name in .gz.")
         if line.count(b"WARC/") > 1:
             raise ValueError(_RESUMED)
         try:
