@@ -1,5 +1,6 @@
 """The rows of `extract --causes`: a cause, its effect, and who claims the link."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -11,8 +12,8 @@ from rayem.core.tree import Tree
 from rayem.extract.clauses import Clauses
 from rayem.extract.missing import refusal
 from rayem.extract.quotes.reports import names_source, reports
-from rayem.extract.quotes.tags import Report, Tags
-from rayem.extract.stretches import Stretch, Text, overlapping, text_fields
+from rayem.extract.quotes.tags import CONJUNCTION, Report, Tags
+from rayem.extract.stretches import Stretch, Text, overlapping, text_fields, without
 
 FIELDS = text_fields("cause", "effect", "attribution") | {"confidence": pa.float64()}
 FIELDS |= text_fields("sentence")
@@ -39,6 +40,9 @@ def cause_rows(tree: Tree) -> Iterator[dict[str, Any]]:
             r for r in sources[text.sentence(ends[0].start)] if all(_covers(r, e) for e in ends)
         ]
         nearest = min(above, key=lambda r: sum(part.size for part in r.parts), default=None)
+        cause, effect = _without_tags(text, cause, effect, above)
+        if not (cause and effect):
+            continue
         yield {
             **text.columns("cause", cause),
             **text.columns("effect", effect),
@@ -46,6 +50,27 @@ def cause_rows(tree: Tree) -> Iterator[dict[str, Any]]:
             "confidence": node.confidence,
             **text.columns("sentence", [text.whole_sentences(cause + effect)]),
         }
+
+
+def _without_tags(
+    text: Text, cause: list[Stretch], effect: list[Stretch], sources: list[Report]
+) -> list[list[Stretch]]:
+    """Both sides without the words that name their source, and whole where those interrupt one."""
+    tags, sides = sorted(report.tag for report in sources), []
+    for side, other in ((cause, effect), (effect, cause)):
+        parts = text.joined(piece for part in side for piece in without(part, tags))
+        for report in (each for each in sources if each.tag_follows and parts):
+            start, opening = parts[0].start, report.parts[0]
+            if (
+                opening.end <= report.tag.start < start
+                and not text.has_words(report.tag.end, start)
+                and text.sentence(start).holds(opening)
+                and not any(overlapping(other, opening))
+                and not re.match(CONJUNCTION, text[parts[0]])
+            ):
+                parts.insert(0, opening)
+        sides.append(parts)
+    return sides
 
 
 def _links(tree: Tree, clauses: Clauses) -> Iterator[tuple[Node, Node, Node]]:
@@ -75,7 +100,8 @@ def _sources(tags: Tags) -> dict[Stretch, list[Report]]:
 
 
 def _covers(report: Report, edu: Stretch) -> bool:
-    return any(part.start < edu.end and edu.start < part.end for part in report.parts)
+    stretches = report.parts + [report.tag] * report.tag_follows
+    return any(each.start < edu.end and edu.start < each.end for each in stretches)
 
 
 def _main_edu(node: Node) -> int:

@@ -28,6 +28,9 @@ class Clauses:
         for node in self._nodes:
             yield from ((node, core, other) for core, other in pairs(node) if other.role == "S")
 
+    def causal_satellites(self) -> Iterator[Node]:
+        return (other for _, _, other in self.satellites() if class_of(other) == "causal")
+
     def rest(self, node: Node) -> list[Node]:
         """The other parts of the clause that this node is the core of, if it is interrupted."""
         others = []

@@ -12,7 +12,7 @@ from rayem.core.tree import Tree
 from rayem.extract.outline import Outline
 
 _LETTER = re.compile(r"[^\W_]")
-_LEADING = re.compile(r"[\s,;:，：、،]*(?:[-–—―]\s+)?")
+_LEADING = re.compile(r"[\s,;:，：、،]*(?:-\s+|[–—―](?!\d)\s*)?")
 
 
 class Stretch(NamedTuple):

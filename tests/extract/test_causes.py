@@ -65,3 +65,17 @@ def test_a_class_alone_gives_no_direction():
     tree, _ = tree_and_text("(NS:cause [The road shut] [as the river rose.])")
     with pytest.raises(RayemError, match="no direction"):
         replace(tree, fine_relations=None).causes_table()
+
+
+@pytest.mark.parametrize(
+    "brackets",
+    [
+        "(NS:cause (NS:said [The harvest failed,] [the union said,]) [because it froze.])",
+        "(SN:said [The harvest, the union said,] (NS:cause [failed,] [because it froze.]))",
+        "(NS:cause [The harvest failed,] (NS:more [because it froze,] [the union said.]))",
+    ],
+)
+def test_a_tag_in_the_sentence_is_the_source_and_no_part_of_either_side(brackets):
+    [(cause, effect, source)] = found(brackets)
+    sides = [text.replace(",", "").rstrip(".") for text in (cause, effect, source)]
+    assert sides == ["because it froze", "The harvest failed", "the union said"]

@@ -40,6 +40,7 @@ _PLACE = r' (?:in|at|on|during|to|of) [^,"“]{1,80}?'
 _ADDRESSEE = r"(?:the |an? |his |her )?(?:[A-Z][\w.'’&-]*(?: [A-Z][\w.'’&-]*){0,4}|[a-z]+)"
 _CONJUNCTION = one_of("and but who which that while when where because although though after if or")
 _AFTER_PAUSE = rf"""(?:(?<=[,–—] )|(?<=[,!?]["”’'] )|(?<=["”’'], ))(?!{_CONJUNCTION}\b)"""
+_APPOSITION = r"(?:(?:an?|the|who|whose|which|its|their|one|an?other)\b|[A-Z]|[\w -]+ (?:of|for) )"
 _TELL = one_of("told tells telling asked inform(?:s|ed)")
 _MORE = r"[,:]?(?= \S)"
 # After one of these, the word is an adjective or a noun, as in "the proposed law".
@@ -60,7 +61,9 @@ _PASSIVE = one_of("is are was were be been being get got")
 WORDING = Wording(
     verb=either(rf"\b(?:{_VERB}|[Aa]ccording to)\b"),
     beside=either(
-        r"\b[Aa]ccording to [^,;]+(?:,[^,;]+\.$|,|$)",
+        r"^According to [^,;]+(?:,|$)",
+        rf"\b[Aa]ccording to [^,;]+(?:, {_APPOSITION}[^,;]*\.$|,|$)",
+        rf"{_AFTER_PAUSE}(?:the|an?) \w+ (?:found|finds|shows|showed|ruled),",
         # Ferries, she added, could sail.
         rf'{_AFTER_PAUSE}(?:{_WORD} ){{1,4}}?{_SAY}{_OCCASION},(?! \W?that| ["“])',
         # It is safe, the mayor told reporters on Friday.

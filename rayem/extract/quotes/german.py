@@ -50,7 +50,10 @@ _INFINITIVE = r"[^,]*\b(?:zu \w+|\w+zu\w+en)[,.]"
 _AFTER_PAUSE = r'(?:(?<=[,–] )|(?<=[“”"«] ))'
 # A tag after its quotation ends with the sentence, before a second verb, or where that goes on.
 _GOES_ON = rf"(?:„|und |{_SUBJUNCTIVE}\b|(?!{_CLAUSE})[a-z])"
-_TAG_END = rf"(?:\.?$|(?= und {_VERB})|,(?! {_CLAUSE}| und)[^:„]*\.$|,(?= {_GOES_ON}))"
+_REST = (
+    r"(?!d(?:er|ie|as|e[mn]|essen|eren)\b|w[aeio]|als\b|nachdem|bevor)[a-zäöüß ]+[,.]"  # no noun
+)
+_TAG_END = rf"(?:\.?$|(?= und {_VERB})|,(?! {_CLAUSE}| und| {_REST})[^:„]*\.$|,(?= {_GOES_ON}))"
 
 WORDING = Wording(
     verb=either(_VERB, rf"\b(?:{_REPORT}|[Ll]aut|zufolge|so|[Nn]ach (?:\w+ )?{_ACCOUNT})\b"),

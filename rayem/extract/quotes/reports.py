@@ -4,14 +4,14 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
+from rayem.extract.quotes.dialogue import DASHES
 from rayem.extract.quotes.tags import BY_RULE, CONJUNCTION, LONGEST_SENTENCE, Report, Tags
 from rayem.extract.stretches import Stretch, overlapping, without
 
 # The least confidence of an attribution that neither a verb of saying nor quotation marks confirm.
 UNCONFIRMED = 0.6
 _OVERRUN = 40  # characters. A tag that goes on so far after its verb holds some of what is said.
-_COMMA_OUTSIDE = tuple(f"{mark}," for mark in '"”“»«’')
-_DASHES = ("– ", "— ", "―", "—")  # In many languages one of them opens a paragraph of speech.
+_COMMA_OUTSIDE = tuple(f"{mark}," for mark in "\"”“»«’'")
 
 
 def reports(tags: Tags) -> list[Report]:
@@ -21,11 +21,12 @@ def reports(tags: Tags) -> list[Report]:
         in_tree[text.sentence(report.tag.end - 1)].append(report)
     found: list[Report] = []
     for sentence in text.sentences:
+        earlier = len(found)
         own = _settled(tags, sentence, _completed(tags, sentence, in_tree[sentence]))
         found += own
         for utterance in overlapping(tags.utterances, sentence):
             if utterance.start >= sentence.start:
-                _place(tags, utterance, found, len(own))
+                _place(tags, utterance, found, len(found) - earlier)
         if (
             not own
             and found
@@ -54,9 +55,10 @@ def is_direct(tags: Tags, report: Report) -> bool:
 
 def names_source(tags: Tags, report: Report) -> bool:
     """Not so the writer's own "I think", nor "to see" and "Imagine"."""
-    return not (
-        tags.wording and tags.wording.writer.search(" ".join(tags.text[report.tag].split()))
-    )
+    words = " ".join(tags.text[report.tag].split())
+    if tags.wording:
+        return not tags.wording.writer.search(words)
+    return not (tags.openings and tags.openings.no_source.match(words))
 
 
 def _outside_marks(tags: Tags, report: Report) -> Report | None:
@@ -89,7 +91,8 @@ def _completed(tags: Tags, sentence: Stretch, in_tree: list[Report]) -> list[Rep
 
 def _last_words(tags: Tags, report: Report) -> Stretch:
     """The part of a worded tag that surely holds its verb."""
-    assert tags.wording
+    if not tags.wording:
+        return report.tag
     verbs = list(tags.wording.verb.finditer(tags.plain((report.tag.start, report.tag.end + 1))))
     if report.tag_follows or not verbs:
         return report.tag
@@ -98,8 +101,10 @@ def _last_words(tags: Tags, report: Report) -> Stretch:
 
 def _is_statement(tags: Tags, report: Report) -> bool:
     plain = tags.plain(tags.text.trimmed(*report.tag))
+    if not names_source(tags, report):
+        return False
     if tags.wording:
-        if not names_source(tags, report) or tags.wording.unsaid.search(plain):
+        if tags.wording.unsaid.search(plain):
             return False
         if tags.wording.verb.search(f"{plain} that"):
             return True
@@ -132,6 +137,12 @@ def _settled(tags: Tags, sentence: Stretch, candidates: list[Report]) -> list[Re
         report.parts += [each for part in report.parts for each in overlapping(tags.quoted, part)]
         if _is_dashed(tags, report):
             report.parts.append(tags.text.paragraph(report.tag.start))
+        # "X, she said, because Y": the reason is hers too, wherever the tree has attached it.
+        end = max(each.end for each in (report.tag, *report.parts))
+        rest = tags.text.trimmed(min(end, sentence.end), sentence.end)
+        goes_on = report.tag_follows and report is found[-1] and rest.size > 0
+        if goes_on and rest.start in tags.causal and not is_direct(tags, report):
+            report.parts.append(rest)
     return found
 
 
@@ -187,4 +198,4 @@ def _go_on(found: list[Report], more: Stretch, *, joined: bool) -> None:
 
 def _is_dashed(tags: Tags, report: Report) -> bool:
     paragraph = tags.text.paragraph(report.tag.start)
-    return report.tag_follows and tags.text.string.startswith(_DASHES, paragraph.start)
+    return report.tag_follows and tags.text.string.startswith(DASHES, paragraph.start)

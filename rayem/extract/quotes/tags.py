@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from rayem.core.tree import Tree
 from rayem.extract.clauses import ATTRIBUTION, Clauses, class_of
-from rayem.extract.quotes import english, german
+from rayem.extract.quotes import dialogue, english, german
 from rayem.extract.quotes.marks import quoted
+from rayem.extract.quotes.openings import OPENINGS
 from rayem.extract.sentences import count_words
 from rayem.extract.stretches import Stretch, Text, overlapping, without
 
@@ -22,11 +24,17 @@ LONGEST_SENTENCE = 2000  # characters. The time for matching the wording grows w
 
 _PAUSE = re.compile(r"[,.!?…，。！？،؟।]\s?\W?$")
 _TAG_FOLLOWS = re.compile(r"\s?[,，،]|\s?[-–—] |と|이?라고|고 ")
+_VERB_LAST = re.compile(r"(?:dedi|diye \w+|ifadelerini kullandı|şeklinde konuştu)\.")  # Turkish
+_AMID = re.compile(r"\s?[,–—] [^.!?:]{5,80}[,–—]\s")  # a tag between two halves of a sentence
 _STOP = re.compile("[.。।]")
 _COLONS = (":", "：")
 _BETWEEN_DASHES = re.compile(
     r"(?:[,!?…] [–—]| –) (?=[a-záéíóöőúüűа-яіїє])"
     r"(?P<tag>(?:[^\s–—]+ ){0,9}?[^\s–—]+[.,])(?: [–—] |$)"
+    r"|(?: [–-] )(?P<italian>(?:ha|hanno) \w+t?o\b[^–-]{0,80}|(?:dice|spiega|afferma|aggiunge|"
+    r"racconta|sottolinea|continua|conclude)\b[^–-]{0,80}) [–-]"
+    r"|, (?P<french>(?:(?:a|ont)(?:-t)?(?:-\w+)? )?(?:expliqu|déclar|affirm|ajout|soulign|précis|"
+    r"estim|assur|racont|confi|indiqu)(?:é|e|ent)\b[^,]{0,80},)"
 )
 _ADDING = re.compile(r"(?<=, )[a-z]+ing\b")
 CONJUNCTION = "(?:and|but|though|although|while|und|aber|doch) "
@@ -53,8 +61,14 @@ class Tags:
     def __init__(self, tree: Tree, text: Text, clauses: Clauses) -> None:
         self.text, self._clauses = text, clauses
         self.wording = WORDINGS.get(tree.language or "en")
+        self.openings = OPENINGS.get(tree.language or "en")
+        self.causal = {text.of_edus((s.start, s.end)).start for s in clauses.causal_satellites()}
         self.quoted = quoted(text)
-        self.utterances = list(filter(self._is_utterance, self.quoted))
+        self.utterances = [
+            each
+            for earlier, each in pairwise([Stretch(0, 0), *self.quoted])
+            if self._is_utterance(each) or (earlier.size and self._is_interrupted(earlier, each))
+        ]
         # The words inside a quotation are its speaker's, and none of them is the writer's tag.
         pieces, end = [], 0
         for a, b in (each for each in self.utterances if each.size > 3):
@@ -80,6 +94,8 @@ class Tags:
 
     def by_wording(self, sentence: Stretch) -> Iterator[Report]:
         plain = self.plain(sentence)
+        if not self.wording and len(plain) <= LONGEST_SENTENCE:
+            yield from self._by_opening(sentence, plain)
         if not (
             self.wording and len(plain) <= LONGEST_SENTENCE and self.wording.verb.search(plain)
         ):
@@ -103,6 +119,15 @@ class Tags:
                 yield Report(tag, [Stretch(cue.end, sentence.end)], BY_RULE)
             start = cue.end
 
+    def _by_opening(self, sentence: Stretch, plain: str) -> Iterator[Report]:
+        paragraph = self.text.paragraph(sentence.start)
+        if tag := dialogue.tag_in(self.text, paragraph):
+            if sentence.start <= tag.start < sentence.end:
+                yield Report(tag, without(paragraph, [tag]), BY_RULE)
+        elif self.openings and (found := self.openings.beside.search(plain)):
+            tag = Stretch(sentence.start + found.start(), sentence.start + found.end())
+            yield Report(tag, without(sentence, [tag]), BY_RULE)
+
     def by_marks(self, utterance: Stretch) -> Report | None:
         """The words that lead up to a quotation, or that follow it in its sentence."""
         text = self.text
@@ -113,6 +138,8 @@ class Tags:
         after = self._outside(Stretch(utterance.end, last.end))[:1]
         if before:
             tags = before if self._introduces(text[before[0]], utterance) else []
+            if not self.wording and after and _VERB_LAST.fullmatch(text[after[0]]):
+                tags = before
         elif after:
             short = not self.wording and count_words(text[after[0]]) <= UTTERANCE_WORDS
             tags = after if short or self._is_paused(utterance) else []
@@ -140,7 +167,7 @@ class Tags:
         if self.wording:
             return []
         if dashed := _BETWEEN_DASHES.search(self.text.string, *utterance):
-            return [Stretch(*dashed.span("tag"))]
+            return [Stretch(*dashed.span(dashed.lastgroup or 0))]
         return list(overlapping(self._after_their_words, utterance))[:1]
 
     @cached_property
@@ -170,6 +197,12 @@ class Tags:
         if _ADDING.match(self.text.string, verb) and self.text.sentence(start).start < start:
             return verb
         return start + max((found.end() for found in _JOINT.finditer(before)), default=0)
+
+    def _is_interrupted(self, first: Stretch, second: Stretch) -> bool:
+        """Whether a sentence opens with these two quotations, and only a tag parts them."""
+        opens = first.start == self.text.sentence(first.start).start
+        between = _AMID.fullmatch(self.text.string, first.end, second.start)
+        return opens and bool(between) and self._is_paused(first)
 
     def _is_utterance(self, stretch: Stretch) -> bool:
         text, start = self.text, stretch.start
