@@ -17,7 +17,9 @@ _ENGLISH_ODDS = 0.3  # of the likeliest language's probability, from which Engli
 
 _ADDRESS = regex.compile(r"(?:https?://|www\.)[!-~]+")
 # Cyrillic and Greek text may have Latin letters that look the same, such as o, inside its words.
-_LATIN = regex.compile(r"(?<![\p{Latin}\p{Cyrillic}\p{Greek}])\p{Latin}++(?![\p{Cyrillic}\p{Greek}])")
+_LATIN = regex.compile(
+    r"(?<![\p{Latin}\p{Cyrillic}\p{Greek}])\p{Latin}++(?![\p{Cyrillic}\p{Greek}])"
+)
 _NOT_LATIN = regex.compile(r"[^\P{L}\p{Latin}\p{Common}]")
 # Where words have no spaces between them, two characters count as a word.
 _OTHER_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]{1,2}|[^\W\d\p{Latin}]{2,10}")

@@ -84,7 +84,7 @@ def _settings(
     settings |= {key: value for key, value in fitted.items() if key not in chosen}
     if stored.get("family") == "neural":
         temperature = 2.0 if settings.get("heads", 1) > 1 else 1.0
-        settings |= {"train_adapters": True, "temperature": temperature}
+        settings |= {"train_adapters": True, "new_heads": False, "temperature": temperature}
     return settings
 
 

@@ -103,7 +103,10 @@ def test_python_reads_a_row_as_the_command_does(tmp_path, row, options):
 
 @pytest.mark.parametrize("body", ["<p>Prices <b>rose</b>.</p><p>It rained.</p>", ["Up.", "Wet."]])
 def test_a_kept_text_is_what_the_offsets_point_into(tmp_path, body):
-    rows, options = [{"id": "a", "Body": body}], {"text_column": "body", "keep_columns": "Body:prose"}
+    rows, options = (
+        [{"id": "a", "Body": body}],
+        {"text_column": "body", "keep_columns": "Body:prose"},
+    )
     (tmp_path / "in").mkdir()
     (tmp_path / "in/a.jsonl").write_bytes(jsonl(rows))
     (tmp_path / "in/b.parquet").write_bytes(parquet(rows))

@@ -1,22 +1,27 @@
 import json
 import shlex
 
-import pyarrow.parquet as pq
 import pytest
 import yaml
 
 import rayem
 from rayem.api.job_file import load_job, run_job, table
 from rayem.api.jobs import read_recipe
-from rayem.core.errors import UsageError
+from rayem.core.errors import RayemError, UsageError
 from rayem.formats.trees import write_trees
 from rayem.models import registry
+from rayem.models.files import StoredModel, to_files
+from rayem.models.neural.parser import NeuralParser
+from rayem.models.neural.settings import NeuralSettings
+from rayem.models.trainable import TrainingFacts
 from rayem.storage.location import locate
+from rayem.storage.run import write_model
 from rayem.storage.settings_file import read_settings
 from rayem.training.recipes import resolve
 from tests import tiny_transformer
 from tests.servers import ROOT
 from tests.tiny_jobs import TINY, write_documents
+from treebank.join import save
 
 SAMPLE = ROOT / "rayem/sample"
 QUICK = TINY | {"epochs": 1}
@@ -107,19 +112,22 @@ def test_the_jobs_of_the_small_models(tmp_path, name, language, text):
 def test_a_teacher_its_student_and_fine_tuning(tmp_path):
     given = {"input": SAMPLE / "train.jsonl", "trees": tmp_path / "trees", "out": tmp_path / "out"}
     rayem.parse(SAMPLE / "dev.jsonl", given["trees"], model="en", format="dis", workers=0)
-    encoder = tiny_transformer.build(tmp_path / "encoder").removeprefix("hf:")
     here, quick = {"workers": "0", "gpu_workers": "0"}, {"device": "cpu", "epochs": "1"}
-    tiny = {"encoder": encoder, "encoder_layers": "2", "frozen_layers": "1", "head_width": "8"}
-    genres = ["academic", "court", "speech", "vlog", "voyage", "bio", "interview", "news"]
-    names = [*(f"{genre}_x" for genre in genres), "textbook_grit", "textbook_anthropology"]
-    for name in [*names, "textbook_alamo", "fiction_x"]:
-        next(rayem.read_trees(given["trees"])).save(tmp_path / f"treebanks/GUM_{name}.dis")
-    places = {"trees": tmp_path / "treebanks", "news": SAMPLE / "dev.jsonl", "out": tmp_path}
-    places = {key: str(value) for key, value in places.items()}
-    run_job(load_job(str(ROOT / "jobs/large.yaml"), places | tiny | quick, here))
-    assert set(pq.read_table(tmp_path / "corpus")["id"].to_pylist()) == {
-        f"GUM_{name}" for name in names
-    }
+    documents = [(tree.root.text, tree) for tree in rayem.read_trees(given["trees"])]
+    treebank = tmp_path / "treebank"
+    for part, own in (("train", documents[:2]), ("dev", documents[2:4])):
+        save(own, treebank / part / "texts.jsonl", treebank / part / "trees/news.jsonl")
+    for name, (_, tree) in zip(("GUM_news_x", "gcdt_news_x"), documents[4:], strict=False):
+        tree.save(treebank / f"train/trees/{name}.dis")
+    encoder = tiny_transformer.build(tmp_path / "encoder")
+    settings = NeuralSettings(encoder=encoder, adapter_rank=2, heads=3, head_width=8)
+    start = StoredModel.read(to_files(NeuralParser.create(settings, TrainingFacts())))
+    write_model(locate(tmp_path / "start/large"), start.files)
+    places = {"trees": treebank, "start": tmp_path / "start", "out": tmp_path, "epochs": 1}
+    with pytest.raises(RayemError, match="holds another model"):
+        run("models", **places)
+    run("models", **places, checksum=start.identity)
+    assert any("causal" in label for label in registry.named(str(tmp_path / "large")).labels)
     overrides = {key: str(value) for key, value in given.items()} | quick
     overrides["from"] = str(tmp_path / "large")
     run_job(load_job(str(ROOT / "jobs/teach.yaml"), overrides, here))

@@ -116,6 +116,12 @@ class NeuralParser(Network, Trainable):
 
     @classmethod
     def _create(cls, settings: NeuralSettings, facts: TrainingFacts, start: Self | None) -> Self:
+        if start and settings.new_heads:
+            model = start.restore(
+                settings, {"labels": facts.labels, "encoder": start.encoder.describe()}
+            )
+            model.encoder.load_state_dict(start.encoder.state_dict())
+            return model
         if start:
             model = start._relabelled(settings, facts.labels)
             taught = nearest(facts.taught or facts.labels, model.labels).any(0)

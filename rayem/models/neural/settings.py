@@ -43,6 +43,7 @@ class NeuralSettings(ModelSettings):
     )
 
     heads: int = Field(1, ge=1, le=8, description="With adapters: so many layers each get a head")
+    new_heads: bool = Field(False, description="With --from: keep only that model's encoder")
     temperature: float = Field(
         1.0, gt=0, description="Divides the splits' scores in parsing, for heads that are too sure"
     )

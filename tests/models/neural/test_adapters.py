@@ -105,6 +105,13 @@ def test_with_frozen_adapters_only_the_heads_learn_and_a_text_is_encoded_once(
     assert len(list(tmp_path.glob("*/*"))) == 2 * len(kept)
 
 
+def test_new_heads_stand_on_the_same_adapters(model):
+    settings = model.settings.model_copy(update={"new_heads": True})
+    made = NeuralParser.create(settings, TrainingFacts(), model).eval()
+    assert torch.equal(made.analyse(BATCH).words, model.analyse(BATCH).words)
+    assert made.head.members[0].vote == 1 != model.head.members[0].vote
+
+
 def test_several_heads_need_adapters():
     with pytest.raises(UsageError, match="Several heads need adapters"):
         resolve("default", {"heads": 2})

@@ -1,0 +1,63 @@
+"""Joins the stored trees to their texts, and gathers all that the packaged models learn from.
+
+usage: python -m treebank.join DATA OUT
+
+DATA has text/, with a file for each source. OUT gets train/ and dev/, each with texts.jsonl and
+trees/news.jsonl, and large/ with the same two files for the trees that `large` wrote.
+If DATA has gum/, rrg/ or gcdt/, their training trees go to OUT/train/trees too, as far as their
+licences allow a packaged model to learn from them.
+"""
+
+import json
+import re
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from pathlib import Path
+
+from rayem.core.errors import RayemError
+from rayem.core.tree import Tree
+from rayem.formats import tree_json
+from treebank import rows
+
+PUBLIC = ("gum/train/conllu", "gum/train/dis-binary", "rrg/train", "gcdt/train/dis")
+# The other documents' texts are for non-commercial use only, or state no terms.
+FREE = re.compile(
+    r"GUM_(academic|bio|court|interview|news|speech|vlog|voyage)_"
+    r"|GUM_textbook_(?!alamo|artwork|evoethics)"
+    r"|gcdt_(bio|interview|news)_"
+)
+
+
+def joined(data: Path, chosen: Iterable[rows.Row]) -> Iterator[tuple[str, Tree]]:
+    texts_of = cache(partial(rows.texts_of, data / "text"))
+    for row in chosen:
+        if row.id not in texts_of(row.source):
+            raise RayemError(f"The source {row.source} has no text with the id {row.id}.")
+        yield row.joined(texts_of(row.source)[row.id])
+
+
+def save(documents: Iterable[tuple[str, Tree]], texts: Path, trees: Path) -> None:
+    trees.parent.mkdir(parents=True, exist_ok=True)
+    with texts.open("w", encoding="utf-8") as one, trees.open("w", encoding="utf-8") as other:
+        for text, tree in documents:
+            one.write(json.dumps({"id": tree.id, "text": text}) + "\n")
+            other.write(tree_json.write(tree))
+
+
+def gather(data: Path, out: Path) -> None:
+    news = list(rows.read(rows.NEWS))
+    parts = {part: [row for row in news if row.part == part] for part in ("train", "dev")}
+    for part, chosen in (parts | {"large": list(rows.read(rows.LARGE))}).items():
+        save(joined(data, chosen), out / part / "texts.jsonl", out / part / "trees/news.jsonl")
+    for file in (file for folder in PUBLIC for file in (data / folder).glob("*")):
+        if FREE.match(file.name):
+            shutil.copyfile(file, out / "train/trees" / file.name)
+
+
+if __name__ == "__main__":
+    try:
+        gather(*map(Path, sys.argv[1:])) if len(sys.argv) == 3 else sys.exit(__doc__)
+    except RayemError as error:
+        sys.exit(str(error))
