@@ -14,7 +14,7 @@ from rayem.core.document import Record
 from rayem.core.errors import Skipped
 from tests.inputs import exports
 from tests.inputs.exports import EXPORTS, Story, as_docx, as_rtf
-from tests.inputs.files import STORY, page, read, response, zipped
+from tests.inputs.files import STORY, articles, page, read, response, zipped
 
 HIDDEN = {"hidden text and formulas": 1}
 
@@ -145,3 +145,30 @@ def test_the_folder_beside_a_saved_page_holds_no_documents():
 def test_a_file_that_cannot_be_read_is_told_what_it_is(data, name, cause):
     [found] = read(data, name)
     assert cause in found.reason
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        exports.europresse([Story("Open", [STORY])], date="Mittwoch, 03.04.2024"),
+        exports.as_text(exports.factiva([Story("Open", [STORY])], "03.04.2024")).replace(
+            b" words", " Wörter".encode()
+        ),
+    ],
+    ids=["weekday", "length"],
+)
+def test_a_date_follows_the_labels_though_the_article_is_in_english(data):
+    assert read(data, "a")[0].columns["published"] == "2024-04-03"
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "Käytämme evästeitä, jotta voimme kohdentaa mainontaa ja mitata sivuston käyttöä.",
+        "当サイトでは、サービス向上と広告配信のためにCookieを使用しています。設定はいつでも変更できます。",
+        "Na tomto webu používáme soubory cookie, abychom mohli měřit návštěvnost a cílit reklamu.",
+    ],
+)
+def test_a_consent_wall_in_a_language_without_pronouns(notice):
+    data = f"<html><body><main><p>{notice} {notice}</p><button>OK</button></main></body></html>"
+    assert articles(data, "a.html") == [Skipped("consent wall")]

@@ -49,5 +49,5 @@ OPENINGS = {
     "uk": _openings("я ми думаю вважаю уяв(?:и|іть) припустімо", "за_(?:словами|даними) на_думку"),
     "nl": _openings("ik we wij stel om_te", "aldus", "zegt zei meldt meldde"),
     "pl": _openings("myślę uważam sądzę wiemy wyobraź\\w* załóżmy", "jak_(?:podaje|informuje)"),
-    "sv": _openings("jag vi tänk anta", "(?<=,_)enligt"),
+    "sv": _openings("jag vi tänk anta", "(?<=,_)enligt(?!_vilk)"),
 }

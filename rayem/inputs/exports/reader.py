@@ -24,6 +24,8 @@ _MARKUP = re.compile(r"\s*<[?!a-zA-Z]")
 _ID_LABEL = re.compile(f"^(?:{vendors.ACCESSION}|Numéro.*: )")
 _HELD = {"id", "text", "author", "publication_date", *PAGE_COLUMNS}
 _KEPT = {*vendors.ENGLISH, *vendors.TRANSLATED, *vendors.KEPT.split()}
+# A weekday or a length that is in the language of the export's labels.
+_NOT_ENGLISH = re.compile(r"(?i)^(?!\w+day)[^\W\d]{4,},? \d|wört|mots|pala[bv]ras|parole|слов")
 _CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:]]>|\Z)", re.DOTALL)
 
 
@@ -136,5 +138,7 @@ def _day(columns: dict[str, Any]) -> str | None:
     if day_first == month_first or not (day_first and month_first):
         return day_first or month_first
     translated = columns.keys() & " ".join(vendors.TRANSLATED.values()).split()
+    if translated or _NOT_ENGLISH.search(f"{line} {columns['length']}"):
+        return day_first
     language = columns["language"] or detect(columns["text"]) or ENGLISH
-    return month_first if language[:2].lower() == ENGLISH and not translated else day_first
+    return month_first if language[:2].lower() == ENGLISH else day_first

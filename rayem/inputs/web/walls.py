@@ -10,17 +10,26 @@ from typing import Any
 _YOU = r"\b(?:you|your|please|vous|votre|vos|tus?|tuo|você|uw|du|вы|ihre?\w?|\w+en sie|jetzt)\b"
 _WE = r"\b(?:we|our|wir|unser\w*|nous|nos|nuestr\w+|u[st][ai]\w{0,5}mos?|wij|onze|vi|używamy|мы)\b"
 _PRICE = r"[€£$]|\d[.,]\d\d\b|\d (?:kr|zł)\b"
-_STORAGE = r"cookie|çerez|traceurs|tracking|legitimate interest|personal data|personenbezogen"
+_STORAGE = (
+    r"cookie|çerez|traceurs|tracking|legitimate interest|personal data|personenbezogen"
+    r"|eväste|\bkakor\b|\bsüti|ciastecz|informasjonskaps|クッキー|쿠키"
+)
+# "This site", "we use" and "you can", where a language has no pronoun that would show them.
+_TO_READER = (
+    r"käytämme|\bvoit\b|používáme|můžete|használunk|kullanıyoruz|folosim|використовуємо"
+    r"|χρησιμοποιούμε|[当本]サイト|同意してください|本网站|我们使用|本網站|我們使用|당사는|귀하"
+)
 _PURPOSE = (
     r"consent|consenso|einwillig|zustimm|toestemming|samtycke|zgod|соглас|accept|accord|privac"
     r"|datenschutz|personali[sz]|advertis|werbung|publici|pubblici|reklam|partner|partenaires"
     r"|site|sitio|сайт|device|brows|analy"
+    r"|samtykk|suostum|mainon|souhlas|hozzájárul|згод|同意|广告|廣告|広告|동의"
 )
 # For each kind of wall: its topic, how it speaks to its reader, and what else it always has.
 _KINDS = {
     "consent": (
         f"{_STORAGE}|{_PURPOSE}",
-        rf"{_YOU}|{_WE}|\b(?:this|diese|ce|este|questo) (?:web)?s[ie]t?",
+        rf"{_YOU}|{_WE}|{_TO_READER}|\b(?:this|diese|ce|este|questo) (?:web)?s[ie]t?",
         f"(?s)(?=.*(?:{_STORAGE})).*(?:{_PURPOSE})",
     ),
     "subscription": (
