@@ -20,7 +20,7 @@ _BRACE = re.compile("[{}]")
 _UNSEEN = re.compile(r"\\(v|deleted)(?![a-z0])((?:(?!\\(?:\1[0]|plain))[^{}])*+)")
 # What striprtf would misread, and how to spell it instead.
 _SPELLINGS = {
-    r"\\line(?![a-z]) ?|\\u8232 ": BREAK,
+    r"\\line(?![a-z]) ?|\\u8232 (?!\?|\\')": BREAK,
     r"\\(?:nest)?cell(?![a-z])": r"\\par",
     r"\\fldinst\{": r"\\fldinst {",  # or a link's address would join the text
     r"\\upr\s*\{[^{}]*\}\s*\{\\\*\\ud(?![a-z]) ?": "{",  # of two spellings, that in Unicode
