@@ -2,12 +2,10 @@
 
 usage: python -m benchmarks.main_statements DATA [MODEL]
 
-DATA holds text/, and the model-labelled trees/en. The right sentence is the main statement of the
-labelled tree. A model that was trained on these trees scores too high.
+DATA holds text/. The right sentence is the main statement of the treebank's model-labelled
+tree. A model that was trained on these trees scores too high.
 """
 
-import gzip
-import json
 import sys
 from itertools import pairwise
 from pathlib import Path
@@ -19,6 +17,8 @@ from rayem.extract.main_statement import statements
 from rayem.extract.outline import Outline
 from rayem.extract.rows import Extraction
 from rayem.extract.sentences import count_words
+from treebank import rows
+from treebank.join import joined
 
 KINDS = {"News": "wikinews", "Features": "onestop", "Opinion": "en-slate"}
 WORDS = 50
@@ -26,12 +26,9 @@ WORDS = 50
 
 def articles(data, source):
     """Each text that has a labelled tree, with the middle of that tree's main statement."""
-    with gzip.open(data / f"text/{source}.jsonl.gz", "rt", encoding="utf-8") as lines:
-        texts = {row["id"]: row["text"] for row in map(json.loads, lines)}
-    for tree in rayem.read_trees(data / "trees/en.jsonl.gz"):
-        if (text := texts.get(tree.id)) and text.startswith(tree.edus[0].text, tree.edus[0].start):
-            [row] = Extraction(main=True).rows(tree)
-            yield text, (row["start"] + row["end"]) // 2
+    for text, tree in joined(data, (row for row in rows.read(rows.NEWS) if row.source == source)):
+        [row] = Extraction(main=True).rows(tree)
+        yield text, (row["start"] + row["end"]) // 2
 
 
 def scores(tree, middle):

@@ -20,7 +20,9 @@ FAMILIES = {
 
 
 def upgraded(description: dict[str, Any]) -> dict[str, Any]:
-    format, settings = description["format"], description["settings"]
+    if (format := description["format"]) > 3:
+        return description
+    settings = description["settings"]
     if format < 2:  # It named no family, and held no cue weights.
         name = "guided" if settings["guide_bonus"] or settings["parser_free"] else "paper"
         weights = json.loads((files("rayem") / "models/prior/weights-1.json").read_bytes())
@@ -28,7 +30,7 @@ def upgraded(description: dict[str, Any]) -> dict[str, Any]:
     if format < 3:  # It named only its annotator's language.
         lang = description["provenance"].get("lang")
         description = {"languages": [base_language(lang)] if lang else None} | description
-    if format < 4 and description["family"] == "neural":
+    if description["family"] == "neural":
         if settings.get("heads", 1) > 1:  # Several heads were always decoded at this temperature.
             description = description | {"settings": settings | {"temperature": 2.0}}
         if settings["encoder"] != "small" and not settings.get("adapter_rank"):

@@ -74,7 +74,7 @@ def test_a_drawn_tree_holds_no_control_character():
         ("parse - --baseline RB", 2, "There is no initialiser 'RB'"),
         ("parse - --model .", 1, "holds no model"),
         ("prepare x --out y --workers many", 2, "such as 2:64"),
-        ("status .", 1, "is no corpus, run or trees"),
+        ("status .", 1, "is no output of rayem"),
     ],
 )
 def test_a_mistake_gets_one_line(tmp_path, arguments, status, message):

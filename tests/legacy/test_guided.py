@@ -19,7 +19,7 @@ from tests.literal import to_spans
 
 @pytest.fixture(scope="module")
 def stored():
-    with tarfile.open(Path(__file__).parents[2] / "stored/format-1.txz") as archive:
+    with tarfile.open(Path(__file__).parents[1] / "stored/format-1.txz") as archive:
         names = "model.json", "model.safetensors"
         return StoredModel.read(
             {name: archive.extractfile(f"parser-free/model/{name}").read() for name in names}

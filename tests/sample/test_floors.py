@@ -43,8 +43,8 @@ def translated():
 @pytest.mark.parametrize(
     "model, documents, floors",
     [
-        ("en", english, (0, 0)),
-        ("multi", translated, (0, 0)),
+        ("en", english, (65, 63)),
+        ("multi", translated, (63, 59)),
         pytest.param("large", english, (0, 0), marks=pytest.mark.slow),
         pytest.param("large", translated, (0, 0), marks=pytest.mark.slow),
     ],
