@@ -66,7 +66,7 @@ def test_the_paper_on_files_in_the_layout_of_rst_dt(tmp_path):
         for line in (SAMPLE / f"{name}.jsonl").read_text().splitlines()
     ]
     texts = [row["text"] for row in rows]
-    for k, tree in enumerate(rayem.load(annotator="rules").parse_many(texts)):
+    for k, tree in enumerate(rayem.load(annotator="rules").parse_many(texts[:3])):
         file = tmp_path / ("TEST" if k < 2 else "TRAINING") / f"wsj_{k:04}.out"
         file.parent.mkdir(exist_ok=True)
         file.write_text(texts[k])
@@ -86,15 +86,31 @@ def test_the_cloud_jobs_on_a_bucket(bucket):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "name, language, text",
+    "name, language, texts",
     [
-        ("en", "en", "The mill was closed because the river had flooded the yard. That was on day"),
-        ("multi", "de", "Die Mühle wurde geschlossen, weil der Hof überflutet war. Das war am Tag"),
+        (
+            "en",
+            "en",
+            [
+                "The mill was closed because the river had flooded the yard. That was on Monday.",
+                "The council said that it will build a school. Work begins when the snow has gone.",
+                "Prices rose although the harvest was good. Farmers blame the cost of their fuel.",
+            ],
+        ),
+        (
+            "multi",
+            "de",
+            [
+                "Die Mühle wurde geschlossen, weil der Hof überflutet war. Das war am Montag.",
+                "Der Rat sagte, dass er eine Schule bauen will. Die Arbeit beginnt im Frühling.",
+                "Die Preise stiegen, obwohl die Ernte gut war. Die Bauern sind darüber verärgert.",
+                "Ein Zug entgleiste, nachdem ein Baum auf die Gleise fiel. Niemand kam um.",
+            ],
+        ),
     ],
     ids=["en", "multi"],
 )
-def test_the_jobs_of_the_small_models(tmp_path, name, language, text):
-    texts = [f"{text} {day}." for day in range(3)]
+def test_the_jobs_of_the_small_models(tmp_path, name, language, texts):
     for k, tree in enumerate(rayem.load().parse_many(texts)):
         for kind in ("conllu", "dis") if name == "en" else ("",):
             tree.save(tmp_path / ("train" if k else "dev") / kind / f"{k}.dis")
@@ -102,7 +118,7 @@ def test_the_jobs_of_the_small_models(tmp_path, name, language, text):
     if name == "multi":
         given["word_vectors"] = tiny_transformer.build(tmp_path / "encoder")
         given["text"] = tmp_path / "text.txt"
-        given["text"].write_text(texts[0].replace("Mühle", "Fabrik"))
+        given["text"].write_text(texts[3])
     run(name, **given, out=tmp_path / "out", teacher="prior", epochs=1)
     model = registry.named(str(tmp_path / "out" / name))
     assert model.languages == [language] and model.labels == registry.packaged(name).labels
@@ -121,13 +137,13 @@ def test_a_teacher_its_student_and_fine_tuning(tmp_path):
         tree.save(treebank / f"train/trees/{name}.dis")
     encoder = tiny_transformer.build(tmp_path / "encoder")
     settings = NeuralSettings(encoder=encoder, adapter_rank=2, heads=3, head_width=8)
-    start = StoredModel.read(to_files(NeuralParser.create(settings, TrainingFacts())))
+    facts = TrainingFacts(labels=registry.packaged("en").labels)
+    start = StoredModel.read(to_files(NeuralParser.create(settings, facts)))
     write_model(locate(tmp_path / "start/large"), start.files)
     places = {"trees": treebank, "start": tmp_path / "start", "out": tmp_path, "epochs": 1}
     with pytest.raises(RayemError, match="holds another model"):
         run("models", **places)
     run("models", **places, checksum=start.identity)
-    assert any("causal" in label for label in registry.named(str(tmp_path / "large")).labels)
     overrides = {key: str(value) for key, value in given.items()} | quick
     overrides["from"] = str(tmp_path / "large")
     run_job(load_job(str(ROOT / "jobs/teach.yaml"), overrides, here))

@@ -42,14 +42,12 @@ def test_one_article_imports_only_what_it_needs(flags):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("format", ["jsonl", "brackets"])
-def test_kept_nanoseconds_ask_for_pandas_where_it_is_missing(tmp_path, format):
+def test_kept_nanoseconds_need_no_pandas(tmp_path):
     rows = pa.table({"text": [ARTICLE], "at": pa.array([1], pa.timestamp("ns"))})
     pq.write_table(rows, tmp_path / "a.parquet")
     rayem.prepare(tmp_path / "a.parquet", tmp_path / "corpus", annotator="rules", keep_columns="at")
     (tmp_path / "pandas.py").write_text("raise ImportError")  # `python -m` looks here first
-    done = run("parse", "corpus", "--format", format, status=1, cwd=tmp_path)
-    assert re.match("Error: A kept column cannot be read.*Install pandas", done.stderr)
+    assert "1970-01-01T00:00:00.000000001" in run("parse", "corpus", cwd=tmp_path).stdout
 
 
 @pytest.mark.slow
