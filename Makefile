@@ -10,9 +10,10 @@ demo: .venv/.runtime
 quick: setup
 	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not slow" -n 2 --dist loadfile
 
-# The slow tests start clusters of their own, so they run one at a time.
-test: lint quick
-	OMP_NUM_THREADS=1 $(BIN)/pytest -m slow
+# Each test of tests/cluster needs both cores, so those run one at a time.
+test: lint
+	OMP_NUM_THREADS=1 $(BIN)/pytest --ignore tests/cluster -n 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest tests/cluster
 
 lint: setup
 	$(BIN)/ruff check .

@@ -45,8 +45,8 @@ def translated():
     [
         ("en", english, (65, 63)),
         ("multi", translated, (63, 59)),
-        pytest.param("large", english, (0, 0), marks=pytest.mark.slow),
-        pytest.param("large", translated, (0, 0), marks=pytest.mark.slow),
+        pytest.param("large", english, (78, 78), marks=pytest.mark.slow),
+        pytest.param("large", translated, (75, 75), marks=pytest.mark.slow),
     ],
 )
 def test_full_f1_over_given_edus_and_from_plain_text(tmp_path, model, documents, floors):
@@ -59,5 +59,4 @@ def test_full_f1_over_given_edus_and_from_plain_text(tmp_path, model, documents,
     for name, edus, floor in zip(("given", "plain"), (gold, None), floors, strict=True):
         rayem.parse(texts, tmp_path / name, model=model, edus=edus, workers=0)
         found = evaluate([tmp_path / name], str(gold), by_characters=not edus)
-        print(model, name, found["full"]["f1"])
         assert found["full"]["f1"] > floor
