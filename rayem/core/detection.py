@@ -92,4 +92,5 @@ def _identifier() -> Any:
 
     found = LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
     found.set_languages(set(found.labels) - set(_DIALECTS.split()))
+    found.nb_ptc = found.nb_ptc.copy("C")  # That left it by columns, and it is read by rows.
     return found
