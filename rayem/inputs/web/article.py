@@ -20,8 +20,12 @@ from rayem.inputs.web.plain_body import plain_body
 from rayem.options import InputOptions
 
 _SITE_NAME = re.compile(r" [|–—·»-] [^|]{1,40}$")
-_OWN_ADDRESS = 'string(//link[@rel="canonical"]/@href | //meta[@property="og:url"]/@content)'
-_SEEN = "body//text()[normalize-space()][not(parent::script or parent::style)]"
+# Before a condition, descendant:: finds what // does, and sooner.
+_OWN_ADDRESS = (
+    'string(descendant::link[@rel="canonical"]/@href'
+    ' | descendant::meta[@property="og:url"]/@content)'
+)
+_SEEN = "body/descendant::text()[normalize-space()][not(parent::script or parent::style)]"
 _NO_ARTICLE = Skipped("page without an article")
 Facts = dict[str, str | None]  # what a page says of itself
 
@@ -115,15 +119,16 @@ def _body(tree: Any) -> list[str]:
         if not found:
             return []
         # Of a short article it makes one paragraph, with the title in it.
-        whole = (e for e in tree.iter("article", "main", "body") if len(found.body) == 1)
-        size = len("".join("".join(found.body.itertext()).split()))
-        body = next((element for element in whole if length(element) == size), found.body)
+        if len(body := found.body) == 1:
+            size = len("".join("".join(body.itertext()).split()))
+            whole = tree.iter("article", "main", "body")
+            body = next((element for element in whole if length(element) == size), body)
     return [block for block in markup.blocks(body) if not is_furniture(block)]
 
 
 def _title(tree: Any) -> str:
     """The headline on the page that agrees with the declared title, since a logo is often an h1."""
-    social = tree.xpath('string(//meta[@property="og:title"]/@content)')
+    social = tree.xpath('string(descendant::meta[@property="og:title"]/@content)')
     declared = _SITE_NAME.sub("", " ".join((social or tree.findtext(".//title") or "").split()))
     words = set(_words(declared))
     for heading in islice(tree.iter("h1"), 20):

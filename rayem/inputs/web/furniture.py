@@ -32,10 +32,10 @@ _LINE = re.compile(
 # With scripts, these are most of a page's bytes, which trafilatura would copy, and then drop.
 _UNSEEN = "style svg link meta img source iframe select button input aside footer"
 _PROSE = (
-    "//text()[string-length() > 60][string-length(normalize-space()) > 60]"
+    "descendant::text()[string-length() > 60][string-length(normalize-space()) > 60]"
     "[not(parent::script or ancestor::a or ancestor::noscript)]"
 )
-_OUTSIDE_ASIDES = "(//p[not(ancestor::aside or ancestor::footer)][string-length() > 60])[1]"
+_OUTSIDE_ASIDES = "descendant::p[not(ancestor::aside or ancestor::footer)][string-length() > 60][1]"
 MAIN_SHARE, LEAST_PROSE = 0.6, 500  # of a page's prose, and in characters, to tell where it lies
 LONGEST_LINE = 250  # characters
 LONGEST_BOX = 1000
@@ -65,7 +65,7 @@ def tidy(page: Any) -> None:
     for box in boxes:
         box.drop_tree()
     firsts: dict[tuple[Any, str], Any] = {}
-    for part in page.xpath("//div[@class and p] | //section[@class and p]"):
+    for part in page.xpath("descendant::div[@class and p] | descendant::section[@class and p]"):
         first = firsts.setdefault((part.getparent(), part.get("class")), part)
         if first is not part and first.getparent() is part.getparent():
             first.append(first.makeelement("br"))  # It takes the text that follows the first part.

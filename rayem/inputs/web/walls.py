@@ -60,6 +60,7 @@ _CONSENT_BOX = re.compile(
     r"|cybotcookiebot|qc-cmp|sp_message)"
 )
 _OFFER_BOX = re.compile(r"(?:pay|reg)-?wall|subscri")
+_BOXES = "body/descendant::*[self::div or self::section or self::aside or self::dialog]"
 _AFTER_TEASER = "preceding::p[string-length() > 40][preceding::h1]"
 _CALL_TO_ACTION = ".//button | .//a[not(ancestor::p or ancestor::li)]"
 SHORTEST, OFFER, LONGEST = 40, 1000, 4000  # characters of a paragraph, an offer and a wall
@@ -96,7 +97,7 @@ def without_offer(blocks: list[str]) -> list[str]:
 def drop_notices(page: Any) -> list[str]:
     """Removes the boxes that hold a notice or an offer, and returns their paragraphs."""
     found: list[str] = []
-    for box in page.xpath("body//*[self::div or self::section or self::aside or self::dialog]"):
+    for box in page.xpath(_BOXES):
         marks = f" {box.tag} {box.get('class')} {box.get('id')} {box.get('role')}".lower()
         marked = _BOX.search(marks) or _CONSENT_BOX.search(marks) or box.find("button") is not None
         if marked and page in box.iterancestors() and box.find(".//article") is None:
