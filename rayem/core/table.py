@@ -50,8 +50,8 @@ def to_table(documents: Sequence[Document]) -> pa.Table:
     for name in LABELS:
         if documents and not any(map(any, columns[name])):
             columns[name] = _blank_column(columns[name])
-    starts = [np.asarray(each, np.int32) for each in ([], *columns["starts"])]
-    columns["starts"] = _lists(_edges(starts[1:]), np.concatenate(starts))
+    starts = [np.asarray(each, np.int32) for each in columns["starts"]]
+    columns["starts"] = _lists(_edges(starts), np.concatenate([np.zeros(0, np.int32), *starts]))
     columns["columns"] = [json.dumps(d.columns) for d in documents]
     return pa.table(columns, schema=SCHEMA)
 

@@ -51,7 +51,8 @@ def _with_text(row: dict[str, Any]) -> dict[str, Any]:
     edus = [Edu(**edu) for edu in row["edus"]]
     prose = Prose(edus, frozenset(row["paragraphs"]), row["gaps"])
     body = max((edu.end or 0 for edu in edus if edu.title), default=0)
-    pieces, starts, never_cut, size = [], [], set(row["never_cut"]), 0
+    pieces: list[str] = []
+    starts, never_cut, size = [], set(row["never_cut"]), 0
     for k, (first, end) in enumerate(pairwise([*row["edu_tokens"], len(row["words"])])):
         edu, gap = edus[k], prose.before(k) if k else ""
         if edu.start is not None:

@@ -14,7 +14,7 @@ TOKENIZER, WEIGHTS, CONFIG = "tokenizer.json", "model.safetensors", "config.json
 # What transformers reads when a file is absent: any file that matches the first pattern of a
 # group, with those that match the group's other patterns.
 _TOKENIZER_SETTINGS = ("merges.txt", "bpe.codes", "*token*.json")
-_STAND_INS = {
+_STAND_INS: dict[str, list[tuple[str, ...]]] = {
     TOKENIZER: [
         ("vocab.*", "*.model", *_TOKENIZER_SETTINGS),
         ("*.model", *_TOKENIZER_SETTINGS),

@@ -85,10 +85,11 @@ def test_a_stored_segmenter_cuts_raw_text_as_it_did(root, tmp_path):
     assert [t.edus for t in stored] != [t.edus for t in trees(f"{root}/parser-free-no-syntax")]
     rayem.parse(f"{root}/articles.jsonl", tmp_path / "out", model=f"{root}/parser-free", workers=0)
     pairs = list(zip(trees(tmp_path / "out"), stored, strict=True))
-    assert all(body(ours) == body(theirs) for ours, theirs in pairs)
+    # A speech tag after a quotation now always starts an EDU.
+    assert [ours.id for ours, theirs in pairs if body(ours) != body(theirs)] == ["ferry-strike"]
     # Format 1 cut three headlines, and did not keep one long quotation together.
     corrected = {"bus-fares", "novel-prize", "heat-plan", "marks-0"} if root[-1] == "1" else set()
-    assert {ours.id for ours, theirs in pairs if ours != theirs} == corrected
+    assert {ours.id for ours, theirs in pairs if ours != theirs} == corrected | {"ferry-strike"}
 
 
 @pytest.mark.parametrize(

@@ -122,8 +122,8 @@ def _settled(tags: Tags, sentence: Stretch, candidates: list[Report]) -> list[Re
         second = tags.wording and not report.tag_follows and tags.wording.second.match(plain)
         if outer and (second or re.match(CONJUNCTION, plain)):
             # "…, and added that" ends what was said before.
-            rest = [Stretch(tag.start, sentence.end)]
-            outer.parts = [piece for part in outer.parts for piece in without(part, rest)]
+            later = [Stretch(tag.start, sentence.end)]
+            outer.parts = [piece for part in outer.parts for piece in without(part, later)]
         elif outer and (not tags.wording or tags.wording.pronoun.match(plain)):
             continue
         if second:

@@ -29,7 +29,7 @@ def read(answer: str, pieces: Sequence[Piece], tokens: Sequence[str] | None) -> 
     # Every line of an answer begins with a digit. Models put fences and remarks around those.
     lines = [line.strip(" \t\r;`") for line in re.split(r"\n|;(?=\s*\d+[b-h]?[-=\s])", answer)]
     lines = [line for line in lines if line[:1].isdigit()]
-    edits = dict(found.groups() for found in map(_EDIT.fullmatch, lines) if found)
+    edits = {found[1]: found[2] for found in map(_EDIT.fullmatch, lines) if found}
     if edits and tokens is None:
         raise FaultyAnswerError("these pieces must not be cut or joined")
     spans = _edus(pieces, edits, tokens or ())
