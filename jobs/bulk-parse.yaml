@@ -2,7 +2,7 @@
 #   rayem submit jobs/bulk-parse.yaml --address URL --set input=s3://BUCKET/news --set out=s3://BUCKET/trees
 vars:
   input:
-  model: en  # or large, or a run in the bucket
+  model: ""  # Each language gets its own. Or name one: large, or a run in the bucket.
   out:
 cluster:
   workers: 1:1000

@@ -161,6 +161,8 @@ def _step(
     if name not in _KINDS:
         raise unknown("step", name, _KINDS)
     named = {"start" if key == "from" else key.replace("-", "_"): v for key, v in given.items()}
+    if named.get("model") == "":  # A variable cannot be null, so this stands for the default.
+        del named["model"]
     parts = divide(named, *_KINDS[name])
     arguments = {k: v for part in parts for k, v in part.model_dump(exclude_unset=True).items()}
     if name == "train":

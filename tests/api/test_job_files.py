@@ -41,6 +41,12 @@ def test_every_job_loads(file):
             load_job(str(file), {}, {})
 
 
+def test_the_bulk_job_gives_each_language_its_own_model(tmp_path):
+    (tmp_path / "a.txt").write_text("Der Minister sagte, dass die Brücke sicher sei.")
+    run("bulk-parse", input=tmp_path / "a.txt", out=tmp_path / "out")
+    assert next(rayem.read_trees(tmp_path / "out")).model.startswith("multi@")
+
+
 @pytest.mark.slow
 def test_smoke(tmp_path):
     [result] = run("smoke", out=tmp_path)["default"]

@@ -1,7 +1,7 @@
 """The weights of the prior's cues, fitted to the gold trees of GUM train and GCDT train.
 
-A trained model stores the weights that it was trained with. Models of format 1 do not, and use
-version 1, so that file never changes: better weights get the next version.
+A trained model stores the weights that it was trained with. A file of weights never changes, since
+`legacy` reads it: better weights get the next version.
 """
 
 import json

@@ -3,10 +3,19 @@
 import shutil
 
 import pytest
+import torch
 
 import rayem
 from rayem.core.errors import RayemError
+from rayem.models import registry
+from rayem.models.files import to_files
+from rayem.models.neural.parser import NeuralParser
+from rayem.models.neural.settings import NeuralSettings
+from rayem.models.trainable import TrainingFacts
+from rayem.storage.location import locate
+from rayem.storage.run import write_model
 from rayem.training import run as runs
+from tests import tiny_transformer
 from tests.chat_server import MODEL, pieces
 from tests.tiny_jobs import interrupt, rejected
 
@@ -42,6 +51,19 @@ def test_a_run_learns_the_answers_and_pays_for_each_once(chat, news, monkeypatch
 def test_the_budget_buys_a_sample_on_which_other_teachers_can_vote(chat, news):
     assert train(news, max_tokens=18_000, teacher=["en", MODEL])["tokens_in"] == 4000
     assert len(chat.requests) == 4
+
+
+def test_it_teaches_the_heads_of_a_model_like_large(chat, news, tmp_path):
+    settings = NeuralSettings(encoder=tiny_transformer.build(tmp_path / "encoder"), adapter_rank=2)
+    start = NeuralParser.create(settings, TrainingFacts())
+    write_model(locate(tmp_path / "start"), to_files(start))
+    chat.script = joining
+    train(news, start=tmp_path / "start", settings={"epochs": 8, "learning_rate": 0.01})
+    model = registry.named(str(news.parent / "run"))
+    before, after = (each.encoder.state_dict() for each in (start, model.stored.load()))
+    assert all(torch.equal(before[name].half(), after[name].half()) for name in before)
+    tree = rayem.load(model.name).parse(["The ferry to Kew", "stopped because the river froze."])
+    assert list(tree.fine_relations[0]) == ["topic-question", "span"]
 
 
 def test_a_wrong_name_is_found_before_the_corpus_is_prepared(chat, news):
