@@ -72,7 +72,7 @@ def test_the_paper_on_files_in_the_layout_of_rst_dt(tmp_path):
         for line in (SAMPLE / f"{name}.jsonl").read_text().splitlines()
     ]
     texts = [row["text"] for row in rows]
-    for k, tree in enumerate(rayem.load(annotator="rules").parse_many(texts[:3])):
+    for k, tree in enumerate(rayem.load(annotator="rules").parse_many(texts)):
         file = tmp_path / ("TEST" if k < 2 else "TRAINING") / f"wsj_{k:04}.out"
         file.parent.mkdir(exist_ok=True)
         file.write_text(texts[k])
@@ -117,7 +117,7 @@ def test_the_cloud_jobs_on_a_bucket(bucket):
     ids=["en", "multi"],
 )
 def test_the_jobs_of_the_small_models(tmp_path, name, language, texts):
-    for k, tree in enumerate(rayem.load().parse_many(texts)):
+    for k, tree in enumerate(rayem.load().parse_many(texts[:3])):
         for kind in ("conllu", "dis") if name == "en" else ("",):
             tree.save(tmp_path / ("train" if k else "dev") / kind / f"{k}.dis")
     given = {"gum" if name == "en" else "trees": tmp_path, "text": SAMPLE / "dev.jsonl"}

@@ -85,11 +85,13 @@ def test_a_stored_segmenter_cuts_raw_text_as_it_did(root, tmp_path):
     assert [t.edus for t in stored] != [t.edus for t in trees(f"{root}/parser-free-no-syntax")]
     rayem.parse(f"{root}/articles.jsonl", tmp_path / "out", model=f"{root}/parser-free", workers=0)
     pairs = list(zip(trees(tmp_path / "out"), stored, strict=True))
-    # A speech tag after a quotation now always starts an EDU.
-    assert [ours.id for ours, theirs in pairs if body(ours) != body(theirs)] == ["ferry-strike"]
-    # Format 1 cut three headlines, and did not keep one long quotation together.
-    corrected = {"bus-fares", "novel-prize", "heat-plan", "marks-0"} if root[-1] == "1" else set()
-    assert {ours.id for ours, theirs in pairs if ours != theirs} == corrected | {"ferry-strike"}
+    # A speech tag after a quotation now always starts an EDU, and format 1 cut inside three names.
+    names = {"cup-upset", "opera-debut", "novel-prize"} if root[-1] == "1" else set()
+    mended = {"ferry-strike", *names}
+    assert {ours.id for ours, theirs in pairs if body(ours) != body(theirs)} == mended
+    # Format 1 also cut headlines, and did not keep one long quotation together.
+    mended |= {"bus-fares", "heat-plan", "marks-0"} if root[-1] == "1" else set()
+    assert {ours.id for ours, theirs in pairs if ours != theirs} == mended
 
 
 @pytest.mark.parametrize(
