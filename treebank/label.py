@@ -44,13 +44,14 @@ def label(data: str, source: str, wanted: str, model: str = "large") -> None:
     for id, text in unlabelled(Path(data), source):
         if tokens >= int(wanted):
             break
-        if id not in done:
-            tree = parser.parse(opening(text), id=id)
+        part, is_new = opening(text), id not in done
+        if is_new:
+            tree = parser.parse(part, id=id)
             if not (tree.spans and tree.language):
                 continue
             done[id] = rows.Row.of(tree, text, source, "train")
-        tokens += sum(len(each.words) for each in Rules("en").tokenize([opening(text)]))
-        if tokens - saved >= SAVED_EVERY:
+        tokens += sum(len(each.words) for each in Rules("en").tokenize([part]))
+        if is_new and tokens - saved >= SAVED_EVERY:
             rows.write(file, done.values())
             saved = tokens
     rows.write(file, done.values())

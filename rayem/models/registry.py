@@ -90,7 +90,7 @@ class Model:
     @property
     def languages(self) -> list[str] | None:
         """Those that it knows, or None for any."""
-        return self._about("languages", None)
+        return self.stored.languages if self.stored else None
 
     @property
     def translation(self) -> dict[str, Any]:
@@ -195,8 +195,8 @@ def named(name: str, asking: LanguageModelOptions | None = None) -> Model:
 
 
 def for_language(language: str | None) -> Model:
-    named = (each for each in map(packaged, PACKAGED) if each.languages)
-    return next((each for each in named if each.knows(language or ENGLISH)), _PRIOR)
+    defaults = (each for each in map(packaged, PACKAGED) if each.languages)
+    return next((each for each in defaults if each.knows(language or ENGLISH)), _PRIOR)
 
 
 @cache

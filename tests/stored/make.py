@@ -191,24 +191,24 @@ def upload(name):
     return root
 
 
-def main():
-    name = f"articles-{FORMAT}"
+def archive_of(name, fill):
+    """Lets `fill` run its jobs in a bucket of its own, and packs what they stored as a fixture."""
     root = f"s3://archive/{name}"
-    make(root)
-    with tarfile.open(Path(__file__).parent / f"{name}.txz", "x:xz", preset=9) as archive:
-        for entry in locate(root).walk():
-            member = tarfile.TarInfo(entry.name)
-            member.size = entry.size
-            archive.addfile(member, io.BytesIO(locate(entry.uri).read()))
-
-
-if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         store = Store(folder)
         store.start()
         try:
             os.environ.update(store.env)
             boto3.client("s3").create_bucket(Bucket="archive")
-            main()
+            fill(root)
+            with tarfile.open(Path(__file__).parent / f"{name}.txz", "x:xz", preset=9) as archive:
+                for entry in locate(root).walk():
+                    member = tarfile.TarInfo(entry.name)
+                    member.size = entry.size
+                    archive.addfile(member, io.BytesIO(locate(entry.uri).read()))
         finally:
             store.stop()
+
+
+if __name__ == "__main__":
+    archive_of(f"articles-{FORMAT}", make)

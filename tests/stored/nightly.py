@@ -3,21 +3,15 @@
 Run it with a release's own code. The jobs run in a bucket, whose URIs are the same everywhere.
 """
 
-import io
-import os
-import tarfile
-import tempfile
 from importlib.resources import files
-from pathlib import Path
 from unittest.mock import patch
 
-import boto3
 from typer.testing import CliRunner
 
 from rayem.cli.main import app
 from rayem.storage.location import locate
 from rayem.storage.output import FORMAT
-from tests.servers import Store
+from tests.stored.make import archive_of
 
 FORMATS = ("jsonl", "parquet")
 
@@ -36,22 +30,12 @@ def night(root, number):
         run("extract", trees, "--relations", "--format", format, "--out", rows)
 
 
+def two_nights(root):
+    # Format 3 gave a shard with many rows several files.
+    with patch("rayem.jobs.extract.ROWS_PER_FILE", 15, create=True):
+        for number in range(2):
+            night(root, number)
+
+
 if __name__ == "__main__":
-    name = f"nightly-{FORMAT}"
-    with tempfile.TemporaryDirectory() as folder:
-        store = Store(folder)
-        store.start()
-        try:
-            os.environ.update(store.env)
-            boto3.client("s3").create_bucket(Bucket="archive")
-            # Format 3 gave a shard with many rows several files.
-            with patch("rayem.jobs.extract.ROWS_PER_FILE", 15, create=True):
-                for number in range(2):
-                    night(f"s3://archive/{name}", number)
-            with tarfile.open(Path(__file__).parent / f"{name}.txz", "x:xz") as archive:
-                for entry in locate(f"s3://archive/{name}").walk():
-                    member = tarfile.TarInfo(entry.name)
-                    member.size = entry.size
-                    archive.addfile(member, io.BytesIO(locate(entry.uri).read()))
-        finally:
-            store.stop()
+    archive_of(f"nightly-{FORMAT}", two_nights)
