@@ -16,7 +16,8 @@ from rayem.training.counting import Statistics
 from rayem.training.recipes import Recipe, for_few_documents, for_fine_tuning
 from rayem.training.request import Request
 
-LEAST_SHARE = 0.02  # of the documents, for a model to count as knowing their language
+# A model knows a language that has this share of the documents, or else so many of them.
+LEAST_SHARE, ENOUGH_DOCUMENTS = 0.02, 20
 
 
 def recipe_and_start(
@@ -49,10 +50,11 @@ def first_model(
     statistics: Statistics,
     labels: tuple[list[str], list[str]],
 ) -> Trainable:
-    least = LEAST_SHARE * statistics.languages.total()
-    seen = {code for code, count in statistics.languages.items() if code and count >= least}
+    documents, share = statistics.languages, LEAST_SHARE * statistics.languages.total()
+    seen = {code for code, n in documents.items() if code and n >= min(share, ENOUGH_DOCUMENTS)}
     known = {*(start.languages or ())} if start else set()
-    translate = bool(recipe.model.takes_word_vectors and ENGLISH in known and seen - known)
+    foreign = sum(documents[code] for code in seen - known)
+    translate = recipe.model.takes_word_vectors and ENGLISH in known and foreign >= share
     facts = TrainingFacts(
         sorted(statistics.tags),
         sorted(statistics.dependencies),

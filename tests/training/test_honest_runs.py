@@ -18,10 +18,12 @@ from rayem.pipeline.table import tree_table
 from rayem.storage.corpus import open_corpus
 from rayem.storage.location import locate
 from rayem.storage.run import Run
-from rayem.training import report, request
+from rayem.training import report, request, start
+from rayem.training.counting import Statistics
 from rayem.training.forecast import Forecast
 from rayem.training.given_trees import check_edus, labelled
 from rayem.training.plan import Plan
+from rayem.training.recipes import resolve
 from rayem.training.teachers import foreign_languages, teach
 from tests.inputs.files import jsonl
 from tests.servers import ROOT
@@ -123,6 +125,19 @@ def test_only_a_few_documents_may_be_foreign_to_the_teacher():
     assert foreign_languages(Counter(en=99, de=1), en) == {"de"}
     with pytest.raises(RayemError, match="'de', in which this run has 2 documents"):
         foreign_languages(Counter(en=98, de=2), en)
+
+
+@pytest.mark.parametrize(
+    "documents, known",
+    [
+        ({"en": 10_000, "de": 20, "fi": 19, None: 500}, ["de", "en"]),
+        ({"en": 49, "fi": 1}, ["en", "fi"]),
+    ],
+)
+def test_a_model_names_each_language_of_which_it_had_a_fair_amount(documents, known):
+    statistics = Statistics(languages=Counter(documents))
+    model = start.first_model(resolve("default", NEURAL), None, statistics, (["NS"], ["NS"]))
+    assert model.languages == known
 
 
 def test_a_run_whose_documents_all_have_trees_loads_no_teacher(tmp_path, monkeypatch):
