@@ -16,12 +16,13 @@ from numba.extending import intrinsic
 
 from rayem.core.batch import Floats, Ints
 from rayem.decode.compiling import compiled
-from rayem.decode.vector import CPU_FEATURES
+from rayem.decode.vector import CPU_FEATURES, LANES, load, store
 
 ZERO = 128  # An input is stored as an unsigned byte, with this added.
 BLOCK = 64  # inputs
-ROWS, COLUMNS = 4, 16  # of the part of the product that stays in registers
+ROWS, COLUMNS = 4, LANES  # of the part of the product that stays in registers
 _BYTES, _SHORTS, _INTS = (ir.VectorType(ir.IntType(bits), 256 // bits) for bits in (8, 16, 32))
+_FLOATS = ir.VectorType(ir.FloatType(), 8)
 
 
 def suits(outputs: int, inputs: int) -> bool:
@@ -49,22 +50,19 @@ def pack(weights: Ints) -> Ints:
 def product(inputs: Ints, packed: Ints, scales: Floats) -> Floats:
     """((inputs - ZERO) @ weights.T) * scales, for a multiple of ROWS rows."""
     out = np.empty((len(inputs), len(scales)), np.float32)
-    sums = np.empty((ROWS, COLUMNS), np.int32)
+    sums, by_panel = np.empty((ROWS, COLUMNS), np.float32), scales.reshape(-1, COLUMNS)
     for panel in range(len(packed)):
-        own = scales[panel * COLUMNS :]
         for first in range(0, len(inputs), ROWS):
-            sums[:] = 0
             _add_up(inputs[first:], packed[panel], sums)
             for row in range(ROWS):
-                cells = out[first + row, panel * COLUMNS :]
-                for j in range(COLUMNS):
-                    cells[j] = np.float32(sums[row, j]) * own[j]
+                scaled = load(sums, row, 0) * load(by_panel, panel, 0)
+                store(out, first + row, panel * COLUMNS, scaled)
     return out
 
 
 @intrinsic
 def _add_up(typing: Any, inputs: Any, panel: Any, sums: Any) -> Any:
-    """Adds to `sums` the products of the first ROWS inputs with a panel's COLUMNS outputs."""
+    """Sets `sums` to the products of the first ROWS inputs with a panel's COLUMNS outputs."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
         given, weights, totals = (
@@ -91,6 +89,7 @@ def _add_up(typing: Any, inputs: Any, panel: Any, sums: Any) -> Any:
 
         cells = [(row, side) for row in range(ROWS) for side in range(2)]
         running = {cell: cgutils.alloca_once(builder, _SHORTS) for cell in cells}
+        widened = {cell: cgutils.alloca_once_value(builder, _INTS(None)) for cell in cells}
         fours, steps = builder.udiv(width, index(4)), BLOCK // 4
         with cgutils.for_range(builder, builder.extract_value(weights.shape, 0)) as block:
             opening = block.index, 2 * (steps + 1)
@@ -112,6 +111,9 @@ def _add_up(typing: Any, inputs: Any, panel: Any, sums: Any) -> Any:
                 wide = multiply_add(
                     "wd", _INTS, builder.load(running[row, side]), _SHORTS([1] * 16)
                 )
-                add(place(totals, _INTS, (row, 2), (side, 1)), wide)
+                add(widened[row, side], wide)
+        for row, side in cells:
+            total = builder.sitofp(builder.load(widened[row, side]), _FLOATS)
+            builder.store(total, place(totals, _FLOATS, (row, 2), (side, 1)), align=1)
 
     return types.void(inputs, panel, sums), generate
