@@ -54,7 +54,7 @@ class Arrays:
 
     def running_sums(self, x: Array) -> Array:
         """Row k is the sum of the rows before k, in float64."""
-        return np.cumulative_sum(x, axis=0, dtype=np.float64, include_initial=True)
+        return kernels.running_sums(x)
 
     def float32(self, x: Array) -> Array:
         return x.astype(np.float32)
@@ -76,9 +76,7 @@ class Arrays:
 
     def lstm(self, layer: Any, x: Array, edges: Ints, step: int) -> Array:
         """The states within each run of rows, forwards for a `step` of 1 and backwards for -1."""
-        gates = x @ layer.weight_ih_l0.T
-        gates += layer.bias_ih_l0 + layer.bias_hh_l0
-        return kernels.lstm(gates, layer.weight_hh_l0, edges, step)
+        return layer(x, edges, step)
 
     def dropout(self, x: Array, share: float) -> Array:
         return x

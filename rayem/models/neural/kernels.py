@@ -1,12 +1,47 @@
 """Compiled loops for the layers that numpy would take many passes over, or many small steps for."""
 
+from typing import Any
+
 import numpy as np
 
 from rayem.core.batch import Floats, Ints
 from rayem.decode.compiling import compiled
-from rayem.decode.vector import LANES, load_part, sigmoid, store_part, tanh
+from rayem.decode.panels import COLUMNS, IN_A_ROW, ROWS, VECTORS, times_panel
+from rayem.decode.vector import LANES, load_part, repeat, sigmoid, store, store_part, tanh
 
 EPSILON = 1e-5  # as in `torch.nn.LayerNorm`
+BLOCK = 4 * ROWS  # rows that meet all the panels while they are in the cache
+
+
+@compiled
+def linear(x: Floats, panels: Floats, bias: Floats) -> Floats:
+    """x @ weight + bias, for a packed weight and a bias of one row."""
+    out = np.empty((len(x), bias.shape[1]), np.float32)
+    for block in range(0, len(x), BLOCK):
+        for p in range(len(panels)):
+            for first in range(block, min(block + BLOCK, len(x)), ROWS):
+                if first + ROWS <= len(x):  # With a constant count, the loops are unrolled.
+                    _write_rows(x, first, ROWS, panels, p, bias, out)
+                else:
+                    _write_rows(x, first, len(x) - first, panels, p, bias, out)
+    return out
+
+
+@compiled(inline="always")
+def _write_rows(
+    x: Floats, first: int, count: int, panels: Floats, p: int, bias: Floats, out: Floats
+) -> None:
+    sums = times_panel(x, first, IN_A_ROW, count, panels, p)
+    for v in range(VECTORS):
+        j = p * COLUMNS + v * LANES
+        left = out.shape[1] - j
+        for r in range(ROWS):
+            if r < count:
+                total = sums[r * VECTORS + v] + load_part(bias, 0, j, left)
+                if left >= LANES:  # On AMD, storing a part is slow.
+                    store(out, first + r, j, total)
+                else:
+                    store_part(out, first + r, j, left, total)
 
 
 @compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
@@ -36,32 +71,46 @@ def run_means(x: Floats, edges: Ints) -> Floats:
     return out
 
 
-@compiled(fastmath={"reassoc", "contract"})
+@compiled
+def running_sums(x: Floats) -> Floats:
+    out = np.zeros((len(x) + 1, x.shape[1]))
+    for row in range(len(x)):
+        for j in range(x.shape[1]):
+            out[row + 1, j] = out[row, j] + x[row, j]
+    return out
+
+
+@compiled
 def lstm(gates: Floats, recurrent: Floats, edges: Ints, step: int) -> Floats:
     """Each document's states, forwards for a `step` of 1 and backwards for -1.
 
-    `gates` is the inputs' part in the four gates' sums, and is overwritten.
+    `gates` is the inputs' part in the four gates' sums, and `recurrent` is [state, four gates].
     """
-    width = recurrent.shape[1]
+    width = len(recurrent)
     states, cell = np.empty((len(gates), width), np.float32), np.empty((1, width), np.float32)
     for document in range(len(edges) - 1):
         first = edges[document] if step > 0 else edges[document + 1] - 1
         cell[:] = 0
         for row in range(first, first + step * (edges[document + 1] - edges[document]), step):
-            if row != first:
-                before = states[row - step]
-                for gate in range(4 * width):
-                    total = np.float32(0)
-                    for j in range(width):
-                        total += recurrent[gate, j] * before[j]
-                    gates[row, gate] += total
             for j in range(0, width, LANES):
                 n = width - j
-                enter = sigmoid(load_part(gates, row, j, n))
-                keep = sigmoid(load_part(gates, row, width + j, n))
-                new = tanh(load_part(gates, row, 2 * width + j, n))
-                leave = sigmoid(load_part(gates, row, 3 * width + j, n))
-                memory = keep * load_part(cell, 0, j, n) + enter * new
+                enter, keep, new, leave = _four(gates, row, j, width)
+                for k in range(width if row != first else 0):
+                    before, (a, b, c, d) = (
+                        repeat(states, row - step, k),
+                        _four(recurrent, k, j, width),
+                    )
+                    enter, keep = enter + before * a, keep + before * b
+                    new, leave = new + before * c, leave + before * d
+                memory = sigmoid(keep) * load_part(cell, 0, j, n) + sigmoid(enter) * tanh(new)
                 store_part(cell, 0, j, n, memory)
-                store_part(states, row, j, n, leave * tanh(memory))
+                store_part(states, row, j, n, sigmoid(leave) * tanh(memory))
     return states
+
+
+@compiled(inline="always")
+def _four(gates: Floats, row: int, j: int, width: int) -> tuple[Any, Any, Any, Any]:
+    """A vector from each of the four gates."""
+    n = width - j
+    a, b = load_part(gates, row, j, n), load_part(gates, row, width + j, n)
+    return a, b, load_part(gates, row, 2 * width + j, n), load_part(gates, row, 3 * width + j, n)

@@ -11,9 +11,11 @@ import numpy as np
 
 from rayem.core.batch import Floats, Ints
 from rayem.decode.compiling import compiled
-from rayem.decode.vector import LANES, load, sigmoid, store
+from rayem.decode.panels import COLUMNS, IN_A_ROW, ROWS, VECTORS, pack, times_panel
+from rayem.decode.vector import LANES, load, load_part, sigmoid, store
 
 OUTPUTS, INPUTS = 4, 6  # words of a tile
+BLOCK = 4 * ROWS  # tiles that go through all the steps together, so that they stay in the cache
 _MIXED_TAPS = (
     np.array([[6, 0, 0], [-4, -4, -4], [-4, 4, -4], [1, 2, 4], [1, -2, 4], [0, 0, 24]]) / 24
 )
@@ -24,19 +26,27 @@ class GatedConvolution:
         """`weight` is [values and gates, three words]. Widths are padded to whole vectors."""
         width = len(bias) // 2
         same, more = (0, 0), (0, -width % LANES)
-        taps = np.pad(weight.reshape(2, width, 3, width), (same, more, same, more))
-        mixed = np.einsum("mt,hoti->miho", _MIXED_TAPS, taps).astype(np.float32, order="C")
-        self._filters = mixed.reshape(INPUTS, taps.shape[-1], -1)
+        taps = np.pad(weight.reshape(2, width, 3, width), (same, more, same, same))
+        mixed = np.einsum("mt,hoti->miho", _MIXED_TAPS, taps).reshape(INPUTS, width, -1)
+        self._panels = pack(*mixed)
         self._bias = np.pad(bias.reshape(2, width), (same, more))
 
     def __call__(self, x: Floats, edges: Ints, dilation: int) -> Floats:
-        count, width = x.shape
-        padded = np.zeros((count + 1, self._bias.shape[1]), np.float32)
-        padded[:count, :width] = x
-        tiles = _tiles(edges, dilation)
-        products = _mix_words(padded, tiles).reshape(INPUTS, -1, padded.shape[1]) @ self._filters
-        _write_gated(products.reshape(-1, products.shape[2]), self._bias, tiles, padded)
-        return padded[:count, :width]
+        out = _convolve(x, _tiles(edges, dilation), self._panels, self._bias)
+        return out[: len(x), : x.shape[1]]
+
+
+@compiled
+def _convolve(x: Floats, tiles: Ints, panels: Floats, bias: Floats) -> Floats:
+    out = np.empty((len(x) + 1, bias.shape[1]), np.float32)
+    mixtures = np.zeros((INPUTS * BLOCK, bias.shape[1]), np.float32)
+    products = np.empty((INPUTS * BLOCK, len(panels) // INPUTS * COLUMNS), np.float32)
+    for first in range(0, len(tiles), BLOCK):
+        block = tiles[first : first + BLOCK]
+        _mix_words(x, block, mixtures)
+        _multiply(mixtures, panels, products)
+        _write_gated(products, bias, block, out)
+    return out
 
 
 @compiled
@@ -55,13 +65,13 @@ def _tiles(edges: Ints, dilation: int) -> Ints:
 
 
 @compiled
-def _mix_words(x: Floats, tiles: Ints) -> Floats:
-    """The first mixture of every tile, then the second, and so on."""
-    out = np.empty((INPUTS * len(tiles), x.shape[1]), np.float32)
-    for tile, words in enumerate(tiles):
+def _mix_words(x: Floats, tiles: Ints, out: Floats) -> None:
+    """`out` gets the first mixture of every tile, then the second, and so on."""
+    for tile in range(len(tiles)):
         for j in range(0, x.shape[1], LANES):
-            a, b, c = load(x, words[0], j), load(x, words[1], j), load(x, words[2], j)
-            d, e, f = load(x, words[3], j), load(x, words[4], j), load(x, words[5], j)
+            a, b = _word(x, tiles[tile, 0], j), _word(x, tiles[tile, 1], j)
+            c, d = _word(x, tiles[tile, 2], j), _word(x, tiles[tile, 3], j)
+            e, f = _word(x, tiles[tile, 4], j), _word(x, tiles[tile, 5], j)
             mixtures = (
                 4 * a - 5 * c + e,
                 e + d - 4 * (b + c),
@@ -71,15 +81,32 @@ def _mix_words(x: Floats, tiles: Ints) -> Floats:
                 4 * b - 5 * d + f,
             )
             for k in range(INPUTS):
-                store(out, k * len(tiles) + tile, j, mixtures[k])
-    return out
+                store(out, k * BLOCK + tile, j, mixtures[k])
+
+
+@compiled(inline="always")
+def _word(x: Floats, word: int, j: int) -> Any:
+    """Zeros beyond the sentence."""
+    return load_part(x, word, j, (x.shape[1] - j) * (word < len(x)))
+
+
+@compiled
+def _multiply(mixtures: Floats, panels: Floats, out: Floats) -> None:
+    """Each mixture of the words by the same mixture of the taps."""
+    for p in range(len(panels)):
+        mixture, column = divmod(p * COLUMNS, out.shape[1])
+        for first in range(mixture * BLOCK, (mixture + 1) * BLOCK, ROWS):
+            sums = times_panel(mixtures, first, IN_A_ROW, ROWS, panels, p)
+            for r in range(ROWS):
+                for v in range(VECTORS):
+                    store(out, first + r, column + v * LANES, sums[r * VECTORS + v])
 
 
 @compiled
 def _write_gated(products: Floats, bias: Floats, tiles: Ints, out: Floats) -> None:
     width = out.shape[1]
     for tile, words in enumerate(tiles):
-        own = products[tile :: len(tiles)]
+        own = products[tile::BLOCK]
         for j in range(0, width, LANES):
             values = _sums(own, j, load(bias, 0, j))
             gates = _sums(own, width + j, load(bias, 1, j))

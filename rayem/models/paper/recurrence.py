@@ -14,8 +14,9 @@ from torch.autograd.function import once_differentiable
 from rayem.core.balance import deal
 from rayem.core.batch import Floats, Ints, offsets, ranges
 from rayem.decode.compiling import compiled
+from rayem.decode.panels import ROWS, pack
 from rayem.decode.vector import LANES, load_part, sigmoid, store_part, tanh
-from rayem.models.paper.matmul import ROWS, add_products, pack, product
+from rayem.models.paper.matmul import add_products, product
 
 
 def schedule(lengths: Ints) -> Ints:

@@ -7,6 +7,7 @@ import torch
 from rayem.decode.charts import charts
 from rayem.models import registry
 from rayem.models.files import StoredModel, to_files
+from rayem.models.neural.numpy_parser import Linear
 from rayem.models.neural.parser import NeuralParser
 from rayem.models.neural.settings import NeuralSettings
 from rayem.models.trainable import TrainingFacts, seeded
@@ -45,3 +46,13 @@ def test_every_probability_is_the_same(make, sizes):
         np.testing.assert_allclose(probabilities(ours), probabilities(torchs), atol=2e-3)
     for name in ("labels", "provenance", "cue_weights"):
         assert getattr(fast, name) == getattr(plain, name)
+
+
+@pytest.mark.parametrize("width", [1, 16, 37, 153])
+def test_a_rows_product_does_not_depend_on_the_other_rows(width):
+    rng = np.random.default_rng(0)
+    x, weight, bias = (rng.normal(size=s).astype("f") for s in ((53, 20), (width, 20), width))
+    layer = Linear(weight, bias)
+    np.testing.assert_allclose(layer(x), x @ weight.T + bias, atol=1e-5)
+    for first in range(1, 8):
+        np.testing.assert_array_equal(layer(x[first:]), layer(x)[first:])
