@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import filterfalse
 from typing import Any
 
 from lxml.etree import ElementDefaultClassLookup, ErrorLevels, fromstring, iterwalk, strip_elements
@@ -18,7 +19,7 @@ _BREAKS = {"p", "div", "br", "hr", "ul", "ol", "dl", "dt", "dd", "blockquote", "
 _BREAKS |= {"section", "article", "header", "footer", "main", "aside", "figure", "center", "pre"}
 _BREAKS |= {"hl2", "block", "lb", "list", "quote", "row", *_HEADINGS, *_ITEMS}
 CAPTIONS = "pictures and their captions"
-_WORD = re.compile(r"\w\S*")
+_LETTER = re.compile(r"\w")
 _UNSEEN = ("script", "style", "figcaption", "iframe", "noscript", "template")
 
 _PAGE = re.compile(r"\s*(?:<\?[^>]*>\s*)?<(?:!doctype html|html|head|body)[\s>]", re.I)
@@ -72,7 +73,9 @@ def fragment_text(html: str, left_out: Counter[str]) -> str:
 
 
 def word_count(*texts: str) -> int:
-    return len(_WORD.findall(" ".join(texts)))
+    """The runs of characters between white space, less those that are only marks."""
+    runs = " ".join(texts).split()
+    return len(runs) - sum(not _LETTER.search(run) for run in filterfalse(str.isalnum, runs))
 
 
 def blocks(body: Any) -> Iterator[str]:

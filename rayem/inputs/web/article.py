@@ -128,8 +128,9 @@ def _body(tree: Any) -> list[str]:
 
 def _title(tree: Any) -> str:
     """The headline on the page that agrees with the declared title, since a logo is often an h1."""
-    social = tree.xpath('string(descendant::meta[@property="og:title"]/@content)')
-    declared = _SITE_NAME.sub("", " ".join((social or tree.findtext(".//title") or "").split()))
+    social = tree.find('.//meta[@property="og:title"][@content]')
+    declared = (social is not None and social.get("content")) or tree.findtext(".//title") or ""
+    declared = _SITE_NAME.sub("", " ".join(declared.split()))
     words = set(_words(declared))
     for heading in islice(tree.iter("h1"), 20):
         text = " ".join(heading.text_content().split())

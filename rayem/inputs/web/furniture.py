@@ -3,9 +3,10 @@
 import re
 from collections import Counter
 from functools import cache, lru_cache
+from itertools import accumulate
 from typing import Any
 
-from lxml.etree import strip_elements
+from lxml.etree import strip_elements, tostring
 
 _CLASS = re.compile(
     r"caption|credit|byline|author-(?:bio|box|info)|newsletter|related|read-?(?:more|next|also)"
@@ -104,12 +105,13 @@ def _drop_menus(page: Any) -> None:
 
 def mostly_links(element: Any) -> bool:
     """Whether links hold at least half of its text. So they do where it has none."""
-    return length(element) <= 2 * sum(map(length, element.iter("a")))
+    half = length(element) / 2
+    return any(links >= half for links in accumulate(map(length, element.iter("a")), initial=0))
 
 
 def length(element: Any) -> int:
     """Its characters, without white space."""
-    return len("".join(element.text_content().split()))
+    return len("".join(tostring(element, method="text", encoding=str, with_tail=False).split()))
 
 
 @lru_cache(1 << 14)

@@ -26,7 +26,7 @@ def read(file: File) -> Iterator[Item]:
 
 
 def record(id: str, source: str, text: str) -> Record:
-    if not text.strip() or "\0" in text[:1000]:
+    if not text or text.isspace() or "\0" in text[:1000]:
         raise BadDocumentError("it is empty or binary, and not HTML.")
     language = _LANGUAGE.search(text, 0, _HEAD)
     return Record(id, source, text, "html", columns={"lang": language and language[1].lower()})
@@ -55,7 +55,8 @@ def decode(data: bytes, options: InputOptions | None = None, label: str | None =
 
 def _as_utf8(data: bytes) -> str | None:
     """The text, if all of it is UTF-8 but for a few stray bytes."""
-    if b"\x1b$" in data or b"\0" in data[:4]:  # ISO-2022-JP and UTF-16 can pass for ASCII
+    # ISO-2022-JP and UTF-16 can pass for ASCII. A single byte is found far sooner than two.
+    if (b"\x1b" in data and b"\x1b$" in data) or b"\0" in data[:4]:
         return None
     with suppress(UnicodeError):  # A crawler may cut a page inside its last character.
         return codecs.getincrementaldecoder("utf-8-sig")().decode(data)

@@ -69,14 +69,25 @@ SHORTEST, OFFER, LONGEST = 40, 1000, 4000  # characters of a paragraph, an offer
 def wall_of(blocks: list[str], share: float = 0.6, kinds: Iterable[str] = _KINDS) -> str | None:
     """What kind of wall these paragraphs are, if that much of them is on its topic."""
     prose = [block.lower() for block in [b for b in blocks if len(b) > SHORTEST] or blocks]
+    least = share * sum(map(len, prose))
     for kind in kinds:
         topic, to_the_reader, needed = _KINDS[kind]
-        on_topic = [b for b in prose if re.search(topic, b) and not _REPORTED.search(b)]
-        if sum(map(len, on_topic)) > share * sum(map(len, prose)):
+        if on_topic := _on_topic(prose, topic, least):
             spoken = [block for block in on_topic if re.search(to_the_reader, block)]
             if 2 * len(spoken) >= len(on_topic) and re.match(needed, " ".join(on_topic)):
                 return kind
     return None
+
+
+def _on_topic(prose: list[str], topic: str, least: float) -> list[str]:
+    """The paragraphs on this topic, or none as soon as they cannot be longer than `least`."""
+    found, possible = [], sum(map(len, prose))
+    for block in prose:
+        if re.search(topic, block) and not _REPORTED.search(block):
+            found.append(block)
+        elif (possible := possible - len(block)) <= least:
+            return []
+    return found
 
 
 def may_be_in(blocks: list[str]) -> bool:

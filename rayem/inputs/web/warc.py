@@ -109,7 +109,7 @@ def _item(record: Any, source: str, file: File) -> Item:
         if _NEXT_RECORD.search(data):
             raise ValueError(_RESUMED)
         data = http.body(data, headers, file.options) if headers and data else data
-        if not data.strip():
+        if not data or data.isspace():
             return Skipped("page without an article")
         label = match[1] if (match := _CHARSET.search(content_type)) else None
         text = page.decode(data, label=label)
