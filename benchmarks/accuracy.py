@@ -96,9 +96,9 @@ def prior_ablations(study: Study) -> None:
     without("No paragraph cues", "paragraph")
     marks = {word: kind for word, kind in lexicon._KINDS.items() if kind < lexicon.Kind.WORD}
     with patch.dict(lexicon._KINDS, marks, clear=True):
-        lexicon._entry.cache_clear()
+        lexicon._entry.clear()
         without("No word lists", "^$")
-    lexicon._entry.cache_clear()
+    lexicon._entry.clear()
 
     def greedy(bank: Treebank) -> float:
         heights = prior_heights(Gaps(bank.batch), cue_weights()) + 100.0 * gap_levels(bank.batch)

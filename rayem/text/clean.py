@@ -12,7 +12,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from rayem.text.layout import Paragraph, with_line_feeds
+from rayem.text.layout import BLANKS, Paragraph, with_line_feeds
 
 _UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _COMMON = (
@@ -33,11 +33,9 @@ _NOISE = {
     False: re.compile(_COMMON % (_MARKS, ""), re.MULTILINE),
     True: re.compile(_COMMON % (_MARKS + _MARKDOWN, r"(?:(?<=\n)> ?)?"), re.MULTILINE),
 }
-# A paragraph that has none of these characters, no double space and no opening mark is clean.
-_SUSPECT = {
-    False: re.compile(r"[^ -%'-~“”‘’–—]"),
-    True: re.compile(r"[^ !\"$%'-)+-Za-~“”‘’–—]"),
-}
+# A paragraph in NFC with none of these characters, no double space and no opening mark is clean.
+_UNUSUAL = rf"{BLANKS}\xad\ufeff\u200b\0&"
+_SUSPECT = {False: re.compile(f"[{_UNUSUAL}]"), True: re.compile(rf"[{_UNUSUAL}#*\[\]_`]")}
 _ACCENTED = regex.compile(r"\S\p{M}{1,30}|[\u1100-\u115f][\u1160-\u11ff]{1,2}|[^\0-\u033f\s]")
 
 
@@ -87,7 +85,8 @@ class CleanText:
         raw = original[paragraph.start : paragraph.end]
         self._here.append(length)
         self._there.append(paragraph.start)
-        if raw[:1] not in "#*=_-—+>~" and "  " not in raw and not _SUSPECT[markdown].search(raw):
+        suspect = raw[:1] in "#*=_-—+>~" or "  " in raw or _SUSPECT[markdown].search(raw)
+        if not suspect and is_normalized("NFC", raw):
             return raw
         raw = with_line_feeds(raw)
         pieces: list[str] = []

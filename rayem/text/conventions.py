@@ -27,11 +27,14 @@ _DATELINE = regex.compile(
 _AGENCY = (
     r"(?:Getty Images|AP Photo|AFP|REUTERS|Reuters|EPA|Shutterstock|[Pp]hoto(?:graph)?|Credit)"
 )
-_BYLINE_OR_CAPTION = regex.compile(
+_BYLINE_OR_LABEL = regex.compile(
     rf"""(?:By|BY|Von|Por|Par|Door)\ (?:{_NAME},?\ ?|and\ |\|\ ){{2,12}}+(?:\ for\ .{{1,40}})?$
     | (?:(?:Photo(?:graph)?|Image|Picture|Video|Caption|Credit|Foto)s?\ ?(?::|by\ |caption|credit)
-        | FILE(?:\ PHOTO)?\ ?[-—–:])
-    | .*[.!?"”]\ ?(?: \([^()]{{0,60}}?{_AGENCY.replace(" ", "[ ]")}[^()]{{0,60}}\)
+        | FILE(?:\ PHOTO)?\ ?[-—–:])""",
+    regex.VERBOSE,
+)
+_ENDS_IN_CREDIT = regex.compile(
+    rf""".*[.!?"”]\ ?(?: \([^()]{{0,60}}?{_AGENCY.replace(" ", "[ ]")}[^()]{{0,60}}\)
         | (?:Photo(?:graph)?|Credit|Image):\ [^.]{{3,60}} | REUTERS/[^.]{{3,60}} )\.?$""",
     regex.VERBOSE,
 )
@@ -107,7 +110,14 @@ def never_cut(tokens: Tokens, whole: list[Span]) -> set[int]:
 def is_label(paragraph: str) -> bool:
     """Whether it is a byline, a caption or a credit."""
     short = len(paragraph) <= _LONGEST_LABEL
-    return short and bool(_BYLINE_OR_CAPTION.match(paragraph) or _CREDIT.match(paragraph))
+    return short and (_is_byline_or_caption(paragraph) or bool(_CREDIT.match(paragraph)))
+
+
+def _is_byline_or_caption(paragraph: str) -> bool:
+    may_credit = ")" in paragraph[-3:] or ": " in paragraph or "REUTERS/" in paragraph
+    return bool(
+        _BYLINE_OR_LABEL.match(paragraph) or (may_credit and _ENDS_IN_CREDIT.match(paragraph))
+    )
 
 
 def _labels(text: str, paragraphs: list[Paragraph]) -> Iterator[tuple[Span, bool]]:
@@ -119,7 +129,7 @@ def _labels(text: str, paragraphs: list[Paragraph]) -> Iterator[tuple[Span, bool
         headline = paragraph.rank == TITLE and end - start <= _LONGEST_HEADLINE
         if paragraph.code or headline or (closing and _CREDIT.match(text, *span)):
             yield span, False
-        elif short and len(paragraphs) > 1 and _BYLINE_OR_CAPTION.match(text, *span):
+        elif short and len(paragraphs) > 1 and _is_byline_or_caption(text[start:end]):
             yield span, True
         elif k < _DATELINE_WITHIN and not paragraph.rank and (at := _DATELINE.match(text, *span)):
             yield (start, at.end()), True

@@ -13,6 +13,8 @@ _HEADING_WIDTH, _TITLE_WIDTH = 80, 130  # characters
 _SENTENCE_WIDTH = 250  # between blank lines, shorter lines are sentences and longer ones paragraphs
 _WRAP_WIDTHS = range(30, 133)
 
+# All white space but the plain space, as the inside of a character class.
+BLANKS = r"\t-\r\x1c-\x1f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
 _BREAKS = r"\r\n\f\v\x85\u2028\u2029"
 # A line, its end, and any blank lines after it.
 _LINE = re.compile(rf"([^{_BREAKS}]*)(\r\n|.|\Z)(\s*[{_BREAKS}])?", re.DOTALL)

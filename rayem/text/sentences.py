@@ -10,11 +10,15 @@ from sentencex import get_sentence_boundaries
 
 from rayem.core.languages import ENGLISH, base_language
 from rayem.text import cues, full_stops
+from rayem.text.layout import BLANKS
 
 # sentencex never ends a sentence inside quotes, which in news may run for a whole paragraph.
 # It also takes № for a full stop, and panics on some blanks other than a space.
-_BLANKS = r"\t-\r\x1c-\x1f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"
-_QUOTES = re.compile(rf'["“”„«»*№‘’{_BLANKS}](?<!’(?=\w))')
+_QUOTES = re.compile(rf'["“”„«»*№‘’{BLANKS}](?<!’(?=\w))')
+# No word follows a mark that could end a sentence or open a list's item. Thai needs no such mark.
+_ONE_SENTENCE = re.compile(
+    r"""[\w ,'’‘"“”„«»%$£€/&–—،，、（）《》「」·\u064b-\u0652\u0900-\u0963\u200c-]*+\W*+"""
+)
 _BRACKET = re.compile(r"[()\[\]]")
 _LONGEST_ASIDE = 400  # characters in brackets
 _AFTER_TIME = re.compile(
@@ -49,7 +53,7 @@ _OPENERS = "\"'“„«»‘([*"
 def sentence_starts(text: str, lang: str) -> list[int]:
     """The offsets at which a paragraph's second and later sentences start."""
     found, lang = [0], base_language(lang)
-    offset = 0
+    offset = len(text) if lang != "th" and _ONE_SENTENCE.fullmatch(text) else 0
     while offset < len(text):
         end = offset + _WINDOW
         found += [offset + start for start in _starts_in(text[offset:end], lang)]

@@ -7,11 +7,11 @@ their cues are simply never set.
 import zlib
 from dataclasses import dataclass
 from enum import IntFlag, auto
-from functools import lru_cache
 
 import numpy as np
 
 from rayem.core.batch import Ints, Strings
+from rayem.core.memo import Memo
 
 STEM_LETTERS = 5
 STEM_SLOTS = 1 << 16
@@ -87,12 +87,12 @@ class Words:
 
 
 def look_up(words: Strings) -> Words:
-    entries = np.fromiter(map(_entry, words.values), np.int64, len(words.values))
+    entries = np.fromiter(_entry.of_each(words.values), np.int64, len(words.values))
     fields = entries >> 24, entries >> 8 & (STEM_SLOTS - 1), entries & 255
     return Words(*(field.astype(np.int32).take(words.codes) for field in fields))
 
 
-@lru_cache(maxsize=1 << 18)
+@Memo
 def _entry(word: str) -> int:
     """A word's three fields in one number. Length in bytes stands in for a stop list."""
     word = word.lower()
