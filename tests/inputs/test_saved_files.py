@@ -70,6 +70,9 @@ BOX = r"{\shp{\*\shpinst{\sp{\sn a}{\sv 1}}{\shptxt Boxed.\par}}{\shprslt" + OLD
         (r"\trowd One.\cell Two.\cell\row", ["One.", "Two."], {}),
         (r"It {\pict{\*\picprop}\bin4 }{\{}held.", ["It held."], {}),
         ("\\ansicpg932 \\'83e\\'95\\\\\\'93\r\n\\'8c", ["テ表東"], {}),
+        (r"{\fonttbl{\f0\fcharset88 Times CE;}}\f0 Plze\'cb", ["Plzeň"], {}),
+        (r"{\fonttbl{\f0\fcharset89 Times CY;}}\f0 \'8c\'e8\'f0", ["Мир"], {}),
+        (r"\mac\ansicpg10029 Plze\'cb", ["Plzeň"], {}),
     ],
 )
 def test_an_rtf_gives_what_word_shows(rtf, expected, left_out):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from striprtf.striprtf import rtf_to_text
+from striprtf.striprtf import charset_map, rtf_to_text
 
 from rayem.inputs.exports.word import MARGINS, NO_PROSE
 from rayem.inputs.file import File
@@ -29,6 +29,24 @@ _SPELLINGS = {
 # striprtf decodes only escaped bytes, and the second byte of a Japanese character may be a letter.
 _BYTE = re.compile(r"\\[\\{}]|[\x80-\xff]")
 _SECOND_BYTE = re.compile(r"(?<=\\'[89a-fA-F].)[@-\[\]-z|~]")
+# The Mac's encodings: the number of each as a font's character set, and as a file's code page.
+# Python lacks its Hebrew and Thai, but Windows has their letters in the same places.
+_MAC = {
+    "mac_roman": (77, 10000),
+    "shift_jis": (78, 10001),
+    "euc_kr": (79, 10003),
+    "gb2312": (80, 10008),
+    "big5": (81, 10002),
+    "cp1255": (83, 10005),
+    "mac_arabic": (84, 10004),
+    "mac_greek": (85, 10006),
+    "mac_turkish": (86, 10081),
+    "cp874": (87, 10021),
+    "mac_latin2": (88, 10029),
+    "mac_cyrillic": (89, 10007),
+}
+# striprtf has these character sets under the wrong numbers, and knows none of the code pages.
+charset_map.update({charset: name for name, (charset, _) in _MAC.items()})
 
 
 def rtf_text(data: bytes, file: File) -> str:
@@ -99,6 +117,9 @@ def _paragraphs(text: str) -> list[str]:
 def _converted(rtf: str) -> str:
     """striprtf says nothing of a brace too many or too few, so marks around the last one do."""
     encoding = "mac_roman" if re.match(r"\{\\rtf1?\\mac\b", rtf) else "cp1252"
+    for name, (_, page) in _MAC.items():
+        if (declared := f"\\ansicpg{page}") in rtf:
+            rtf, encoding = rtf.replace(declared, "\\mac"), name
     try:
         text = rtf_to_text(f"{rtf.removesuffix('}')}\\par {BREAK}}}outside", encoding, "replace")
     except (LookupError, TypeError, ValueError, OverflowError):
