@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from rayem.core.cells import with_type
 from rayem.core.document import Record
 from rayem.core.errors import BadDocumentError
+from rayem.formats.kept_columns import python_rows
 from rayem.inputs import rows
 from rayem.inputs.columns import check_header, find_column
 from rayem.inputs.file import File, Item
@@ -64,7 +65,7 @@ def _column(batch: Any, name: str) -> Any:
 
 def _python_rows(batch: Any) -> list[Any]:
     try:
-        return list(batch.to_pylist())
+        return python_rows(batch)
     except (ValueError, OverflowError) as error:  # broken UTF-8, or a date out of range
         if len(batch) == 1:
             return [BadDocumentError(f"a value cannot be read: {error}")]

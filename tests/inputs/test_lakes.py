@@ -1,5 +1,7 @@
 """Folders as columns, --where, and the types of kept columns."""
 
+import subprocess
+import sys
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -84,6 +86,23 @@ def test_kept_columns_keep_their_types_through_a_corpus(tmp_path):
     assert found.select(list(columns)).equals(pa.table(columns))
     first = trees(tmp_path / "jsonl")[0]
     assert (first["at"], first["count"], first["year"]) == ("2024-05-01T10:00:00+02:00", 1, "2024")
+
+
+def test_nanoseconds_are_read_without_pandas(tmp_path):
+    at = pa.array([1_700_000_000_123_456_789], pa.timestamp("ns"))
+    pq.write_table(pa.table({"text": ["A."], "at": at}), tmp_path / "a.parquet")
+    (tmp_path / "pandas.py").write_text("raise ImportError")
+    program = f"""
+import sys
+sys.path.insert(0, {str(tmp_path)!r})
+from rayem.inputs.records import read_records
+from rayem.options import InputOptions
+[found] = read_records(sys.stdin.buffer, "a.parquet", "a", InputOptions(keep_columns="at"))
+print(found.columns["at"]["value"])
+"""
+    with (tmp_path / "a.parquet").open("rb") as file:
+        printed = subprocess.check_output([sys.executable, "-c", program], stdin=file, text=True)
+    assert printed == "2023-11-14T22:13:20.123456789\n"
 
 
 @pytest.mark.parametrize(
