@@ -30,13 +30,19 @@ def gflops() -> float:
     return 2 * 1024**3 / 1e9 / seconds(lambda: matrix @ matrix)
 
 
+def beside_matmul(work: Callable[[], object]) -> tuple[float, float]:
+    """The CPU-seconds of one run, and the GFLOP/s around it."""
+    before, taken = gflops(), once(work)
+    return taken, (before + gflops()) / 2
+
+
 def rate(
     name: str, count: int, work: Callable[[], object], repeats: int = 7, unit: str = "EDUs"
 ) -> None:
     """Print units per CPU-second, and that over the GFLOP/s measured around each run."""
     work()
-    runs = [(gflops(), count / once(work), gflops()) for _ in range(repeats)]
-    speed, ratio = median(s for _, s, _ in runs), median(2 * s / (a + b) for a, s, b in runs)
+    runs = [beside_matmul(work) for _ in range(repeats)]
+    speed, ratio = median(count / s for s, _ in runs), median(count / s / g for s, g in runs)
     print(f"{name:<44}{speed:>10,.0f} {unit}/s{ratio:>9,.2f} per GFLOP/s", flush=True)
 
 

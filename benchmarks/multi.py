@@ -1,6 +1,6 @@
 """`multi` where there are no gold trees to score it on: its EDUs, its agreement, and its speed.
 
-usage: python -m benchmarks.multi DATA
+usage: python -m benchmarks.multi DATA [speed]
 
 DATA holds disrpt/, gcdt/, gum/, rrg/ and text/.
 """
@@ -19,8 +19,6 @@ from benchmarks.parsers import scores
 from rayem.models.registry import packaged
 
 UNSEEN = {"es": ("es-wikipedia", 6), "fr": ("fr-wikinews", 20)}  # so many last articles of each
-TIMED = ("wikinews", "de-klexikon", "es-wikipedia", "fr-wikinews", "ru-wikinews", "zh-drcd")
-TIMED_BYTES = 700_000
 
 
 def starts(inputs, **options):
@@ -62,18 +60,29 @@ def agreement(data, folder):
 
 
 def speeds(data, folder):
-    for name in TIMED:
-        (own := folder / name).mkdir()
-        with gzip.open(data / f"text/{name}.jsonl.gz") as lines:
-            (text := own / "text.jsonl").write_bytes(b"".join(lines.readlines(TIMED_BYTES)))
-        rayem.prepare(text, own / "corpus", annotator="rules", workers=0)
-        job = partial(rayem.parse, text, own / "trees", format="parquet", overwrite=True, workers=0)
-        measure.rate(f"{name}, JSONL to Parquet", len(speed.load(own).heads), job, 3, "tokens")
+    """Each language's articles are timed once, so their words are new to the parser."""
+    print(measure.machine(), "\n| JSONL to Parquet | Tokens a CPU-second | Per GFLOP/s |")
+    costs, tokens = {}, {}
+    for text in sorted(data.glob("text/ntrex/*.jsonl.gz")):
+        lang, first = text.name.partition(".")[0], folder / "first.jsonl"
+        options = {"model": "en" if lang == "en" else "multi", "overwrite": True, "workers": 0}
+        job = partial(rayem.parse, out=folder / "trees", format="parquet", **options)
+        with gzip.open(text) as lines:
+            first.write_bytes(next(lines))
+        job(first)  # It loads the model and the language's rules.
+        seconds, gflops = measure.beside_matmul(partial(job, text))
+        rayem.prepare(text, folder / "corpus", annotator="rules", overwrite=True, workers=0)
+        tokens[lang], costs[lang] = len(speed.load(folder).heads), seconds * gflops
+        print(f"| {lang} | {tokens[lang] / seconds:,.0f} | {tokens[lang] / costs[lang]:,.0f} |")
+    english = tokens.pop("en") / costs.pop("en")
+    others = sum(tokens.values()) / sum(costs.values())
+    print(f"multi, over {len(tokens)} languages: {others:,.0f}, or {others / english:.2f} of en")
 
 
 if __name__ == "__main__":
     logging.getLogger("rayem").setLevel(logging.ERROR)
     with tempfile.TemporaryDirectory() as scratch:
-        edus(Path(sys.argv[1]))
+        if sys.argv[2:] != ["speed"]:
+            edus(Path(sys.argv[1]))
+            agreement(Path(sys.argv[1]), Path(scratch))
         speeds(Path(sys.argv[1]), Path(scratch))
-        agreement(Path(sys.argv[1]), Path(scratch))
