@@ -7,10 +7,24 @@ import numpy as np
 from rayem.core.batch import Floats, Ints
 from rayem.decode.compiling import compiled
 from rayem.decode.panels import COLUMNS, IN_A_ROW, ROWS, VECTORS, times_panel
-from rayem.decode.vector import LANES, load_part, repeat, sigmoid, store, store_part, tanh
+from rayem.decode.vector import LANES, load, load_part, repeat, sigmoid, store, store_part, tanh
 
 EPSILON = 1e-5  # as in `torch.nn.LayerNorm`
 BLOCK = 4 * ROWS  # rows that meet all the panels while they are in the cache
+
+
+@compiled(forceinline=True)
+def load_up_to(x: Floats, row: int, j: int, count: int) -> Any:
+    """Like `load_part`, which on Arm takes one lane at a time, and so is avoided if it can be."""
+    return load(x, row, j) if count >= LANES else load_part(x, row, j, count)
+
+
+@compiled(forceinline=True)
+def _store_up_to(x: Floats, row: int, j: int, count: int, vector: Any) -> None:
+    if count >= LANES:
+        store(x, row, j, vector)
+    else:
+        store_part(x, row, j, count, vector)
 
 
 @compiled
@@ -35,13 +49,10 @@ def _write_rows(
     for v in range(VECTORS):
         j = p * COLUMNS + v * LANES
         left = out.shape[1] - j
+        own = load_up_to(bias, 0, j, left)
         for r in range(ROWS):
             if r < count:
-                total = sums[r * VECTORS + v] + load_part(bias, 0, j, left)
-                if left >= LANES:  # On AMD, storing a part is slow.
-                    store(out, first + r, j, total)
-                else:
-                    store_part(out, first + r, j, left, total)
+                _store_up_to(out, first + r, j, left, sums[r * VECTORS + v] + own)
 
 
 @compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
@@ -96,15 +107,13 @@ def lstm(gates: Floats, recurrent: Floats, edges: Ints, step: int) -> Floats:
                 n = width - j
                 enter, keep, new, leave = _four(gates, row, j, width)
                 for k in range(width if row != first else 0):
-                    before, (a, b, c, d) = (
-                        repeat(states, row - step, k),
-                        _four(recurrent, k, j, width),
-                    )
+                    before = repeat(states, row - step, k)
+                    a, b, c, d = _four(recurrent, k, j, width)
                     enter, keep = enter + before * a, keep + before * b
                     new, leave = new + before * c, leave + before * d
-                memory = sigmoid(keep) * load_part(cell, 0, j, n) + sigmoid(enter) * tanh(new)
-                store_part(cell, 0, j, n, memory)
-                store_part(states, row, j, n, sigmoid(leave) * tanh(memory))
+                memory = sigmoid(keep) * load_up_to(cell, 0, j, n) + sigmoid(enter) * tanh(new)
+                _store_up_to(cell, 0, j, n, memory)
+                _store_up_to(states, row, j, n, sigmoid(leave) * tanh(memory))
     return states
 
 
@@ -112,5 +121,5 @@ def lstm(gates: Floats, recurrent: Floats, edges: Ints, step: int) -> Floats:
 def _four(gates: Floats, row: int, j: int, width: int) -> tuple[Any, Any, Any, Any]:
     """A vector from each of the four gates."""
     n = width - j
-    a, b = load_part(gates, row, j, n), load_part(gates, row, width + j, n)
-    return a, b, load_part(gates, row, 2 * width + j, n), load_part(gates, row, 3 * width + j, n)
+    a, b = load_up_to(gates, row, j, n), load_up_to(gates, row, width + j, n)
+    return a, b, load_up_to(gates, row, 2 * width + j, n), load_up_to(gates, row, 3 * width + j, n)

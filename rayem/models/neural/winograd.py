@@ -12,7 +12,8 @@ import numpy as np
 from rayem.core.batch import Floats, Ints
 from rayem.decode.compiling import compiled
 from rayem.decode.panels import COLUMNS, IN_A_ROW, ROWS, VECTORS, pack, times_panel
-from rayem.decode.vector import LANES, load, load_part, sigmoid, store
+from rayem.decode.vector import LANES, load, sigmoid, store
+from rayem.models.neural.kernels import load_up_to
 
 OUTPUTS, INPUTS = 4, 6  # words of a tile
 BLOCK = 4 * ROWS  # tiles that go through all the steps together, so that they stay in the cache
@@ -87,7 +88,7 @@ def _mix_words(x: Floats, tiles: Ints, out: Floats) -> None:
 @compiled(inline="always")
 def _word(x: Floats, word: int, j: int) -> Any:
     """Zeros beyond the sentence."""
-    return load_part(x, word, j, (x.shape[1] - j) * (word < len(x)))
+    return load_up_to(x, word, j, (x.shape[1] - j) * (word < len(x)))
 
 
 @compiled
