@@ -103,6 +103,8 @@ class Parsed(NamedTuple):
 
     @staticmethod
     def join(parts: Sequence[Parsed]) -> Parsed:
+        if len(parts) == 1:
+            return parts[0]
         batches, trees = zip(*parts, strict=True)
         return Parsed(Batch.join(batches), LabelledTrees.join(trees))
 

@@ -15,7 +15,7 @@ _IDENTITY |= {"max_words", "max_hours"}
 # The keys of the recipes `guided` and `parser-free`, which a run of `paper` listed too, and `lead`.
 _RETIRED = {"guide_bonus", "guide_reach", "topic_width", "topic_weight", "vector_weight", "lead"}
 _RETIRED |= {"syntax_weight", "layout_weight", "parser_free", "segmenter_width"}
-_SHARDS, _HELD_OUT_NUMBERS = "_shards.json", 10**9
+_SHARDS, _EXCLUDED, _HELD_OUT_NUMBERS = "_shards.json", "_excluded.json", 10**9
 
 log = logging.getLogger(__name__)
 
@@ -90,4 +90,8 @@ def _settings(
 
 def _shards(folder: Location, first: int, max_edus: int) -> list[dict[str, Any]]:
     rows = (folder / _SHARDS).read_json() if (folder / _SHARDS).exists() else []
-    return [row | {"number": k, "max_edus": max_edus} for k, row in enumerate(rows, first)]
+    excluded = (folder / _EXCLUDED).read_json() if (folder / _EXCLUDED).exists() else {}
+    return [
+        row | {"number": k, "max_edus": max_edus, "excluded": excluded.get(str(k), [])}
+        for k, row in enumerate(rows, first)
+    ]

@@ -1,14 +1,17 @@
 """Where a training run keeps its checkpoints, its E-steps' trees and its model."""
 
+import json
 import logging
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from hashlib import sha256
 from typing import Any
 
+from rayem.core.errors import Rejection
 from rayem.storage.arrays import Arrays, DamagedError, load_arrays, save_arrays
 from rayem.storage.location import Location, locate
-from rayem.storage.output import MANIFEST, read_manifest
+from rayem.storage.output import MANIFEST, REJECTED, read_manifest
 
 KEPT_CHECKPOINTS = 3
 WEIGHTS, DESCRIPTION, _INTERIM = "model.safetensors", "model.json", "interim-"
@@ -43,6 +46,16 @@ class Run:
                 troubles.append(f"{error} Falling back to the checkpoint before it.")
                 file.delete()
         return None, troubles
+
+    def reject(self, documents: Iterable[Rejection]) -> None:
+        """Add them to the list of documents that training leaves out, unless they are on it."""
+        lines = self.rejected.read().splitlines(keepends=True) if self.rejected.exists() else []
+        lines += [f"{json.dumps(asdict(each))}\n".encode() for each in documents]
+        self.rejected.write(b"".join(dict.fromkeys(lines)))
+
+    @property
+    def rejected(self) -> Location:
+        return self.folder / REJECTED
 
     @property
     def plan(self) -> Location:

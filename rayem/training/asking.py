@@ -3,11 +3,10 @@
 Workers only read its stored answers, so they need no key and the cap on requests is the driver's.
 """
 
-import json
 import logging
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from itertools import accumulate
 
 import numpy as np
@@ -74,8 +73,7 @@ def ask(
         one = next(iter(rejected.values()))
         if len(rejected) == len(drawn):
             raise RayemError(f"No document got a tree. For instance, {one.source}: {one.reason}")
-        lines = (f"{json.dumps(asdict(each))}\n" for each in rejected.values())
-        (run.folder / REJECTED).write("".join(lines).encode())
+        run.reject(rejected.values())
         count = counted(len(rejected), "document")
         log.warning("Training leaves out %s without a tree. %s lists why.", count, REJECTED)
     return set(rejected)

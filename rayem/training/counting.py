@@ -1,15 +1,13 @@
 """One pass over the documents that a run takes, for their sizes, languages, tags and words."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
 
 from rayem.core.table import to_batch
-from rayem.jobs.executor import Executor, Job, results
-from rayem.jobs.progress import progress
+from rayem.jobs.executor import Job
 from rayem.pipeline.edus import cut_by_rules
 from rayem.training.repeats import text_keys
 from rayem.training.shards import TrainingShard, cut_long
@@ -44,15 +42,15 @@ class Statistics:
         known = sorted(filter(None, self.languages))
         return max(known, key=self.languages.__getitem__, default=None)
 
-    def add(self, other: "Statistics", most_words: int) -> None:
+    def add(self, other: "Statistics", wanted_words: int) -> None:
         self.shards += other.shards
         self.tags |= other.tags
         self.dependencies |= other.dependencies
         self.overlap += other.overlap
         self.languages += other.languages
         self.words.update(other.words)
-        if len(self.words) > 2 * most_words:
-            self.words = Counter(dict(self.words.most_common(most_words)))
+        if len(self.words) > 2 * SPARE_WORDS * wanted_words:
+            self.words = Counter(dict(self.words.most_common(SPARE_WORDS * wanted_words)))
 
 
 @dataclass
@@ -70,18 +68,6 @@ class Counting(Job):
             return replace(found, overlap=table["id"].take(in_dev).to_pylist())
         found = replace(Statistics.of(table), shards=[measured(shard, table)])
         return found if self.wanted_words else replace(found, words=Counter())
-
-    def over(self, shards: Sequence[TrainingShard], executor: Executor) -> Statistics:
-        statistics = Statistics()
-        early: dict[int, Statistics] = {}  # They are added in order, whoever finishes first.
-        finished = executor.map(executor.share(self), Counting.count, zip(shards), attempts=5)
-        with progress("Counting", len(shards), "shards") as advance:
-            for (shard,), result in results(finished):
-                early[shard.number] = result
-                advance(result.shards[0].edus)
-                while (number := len(statistics.shards)) in early:
-                    statistics.add(early.pop(number), SPARE_WORDS * self.wanted_words)
-        return statistics
 
 
 def measured(shard: TrainingShard, table: pa.Table) -> TrainingShard:

@@ -25,7 +25,7 @@ from rayem.training.teachers import teach, vote
 
 def e_step(job: TrainingJob, epoch: int, part: Slice, weights: Floats | None) -> Counter[str]:
     """Store the slice's target trees, unless they are stored. Returns counts for the report."""
-    file, shard = job.run.trees(epoch) / part.name, job.shards[part.shard]
+    file, shard = job.run.trees(epoch) / part.name, job.plan.shards[part.shard]
     with suppress(FileNotFoundError, DamagedError):
         counts = Counter(load_arrays(file)[1])
         if counts["excluded"] == len(shard.excluded):
@@ -127,7 +127,7 @@ def _changes(job: TrainingJob, epoch: int, part: Slice, forest: Forest) -> Count
     if epoch == 1 or not job.plan.labels_itself(recipe.loop.epochs):
         return Counter()
     if recipe.loop.epoch_size and recipe.initial:
-        before = _initial(job, job.shards[part.shard]).take(job.rows(part)).trees.forest
+        before = _initial(job, job.plan.shards[part.shard]).take(job.rows(part)).trees.forest
     else:
         before = forest[:0]
         with suppress(FileNotFoundError, DamagedError):

@@ -1,26 +1,31 @@
 """How long a run will take, from labelling and learning a few of its documents.
 
-The forecast leaves out preparing the text and loading the models.
+The forecast leaves out preparing and reading the text, loading the models, and any gold trees.
 """
 
 import math
 import time
-from collections.abc import Callable
+from bisect import bisect
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import reduce
 from operator import add
+from statistics import median_low
 from tempfile import TemporaryDirectory
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from rayem.core.batch import Ints
+from rayem.core.labelled import Parsed
 from rayem.core.text import counted, duration
 from rayem.jobs.executor import Executor, Job, results
+from rayem.models.files import to_files
 from rayem.models.registry import Model
 from rayem.storage.location import locate
+from rayem.storage.run import Run, write_model
 from rayem.training import start
 from rayem.training.counting import Statistics
 from rayem.training.m_step import gradient
@@ -31,8 +36,9 @@ from rayem.training.sampling import how_many_held_out
 from rayem.training.schedule import batch_and_piece_size
 from rayem.training.teachers import teach
 
-TIMED_WORDS = 3000
-Result = TypeVar("Result")
+# Each call of a small model has a fixed cost, which would count too much in a few documents.
+TIMED_WORDS, SLOW_TIMED_WORDS = 15_000, 3000
+REPEATS, ENOUGH_SECONDS = 3, 0.5  # for one measurement
 
 
 @dataclass
@@ -82,33 +88,37 @@ def foresee(
     """For a corpus of so many documents and words, or for as much of it as the budget allows."""
     for teacher in request.teachers:
         teacher.fetch()
-    allowed = min(words, request.budget or words)
+    allowed = math.ceil(min(words, request.budget or words))
     language, count = Statistics.of(sample).language, math.ceil(documents * allowed / words)
+    count -= how_many_held_out(count)
     recipe, first = start.recipe_and_start(request, language, count)
     # It is timed on a worker, since a teacher may be too large to load twice.
-    job = executor.share(_Timing(request, recipe, first, count))
-    [(_, pace)] = results(executor.map(job, _Timing.run, [(_few(sample),)]))
-    epochs, workers = recipe.loop.epochs, executor.planned_workers(request.memory())
+    job = executor.share(_Timing(request.teachers, recipe, first, count))
+    slow = any(each.is_slow for each in (*request.teachers, recipe.model))
+    timed = _few(sample, SLOW_TIMED_WORDS if slow else TIMED_WORDS)
+    [(_, pace)] = results(executor.map(job, _Timing.run, [(timed,)]))
+    workers = executor.planned_workers(request.memory())
 
-    def of(taken: float) -> Forecast:
+    def of(taken: int) -> Forecast:
         count, hours = math.ceil(documents * taken / words), taken / 3600
-        held_out = how_many_held_out(count) / count
-        labelling, learning = (
-            hours * pace.labelling,
-            hours * (1 - held_out) * epochs * pace.learning,
+        trained = count - how_many_held_out(count)  # Their number decides that of the epochs.
+        loop, held_out = (
+            start.recipe_and_start(request, language, trained)[0].loop,
+            1 - trained / count,
         )
-        # After each epoch, the trainer alone parses those documents to score and to calibrate.
-        validating = hours * held_out * 2 * epochs * pace.parsing
-        size, piece = batch_and_piece_size(count, recipe.loop)
+        labelling = hours * pace.labelling
+        learning = hours * (1 - held_out) * loop.epochs * pace.learning
+        # The trainer alone scores the start, and then scores, calibrates and keeps each epoch.
+        alone = hours * held_out * (1 + 2 * loop.epochs) * pace.parsing
+        alone += loop.epochs * pace.keeping / 3600
+        size, piece = batch_and_piece_size(trained, loop)
         busy = min(workers, math.ceil(size / piece))
-        wall = labelling / workers + learning / math.sqrt(busy) + validating
-        sizes = count, math.ceil(taken), epochs, workers
-        return Forecast(*sizes, labelling, learning + validating, wall, math.ceil(words))
+        wall = labelling / workers + learning / math.sqrt(busy) + alone
+        sizes = count, taken, loop.epochs, workers
+        return Forecast(*sizes, labelling, learning + alone, wall, math.ceil(words))
 
     if most := request.options.max_hours:
-        ceiling = allowed
-        for _ in range(3):  # The time is nearly in proportion to the words, so this settles soon.
-            allowed = min(max(allowed * most / of(allowed).wall_hours, 1), ceiling)
+        allowed = max(bisect(range(1, allowed + 1), most, key=lambda n: of(n).wall_hours), 1)
     return of(allowed)
 
 
@@ -116,11 +126,11 @@ def word_counts(documents: pa.Table) -> list[int]:
     return list(pc.list_value_length(documents["words"]).to_pylist())
 
 
-def _few(documents: pa.Table) -> pa.Table:
+def _few(documents: pa.Table, enough: int) -> pa.Table:
     """Enough to be timed. A book among them would take too long."""
     words = np.array(word_counts(documents))
-    rows = np.flatnonzero(words <= max(3 * TIMED_WORDS, words.min()))
-    return documents.take(rows[: np.searchsorted(np.cumsum(words[rows]), TIMED_WORDS) + 1])
+    rows = np.flatnonzero(words <= max(3 * SLOW_TIMED_WORDS, words.min()))
+    return documents.take(rows[: np.searchsorted(np.cumsum(words[rows]), enough) + 1])
 
 
 class _Pace(NamedTuple):
@@ -129,46 +139,61 @@ class _Pace(NamedTuple):
     labelling: float
     learning: float  # in one epoch
     parsing: float  # by the model in training
+    keeping: float  # for each epoch, whatever its size
 
 
 @dataclass
 class _Timing(Job):
-    request: Request
+    teachers: Sequence[Model]
     recipe: Recipe
     start: Model | None
-    documents: int  # in the whole run
+    documents: int  # that the run will train on
 
     def run(self, documents: pa.Table) -> _Pace:
-        recipe, teachers = self.recipe, self.request.teachers
+        recipe, teachers = self.recipe, self.teachers
         labels = start.labels_for((), teachers, self.start, teaches_itself=False)
         model = start.first_model(recipe, self.start, Statistics.of(documents), labels)
         optimiser = Optimiser(model.to(self.device), recipe.optimiser)
-        label = partial(teach, teachers, max_edus=recipe.loop.max_training_edus, device=self.device)
-        label(documents.take([np.argmin(word_counts(documents))]))  # This loads the teachers.
-        examples, labelling = _timed(lambda: label(documents))
         size, piece_size = batch_and_piece_size(self.documents, recipe.loop)
+        taught: list[Parsed] = []
+
+        def label(some: pa.Table = documents) -> None:
+            taught.append(teach(teachers, some, recipe.loop.max_training_edus, self.device))
 
         def learn() -> None:
             """Each piece and each update has a fixed cost, so they have the run's own sizes."""
-            for batch in _runs(np.arange(len(examples.batch)), size):
+            for batch in _runs(np.arange(len(taught[-1].batch)), size):
                 model.set_weights(optimiser.weights)
-                pieces = (gradient(model, examples.take(p), [0]) for p in _runs(batch, piece_size))
-                optimiser.step(reduce(add, pieces), len(batch), 0)
+                pieces = map(taught[-1].take, _runs(batch, piece_size))
+                optimiser.step(reduce(add, (gradient(model, p, [0]) for p in pieces)), size, 0)
 
+        def keep() -> None:
+            arrays = {name: tensor.cpu().numpy() for name, tensor in optimiser.state.items()}
+            run.save_checkpoint(0, 0, arrays, None)
+            write_model(run.first_model, to_files(model))
+
+        label(documents.take([np.argmin(word_counts(documents))]))
+        model.parse(taught[-1].batch)  # Now all the models are loaded.
         with TemporaryDirectory(prefix="rayem-") as folder:
-            model.keep_vectors_in(locate(folder))
-            labelling += _timed(lambda: model.read_ahead(examples.batch))[1]
+            run = Run(locate(folder))
+            model.keep_vectors_in(run.vectors)
+            labelling = _seconds(label) + _seconds(lambda: model.read_ahead(taught[-1].batch), 1)
             learn()  # The first pass compiles code.
-            learning = _timed(learn)[1]
-            parsing = _timed(lambda: model.parse(examples.batch))[1]
+            learning, parsing = _seconds(learn), _seconds(lambda: model.parse(taught[-1].batch))
+            keeping = _seconds(keep, 1)
         words = sum(word_counts(documents))
-        return _Pace(labelling / words, learning / words, parsing / words)
+        return _Pace(labelling / words, learning / words, parsing / words, keeping)
 
 
 def _runs(rows: Ints, size: int) -> list[Ints]:
     return np.array_split(rows, max(round(len(rows) / size), 1))
 
 
-def _timed(work: Callable[[], Result]) -> tuple[Result, float]:
-    started = time.perf_counter()
-    return work(), time.perf_counter() - started
+def _seconds(work: Callable[[], object], repeats: int = REPEATS) -> float:
+    """Short work is repeated, since a pause or a cold cache would be multiplied with it."""
+    taken: list[float] = []
+    while len(taken) < repeats and sum(taken) < ENOUGH_SECONDS:
+        started = time.perf_counter()
+        work()
+        taken.append(time.perf_counter() - started)
+    return median_low(taken)

@@ -24,13 +24,13 @@ from rayem.core.table import to_batch
 from rayem.core.text import counted, name_some, printable
 from rayem.core.tree import Tree
 from rayem.formats.branches import PLACEHOLDER
-from rayem.jobs.executor import Executor, Job, results
+from rayem.jobs.executor import Executor, Job
 from rayem.pipeline.edus import cut_by_rules
 from rayem.storage.arrays import load_arrays, save_arrays
 from rayem.storage.index import Index
 from rayem.storage.run import Run
 from rayem.storage.trees import load_trees
-from rayem.training.shards import TrainingShard, stored_trees, tree_arrays
+from rayem.training.shards import TrainingShard, each_shard, stored_trees, tree_arrays
 
 Sizes = list[tuple[str, list[int]]]  # documents' ids, and the characters in each of their EDUs
 UNNAMED = ("", SPAN, PLACEHOLDER)  # A node that has only these names teaches its nuclearity alone.
@@ -161,8 +161,8 @@ def store(
     """Store each shard's trees in the run. With `required`, each document needs one."""
     given = missing = 0
     labels: set[str] = set()
-    calls = ((shard,) for shard in shards if shard.documents)
-    for (shard,), documents in results(executor.map(executor.share(Job()), _sizes, calls)):
+    shards = [shard for shard in shards if shard.documents]
+    for shard, documents in each_shard("Matching trees", Job(), _sizes, shards, executor):
         trees, has = index.find(documents)
         index.mark_used(id for id, _ in documents)
         if required and not has.all():

@@ -11,6 +11,7 @@ from rayem.jobs.prepare import Preparing, prepare, preparing
 from rayem.options import OutputOptions
 from rayem.storage.corpus import Corpus, open_corpus
 from rayem.storage.location import locate
+from rayem.storage.output import MANIFEST
 from rayem.storage.run import Run
 from rayem.training import dev
 from rayem.training.plan import Plan
@@ -26,6 +27,11 @@ log = logging.getLogger(__name__)
 class Inputs:
     corpus: Corpus
     dev: dev.DevSet | None
+
+    def expect(self, executor: Executor, run: Run, memory: int) -> None:
+        """Ask for workers that see the corpus and the run, and have so many bytes of memory."""
+        paths = [file.uri for file in [run.folder / MANIFEST] if file.exists()]
+        executor.expect(small=False, paths=[*paths, self.corpus.shards[0].uri], memory=memory)
 
 
 def gather(
@@ -53,10 +59,7 @@ def preparation(request: Request, run: Run) -> Preparing:
 
 
 def gather_corpus(
-    inputs: Sequence[str],
-    job: Preparing,
-    writing: OutputOptions,
-    executor: Executor,
+    inputs: Sequence[str], job: Preparing, writing: OutputOptions, executor: Executor
 ) -> Corpus:
     """The corpora among the inputs, and one more prepared from the rest."""
     opened = {where: where != STDIN and open_corpus(locate(where)) for where in inputs}

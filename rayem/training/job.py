@@ -16,18 +16,16 @@ from rayem.models.trainable import Trainable
 from rayem.storage.arrays import load_arrays
 from rayem.storage.location import Location
 from rayem.storage.run import Run
-from rayem.training import schedule
 from rayem.training.initial_trees import Initialiser
 from rayem.training.plan import Plan
 from rayem.training.schedule import Piece, Slice
-from rayem.training.shards import TrainingShard, stored_parse
+from rayem.training.shards import stored_parse
 
 
 @dataclass(kw_only=True)
 class TrainingJob(Job):
     run: Run
     plan: Plan
-    shards: Sequence[TrainingShard]  # the plan's, less any parts that kill their worker
     first_model: StoredModel
     teachers: Sequence[Model]
     initialiser: Initialiser | None
@@ -39,12 +37,8 @@ class TrainingJob(Job):
         model.keep_vectors_in(self.vectors)
         return model
 
-    def slices(self, epoch: int) -> list[Slice]:
-        sizes = [shard.documents for shard in self.shards]
-        return schedule.slices(sizes, epoch, self.plan.recipe.loop)
-
     def rows(self, part: Slice) -> Ints:
-        return part.rows(self.shards[part.shard].documents, self.plan.recipe.loop.seed)
+        return part.rows(self.plan.shards[part.shard].documents, self.plan.recipe.loop.seed)
 
     def lengths(self, epoch: int, part: Slice) -> Ints:
         """The words or EDUs of each document of a slice, once its E-step is done."""
@@ -63,7 +57,7 @@ class TrainingJob(Job):
         return lru_cache(self.plan.recipe.loop.shuffle_shards)(self._labelled)
 
     def _labelled(self, epoch: int, part: Slice) -> Parsed:
-        shard, rows = self.shards[part.shard], self.rows(part)
+        shard, rows = self.plan.shards[part.shard], self.rows(part)
         batch = shard.batch(to_batch(shard.table()))
         arrays, _ = load_arrays(self.run.trees(epoch) / part.name)
         return stored_parse(batch if len(rows) == len(batch) else batch.take(rows), arrays)

@@ -8,11 +8,13 @@ import logging
 from collections import Counter, deque
 from collections.abc import Sequence
 from contextlib import nullcontext
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 from rayem.jobs.executor import Executor, Handle, Lazy, LostError, Method
 from rayem.jobs.progress import progress
+from rayem.options import TrainOptions
 from rayem.storage.output import Output
 from rayem.training import m_step, schedule
 from rayem.training.checkpoints import State
@@ -25,23 +27,25 @@ log = logging.getLogger(__name__)
 Placed = tuple[Handle, float]  # a gradient, and the place in the pool of the worker that has it
 
 
+@dataclass
 class Loop:
-    def __init__(
-        self, trainer: Trainer, output: Output, executor: Executor, gradients: str
-    ) -> None:
-        """`gradients` is the option --gradients: `trainer`, `workers`, or `auto` for both."""
-        self.job, self.settings = trainer.job, trainer.job.plan.recipe.loop
-        self.output, self.executor, self.gradients = output, executor, gradients
-        self.trainer, self.workers = executor.share(trainer), executor.share(trainer.job)
+    trainer: Trainer
+    options: TrainOptions
+    output: Output
+    executor: Executor
+
+    def __post_init__(self) -> None:
+        self.job, self.settings = self.trainer.job, self.trainer.job.plan.recipe.loop
+        self._trainer, self.workers = map(self.executor.share, (self.trainer, self.job))
         self.reached = (0, 0, 0)  # the epoch, the updates made in it, and its slices with trees
         self.under_way: deque[list[Piece]] = deque(maxlen=2)  # the suspects if a worker dies
 
     def run(self) -> State:
-        state = self._begin()
+        state, sizes = self._begin(), [shard.documents for shard in self.job.plan.shards]
         while not state.finished(self.settings):
             if state.epoch > 2:
                 self.job.run.trees(state.epoch - 2).clear()
-            parts = self.job.slices(state.epoch)
+            parts = schedule.slices(sizes, state.epoch, self.settings)
             counts = self._label(state.epoch, parts)
             self._fit(state, parts, counts["edus"])
             scores = self.ask(Trainer.validate)
@@ -73,26 +77,21 @@ class Loop:
         lengths = partial(self.job.lengths, epoch)
         batches = schedule.batches(parts, lengths, epoch, self.settings, state.step)
         update: Handle = None
-        weights: Handle = None  # of the last update, if it returned them
-        in_place = self.executor.trainer_among_workers and self.gradients != "trainer"
+        in_place = self.executor.trainer_among_workers and self.options.trainer_device == "cpu"
         with (
             weights_file() if in_place else nullcontext() as file,
             progress(f"Epoch {epoch}, M-steps", steps - state.step, "batches") as advance,
         ):
-            by_rows = self.gradients != "trainer" and self.ask(Trainer.sends_rows, file)
+            by_rows = not in_place and self.ask(Trainer.has_tables)
             # A batch is planned and sent while the one before it is still being computed.
             for step, pieces in enumerate(batches, state.step):
                 previous, documents = update, sum(len(r) for piece in pieces for _, r in piece)
                 self.under_way.append(pieces)
-                own = pieces[: self._trainers_share(len(pieces))]
-                if len(own) == len(pieces):
-                    update = self._tell(Trainer.update_alone, step, steps, documents, own)
-                    weights = None
-                else:
-                    weights = self._tell(Trainer.for_workers, file) if weights is None else weights
+                own, sums = pieces[: self._trainers_share(len(pieces))], None
+                if len(own) < len(pieces):
+                    weights = self._tell(Trainer.for_workers, step, file)
                     sums = self._gradients(epoch, step, pieces, len(own), weights, by_rows)
-                    update = self._tell(Trainer.update, step, steps, documents, own, file, sums)
-                    weights = update
+                update = self._tell(Trainer.update, step, steps, documents, own, sums)
                 if step > state.step:
                     self.executor.get(previous)
                     self.reached = epoch, step, 0
@@ -108,8 +107,10 @@ class Loop:
         On one machine it stands in for the first worker, which spares that worker's transfers.
         It does not if workers add their gradients up, since the order of additions is fixed.
         """
-        if self.gradients != "auto":
-            return pieces if self.gradients == "trainer" else 0
+        if self.options.gradients != "auto":
+            return pieces if self.options.gradients == "trainer" else 0
+        if self.executor.most_workers < 2 or self.options.trainer_device == "cuda":
+            return pieces
         if self.executor.trainer_among_workers and pieces <= m_step.FAN_IN:
             return -(-pieces // self.executor.most_workers)
         return 0
@@ -158,4 +159,4 @@ class Loop:
         return self.executor.get(self._tell(method, *arguments))
 
     def _tell(self, method: Method, *arguments: Any) -> Handle:
-        return self.executor.tell_trainer(self.trainer, method, *arguments)
+        return self.executor.tell_trainer(self._trainer, method, *arguments)

@@ -1,4 +1,4 @@
-"""A run's plan: all that was decided before its first epoch. The rest of training only reads it."""
+"""A run's plan: all that was decided before its first epoch. The epochs only read it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -63,6 +63,13 @@ class Plan(Options):
         """This is the one setting that may change while a run goes on."""
         recipe = resolve(self.recipe.name, self.recipe.values | {"epochs": epochs})
         return self.model_copy(update={"recipe": recipe})
+
+    def without(self, parts: Sequence[tuple[int, int]]) -> Self:
+        """The plan with these parts excluded. Each is given as its shard's number and its row."""
+        shards = list(self.shards)
+        for k, row in parts:
+            shards[k] = replace(shards[k], excluded=tuple(sorted({*shards[k].excluded, row})))
+        return self.model_copy(update={"shards": tuple(shards)})
 
     def located(self, run: Run, corpus: Sequence[CorpusShard]) -> Self:
         """The plan with its shards where they are now, since a run or its corpus may be moved."""

@@ -11,20 +11,19 @@ from rayem.core.errors import RayemError
 from rayem.core.text import counted, name_some
 from rayem.jobs.executor import Executor
 from rayem.models.files import family, to_files
-from rayem.storage.corpus import Corpus, CorpusShard, shard_bytes
+from rayem.storage.corpus import CorpusShard, shard_bytes
 from rayem.storage.run import Run, write_model
 from rayem.training import asking, given_trees, sampling, start
 from rayem.training.counting import Counting, Statistics, measured
-from rayem.training.dev import DevSet
 from rayem.training.forecast import foresee
-from rayem.training.given_trees import TreeIndex
+from rayem.training.inputs import Inputs
 from rayem.training.plan import Plan
 from rayem.training.repeats import text_keys
 from rayem.training.request import Request
 from rayem.training.sampling import Pool
-from rayem.training.shards import TrainingShard
+from rayem.training.shards import TrainingShard, each_shard
 
-TIMED_DOCUMENTS = 20
+TIMED_DOCUMENTS = 50
 LONG_CORPUS = 500_000  # words, from which even a small teacher is worth a forecast
 HELD_OUT_NUMBERS = 10**9  # Held-out shards are numbered from here, apart from the others.
 HELD_OUT_TOGETHER = 10  # documents in a shard, so that several workers can share the labelling
@@ -36,26 +35,27 @@ log = logging.getLogger(__name__)
 class Planner:
     request: Request
     run: Run
-    corpus: Corpus
-    dev: DevSet | None
-    index: TreeIndex | None
+    inputs: Inputs
     executor: Executor
 
     def work_out(self) -> Plan:
         """Also stores what the plan refers to: the given trees, held-out text and first model."""
         request, run, options = self.request, self.run, self.request.options
+        corpus, index = self.inputs.corpus, request.index
+        self.inputs.expect(self.executor, run, request.memory(teachers=not index))
         for folder in (run.given_trees, run.held_out, run.teachers_trees):
             folder.clear()
+        run.rejected.delete()
         longest, language = request.recipe.loop.max_training_edus, request.reading.lang
-        shards = [TrainingShard(*each, longest, language) for each in enumerate(self.corpus.shards)]
+        shards = [TrainingShard(*each, longest, language) for each in enumerate(corpus.shards)]
         held_out: list[TrainingShard] = []
         if request.budget or options.max_hours or options.gold:
             shards, held_out = self._sample(shards)
         statistics = self._count(shards)
         given = None
-        if self.index:
+        if index:
             required = bool(request.recipe.initial)
-            given = given_trees.store(self.index, statistics.shards, run, self.executor, required)
+            given = given_trees.store(index, statistics.shards, run, self.executor, required)
 
         teachers = request.teachers if not given or given.missing else ()
         documents = statistics.languages.total()
@@ -64,7 +64,7 @@ class Planner:
             given.labels if given else (), teachers, first, teaches_itself=request.teaches_itself
         )
         model = start.first_model(recipe, first, statistics, labels)
-        model.provenance = self.corpus.provenance
+        model.provenance = corpus.provenance
         write_model(run.first_model, to_files(model))
         unchanged = first.stored if first and not recipe.model.takes_word_vectors else None
         return Plan(
@@ -76,7 +76,7 @@ class Planner:
             start_identity=unchanged.identity if unchanged else None,
             shards=tuple(statistics.shards),
             held_out=tuple(held_out),
-            split_from=tuple(each.sha256 for each in self.corpus.shards if options.dev_split),
+            split_from=tuple(each.sha256 for each in corpus.shards if options.dev_split),
         )
 
     def _sample(self, shards: list[TrainingShard]) -> tuple[list[TrainingShard], ...]:
@@ -117,8 +117,8 @@ class Planner:
         return taken, self._store(sampling.gathered(shards, held_out)) if held_out else []
 
     def _pool(self, shards: Sequence[TrainingShard], words: int | None) -> Pool:
-        request, dev = self.request, self.dev.batch if self.dev else None
-        pool, overlap = sampling.survey(shards, words, self.index, dev, self.executor)
+        request, dev = self.request, self.inputs.dev.batch if self.inputs.dev else None
+        pool, overlap = sampling.survey(shards, words, request.index, dev, self.executor)
         self._check_apart(overlap)
         if pool.unlabelled and request.teachers:
             pool.keep_languages_of(request.teachers)
@@ -135,11 +135,12 @@ class Planner:
         return shards
 
     def _count(self, shards: Sequence[TrainingShard]) -> Statistics:
-        recipe = self.request.recipe
+        recipe, dev, statistics = self.request.recipe, self.inputs.dev, Statistics()
         translated = recipe.changed(start.translation(self.request)).model
-        dev_texts = set(text_keys(self.dev.batch)) if self.dev else set()
-        counting = Counting(dev_texts, family(recipe.family).needs_words(translated))
-        statistics = counting.over(shards, self.executor)
+        words = family(recipe.family).needs_words(translated)
+        job = Counting(set(text_keys(dev.batch)) if dev else set(), words)
+        for _, found in each_shard("Counting", job, Counting.count, shards, self.executor):
+            statistics.add(found, words)
         self._check_apart(statistics.overlap)
         if not any(shard.documents for shard in statistics.shards):
             raise RayemError("No document is left to train on.")

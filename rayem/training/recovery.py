@@ -1,9 +1,7 @@
 """Going on after a process is lost, and leaving out a document that kills one every time."""
 
-import json
 import logging
-from collections.abc import Callable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,8 +9,6 @@ from rayem.core.batch import Floats
 from rayem.core.errors import RayemError, Rejection
 from rayem.jobs.executor import KILLER, LostError, killers
 from rayem.storage.arrays import DamagedError
-from rayem.storage.location import Location
-from rayem.storage.output import REJECTED
 from rayem.training.checkpoints import State
 from rayem.training.e_step import targets
 from rayem.training.job import TrainingJob
@@ -22,14 +18,12 @@ from rayem.training.shards import TrainingShard
 from rayem.training.trainer import Trainer
 
 SUSPICIOUS_FAILURES, MOST_FAILURES = 3, 10  # in a row, with no progress between them
-EXCLUDED = "_excluded.json"
 
 log = logging.getLogger(__name__)
 
 
-def run_to_the_end(new_loop: Callable[[], Loop]) -> State:
-    """`new_loop` reads the run's excluded documents, so it is called again when they change."""
-    loop, furthest, failures = new_loop(), (0, 0, 0), 0
+def run_to_the_end(loop: Loop) -> State:
+    furthest, failures = (0, 0, 0), 0
     while True:
         try:
             return loop.run()
@@ -42,50 +36,42 @@ def run_to_the_end(new_loop: Callable[[], Loop]) -> State:
                     "out, lower piece_size or max_training_edus."
                 ) from None
             log.warning("Recovering: %s", error)
-        if failures % SUSPICIOUS_FAILURES == 0 and _exclude_killers(loop):
-            loop, failures = new_loop(), 0
+        if failures % SUSPICIOUS_FAILURES == 0 and (found := _killers(loop)):
+            trainer = replace(loop.trainer, job=_without(found, loop.job))
+            loop, failures = replace(loop, trainer=trainer), 0
 
 
-def with_exclusions(shards: Sequence[TrainingShard], run: Location) -> list[TrainingShard]:
-    known = (run / EXCLUDED).read_json() if (run / EXCLUDED).exists() else {}
-    return [replace(s, excluded=tuple(known.get(str(s.number), ()))) for s in shards]
-
-
-def _exclude_killers(loop: Loop) -> bool:
-    job, run = loop.job, loop.job.run.folder
+def _killers(loop: Loop) -> list[tuple[int, int]]:
     log.warning("Training fails at one point again and again. Looking for a document to blame.")
-    pieces = (piece for batch in loop.under_way for piece in batch)
     suspects = [
-        [(part.shard, row) for row in job.rows(part)[rows].tolist()]
-        for piece in pieces
+        [(part.shard, row) for row in loop.job.rows(part)[rows].tolist()]
+        for batch in loop.under_way
+        for piece in batch
         for part, rows in piece
     ]
     try:
         loop.ask(Trainer.position)
         epoch, weights = loop.reached[0], loop.epoch_weights()
-        found = killers(loop.executor, loop.workers, try_documents, suspects, epoch, weights)
+        return killers(loop.executor, loop.workers, try_documents, suspects, epoch, weights)
     except LostError:
-        return False
-    if not found:
-        return False
-    excluded = {shard.number: set(shard.excluded) for shard in job.shards if shard.excluded}
-    for number, row in found:
-        excluded.setdefault(number, set()).add(row)
-    rejections = [_rejection(job.shards[k], row) for k in excluded for row in sorted(excluded[k])]
-    (run / REJECTED).write("".join(f"{json.dumps(asdict(r))}\n" for r in rejections).encode())
-    (run / EXCLUDED).write_json({number: sorted(rows) for number, rows in excluded.items()})
-    for number, row in found:
-        log.warning(
-            "Training leaves out %s: %s", _rejection(job.shards[number], row).source, KILLER
-        )
-    return True
+        return []
+
+
+def _without(parts: list[tuple[int, int]], job: TrainingJob) -> TrainingJob:
+    """The run's stored plan leaves them out too, so it need not find them again."""
+    rejections = [_rejection(job.plan.shards[number], row) for number, row in parts]
+    job.run.reject(rejections)
+    (plan := job.plan.without(parts)).write(job.run)
+    for each in rejections:
+        log.warning("Training leaves out %s: %s", each.source, KILLER)
+    return replace(job, plan=plan)
 
 
 def try_documents(
     job: TrainingJob, documents: list[tuple[int, int]], epoch: int, weights: Floats | None
 ) -> None:
     """Both steps for these rows of one shard, each given with its number. Nothing is stored."""
-    shard, rows = job.shards[documents[0][0]], [row for _, row in documents]
+    shard, rows = job.plan.shards[documents[0][0]], [row for _, row in documents]
     others = {*range(shard.documents)} - {*rows} | {*shard.excluded}
     if weights is not None:
         job.model.set_weights(weights)

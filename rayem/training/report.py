@@ -2,7 +2,6 @@
 
 import time
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
@@ -19,7 +18,7 @@ from rayem.storage.output import Output
 from rayem.text.language import in_language
 from rayem.training.checkpoints import State
 from rayem.training.dev import DevSet
-from rayem.training.given_trees import TreeIndex, sizes
+from rayem.training.given_trees import sizes
 from rayem.training.plan import Plan
 from rayem.training.request import SELF, Request
 
@@ -32,10 +31,8 @@ class Report:
     samples: pa.Table
 
     @classmethod
-    def of(
-        cls, request: Request, plan: Plan, dev: DevSet | None, index: TreeIndex | None, out: Output
-    ) -> Self:
-        teachers: Sequence[str] = [each.name for each in request.teachers if plan.has_teachers]
+    def of(cls, request: Request, plan: Plan, dev: DevSet | None, out: Output) -> Self:
+        teachers = [each.name for each in request.teachers if plan.has_teachers]
         facts = {
             "name": out.folder.uri.rpartition("/")[2],
             "inputs": list(request.inputs),
@@ -51,7 +48,7 @@ class Report:
         documents = dev.documents if dev else plan.shards[0].stored.read()
         short = pc.less_equal(pc.list_value_length(documents["words"]), LONGEST_SAMPLE)
         samples = documents.take(pc.indices_nonzero(short)[:SAMPLES]).combine_chunks()
-        rivals = _rivals(request, dev, index) if dev else {}
+        rivals = _rivals(request, dev) if dev else {}
         return cls(facts | rivals, in_language(samples, request.reading.lang))
 
     def page(self, state: State, finished: bool, parser: Parser) -> bytes:
@@ -62,7 +59,7 @@ class Report:
         return page(run | {"total_seconds": time.time() - self.facts["started"]}, trees).encode()
 
 
-def _rivals(request: Request, dev: DevSet, index: TreeIndex | None) -> dict[str, Any]:
+def _rivals(request: Request, dev: DevSet) -> dict[str, Any]:
     """The dev scores that training has to beat: the default parser's, and the initial trees'."""
     [(language, _)] = Counter(dev.documents["language"].to_pylist()).most_common(1)
     default = registry.for_language(request.reading.lang or language)
@@ -70,7 +67,7 @@ def _rivals(request: Request, dev: DevSet, index: TreeIndex | None) -> dict[str,
     rivals = {"default_name": default.name, "default_dev_f1": f1}
     if request.initialiser:
         rivals["initial_dev_f1"] = dev.span_f1(request.initialiser(dev.documents).trees.forest)
-    elif index and not request.options.gold:
-        trees, has_tree = index.find(sizes(dev.batch))
+    elif request.index and not request.options.gold:
+        trees, has_tree = request.index.find(sizes(dev.batch))
         rivals["initial_dev_f1"] = dev.span_f1(trees.forest) if has_tree.all() else None
     return rivals

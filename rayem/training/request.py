@@ -1,7 +1,8 @@
-"""What the user asks of a run: its recipe, teachers, start and trees, before any text is read."""
+"""What the user asks of a run: its recipe, teachers, start and trees."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from rayem.core.errors import UsageError
@@ -34,6 +35,11 @@ class Request:
     teaches_itself: bool = False
     start: Model | None = None
 
+    @cached_property
+    def index(self) -> TreeIndex | None:
+        """The user's trees."""
+        return TreeIndex(self.trees) if self.trees else None
+
     @property
     def language_model(self) -> LanguageModel | None:
         return next((each for each in self.teachers if isinstance(each, LanguageModel)), None)
@@ -55,7 +61,7 @@ class Request:
         labelling = sum(teacher.memory for teacher in self.teachers) * teachers
         return labelling + self.recipe.model.training_memory
 
-    def identity(self, index: TreeIndex | None) -> dict[str, Any]:
+    def identity(self) -> dict[str, Any]:
         """All that must stay the same for a run to continue."""
         recipe, options, named = self.recipe, self.options, self.recipe.initial is None
         return {
@@ -63,8 +69,8 @@ class Request:
             "teachers": [each.identity for each in self.teachers] + [SELF] * self.teaches_itself,
             "start": self.start and self.start.identity,
             **{key: value for key, value in recipe.values.items() if key != "epochs"},
-            "initial trees": index and index.identity(labels=named),
-            "fine relations": index and index.identity(labels=named, fine=True),
+            "initial trees": self.index and self.index.identity(labels=named),
+            "fine relations": self.index and self.index.identity(labels=named, fine=True),
             "lang": self.reading.lang,
             "dev": options.dev and locate(options.dev).uri,
             **options.model_dump(include={"dev_split", "max_words", "max_hours"}),

@@ -1,7 +1,6 @@
 """A run from beginning to end: it is planned once, and then trained until it is finished."""
 
 import logging
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -20,19 +19,18 @@ from rayem.models.files import StoredModel, family
 from rayem.options import OutputOptions
 from rayem.storage.claim import Claim
 from rayem.storage.location import Location, locate
-from rayem.storage.output import MANIFEST, START_OVER, Output, open_output, read_manifest
+from rayem.storage.output import START_OVER, Output, open_output, read_manifest
 from rayem.storage.run import Run, read_model
 from rayem.training import asking
 from rayem.training.checkpoints import State
 from rayem.training.counting import Statistics
 from rayem.training.forecast import Forecast, foresee, word_counts
-from rayem.training.given_trees import TreeIndex
 from rayem.training.inputs import Inputs, gather, preparation
 from rayem.training.job import TrainingJob
 from rayem.training.loop import Loop
 from rayem.training.plan import Plan
 from rayem.training.planning import Planner
-from rayem.training.recovery import run_to_the_end, try_documents, with_exclusions
+from rayem.training.recovery import run_to_the_end, try_documents
 from rayem.training.report import Report
 from rayem.training.request import Request
 from rayem.training.teachers import foreign_languages
@@ -47,8 +45,7 @@ def train(request: Request, out: Location, writing: OutputOptions, executor: Exe
     # A run's settings are fixed with its plan, so one that was refused before then may get others.
     is_new = not (begun and begun.get("settings"))
     _check(request, run, executor, is_new=is_new)
-    index = TreeIndex(request.trees) if request.trees else None
-    identity = legacy.as_begun(begun, request.identity(index), request.settings)
+    identity = legacy.as_begun(begun, request.identity(), request.settings)
     read = locations_read([*request.inputs, *filter(None, [request.options.dev])], request.reading)
     with open_output(
         out,
@@ -56,7 +53,7 @@ def train(request: Request, out: Location, writing: OutputOptions, executor: Exe
         {} if is_new else identity,
         overwrite=writing.overwrite,
         reads=[*read, *request.locations, request.options.keep_vectors],
-        check=partial(_plan_successor, request, run, index, writing, executor),
+        check=partial(_plan_successor, request, run, writing, executor),
     ) as output:
         if writing.overwrite:
             run.take_over_successor()
@@ -64,12 +61,12 @@ def train(request: Request, out: Location, writing: OutputOptions, executor: Exe
         legacy.upgrade(out, output.manifest, request.recipe.name, request.settings)
         plan = Plan.read(run) if writing.overwrite or not is_new else None
         inputs = gather(request, run, plan, writing, executor)
-        plan = plan or _plan(request, run, inputs, index, executor)
+        plan = plan or Planner(request, run, inputs, executor).work_out()
         if is_new:
             output.save(settings=identity)
         plan = _continued(plan.located(run, inputs.corpus.shards), request, inputs, output)
         plan.write(run)
-        state = _train(request, plan, inputs, index, output, executor)
+        state = _train(request, plan, inputs, output, executor)
     log.info("%s", state.describe_end(str(out / "model")))
     return state
 
@@ -79,7 +76,7 @@ def dry_run(request: Request, out: Location, executor: Executor) -> Forecast:
     documents = pa.concat_tables(sample.results)
     if not (count := len(documents)):
         raise RayemError(f"{', '.join(request.inputs)}: there is no document in it.")
-    ids, index = documents["id"].to_pylist(), TreeIndex(request.trees) if request.trees else ()
+    ids, index = documents["id"].to_pylist(), request.index or ()
     rows = [row for row in np.random.default_rng(0).permutation(count) if ids[row] not in index]
     if not (request.teachers and rows):
         raise UsageError("--dry-run times a run's teachers, and this run needs none.")
@@ -123,16 +120,7 @@ def _gpu_fault(job: Job) -> tuple[str, str | None]:
     return job.device, None if torch.cuda.is_available() else f"PyTorch {torch.__version__} {cause}"
 
 
-def _plan(
-    request: Request, run: Run, inputs: Inputs, index: TreeIndex | None, executor: Executor
-) -> Plan:
-    _expect(executor, run, inputs, request.memory(teachers=not index))
-    return Planner(request, run, inputs.corpus, inputs.dev, index, executor).work_out()
-
-
-def _plan_successor(
-    request: Request, run: Run, index: TreeIndex | None, writing: OutputOptions, executor: Executor
-) -> None:
+def _plan_successor(request: Request, run: Run, writing: OutputOptions, executor: Executor) -> None:
     """--overwrite removes nothing until the new run is planned and has tried a document."""
     if STDIN in request.inputs:
         raise UsageError("train --overwrite cannot try standard input first. Use another --out.")
@@ -141,7 +129,7 @@ def _plan_successor(
         successor.folder.clear()
         try:
             inputs = gather(request, successor, None, writing, executor)
-            plan = _plan(request, successor, inputs, index, executor)
+            plan = Planner(request, successor, inputs, executor).work_out()
             job = _job(request, plan, successor, inputs, executor)
             first = [(next(shard.number for shard in plan.shards if shard.documents), 0)]
             list(results(executor.map(executor.share(job), try_documents, [(first, 1, None)])))
@@ -168,11 +156,10 @@ def _continued(plan: Plan, request: Request, inputs: Inputs, output: Output) -> 
 def _job(request: Request, plan: Plan, run: Run, inputs: Inputs, executor: Executor) -> TrainingJob:
     teachers, kept = request.teachers if plan.has_teachers else (), request.options.keep_vectors
     memory = plan.recipe.model.training_memory + sum(each.memory for each in teachers)
-    _expect(executor, run, inputs, memory)
+    inputs.expect(executor, run, memory)
     return TrainingJob(
         run=run,
         plan=plan,
-        shards=plan.shards,
         first_model=StoredModel.read(read_model(run.first_model), str(run.first_model)),
         teachers=[each.in_mode("replay") for each in teachers],
         initialiser=request.initialiser,
@@ -180,39 +167,22 @@ def _job(request: Request, plan: Plan, run: Run, inputs: Inputs, executor: Execu
     )
 
 
-def _expect(executor: Executor, run: Run, inputs: Inputs, memory: int) -> None:
-    paths = [file.uri for file in [run.folder / MANIFEST] if file.exists()]
-    executor.expect(small=False, paths=[*paths, inputs.corpus.shards[0].uri], memory=memory)
-
-
 def _train(
-    request: Request,
-    plan: Plan,
-    inputs: Inputs,
-    index: TreeIndex | None,
-    output: Output,
-    executor: Executor,
+    request: Request, plan: Plan, inputs: Inputs, output: Output, executor: Executor
 ) -> State:
     run, options = Run(output.folder), request.options
     job = _job(request, plan, run, inputs, executor)
     executor.place_trainer(options.trainer_device, plan.recipe.model.training_memory)
-    alone = executor.most_workers < 2 or options.trainer_device == "cuda"
-    gradients = "trainer" if options.gradients == "auto" and alone else options.gradients
     trainer = Trainer(
         job=job,
         validation=Validation(inputs.dev, label_held_out(job, executor)),
-        report=Report.of(request, plan, inputs.dev, index, output),
+        report=Report.of(request, plan, inputs.dev, output),
         start=_unchanged_start(request, plan),
         checkpoint_seconds=options.checkpoint_seconds,
     )
-
-    def new_loop() -> Loop:
-        current = replace(job, shards=with_exclusions(plan.shards, run.folder))
-        return Loop(replace(trainer, job=current), output, executor, gradients)
-
     output.manifest["epochs"] = plan.recipe.loop.epochs
     output.reopen()
-    state = run_to_the_end(new_loop)
+    state = run_to_the_end(Loop(trainer, options, output, executor))
     run.vectors.clear()
     output.save(finished=True, progress={}, **state.summary)
     output.succeed()

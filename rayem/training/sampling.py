@@ -3,10 +3,11 @@
 Documents are ranked by a hash of their text, so those at the top are a random sample of any size.
 """
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, takewhile
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -14,11 +15,11 @@ import pyarrow as pa
 
 from rayem.core.batch import Batch
 from rayem.core.table import to_batch
-from rayem.jobs.executor import Executor, Job, results
+from rayem.jobs.executor import Executor, Job
 from rayem.models.registry import Model
 from rayem.training import repeats
 from rayem.training.given_trees import TreeIndex
-from rayem.training.shards import TrainingShard
+from rayem.training.shards import TrainingShard, each_shard
 from rayem.training.teachers import foreign_languages
 
 POOL = 200  # shards that a sample is drawn from, unless it needs more
@@ -57,9 +58,8 @@ class Pool:
 
     def draw(self, budget: int | None, *, hold_out: bool) -> tuple[list[Candidate], ...]:
         """The documents to train on, and those to hold out. Gold trees cost no budget."""
-        spent = accumulate(each.words for each in self.unlabelled)
-        count = sum(1 for _ in takewhile(lambda words: not budget or words <= budget, spent))
-        drawn = self.unlabelled[: max(count, 1)]
+        spent = list(accumulate(each.words for each in self.unlabelled))
+        drawn = self.unlabelled[: max(bisect(spent, budget or np.inf), 1)]
         count = how_many_held_out(len(drawn)) * hold_out
         # A story that was cut short or extended is no repeat, but would still give its trees away.
         shared = repeats.shared(_signatures([*drawn, *self.gold]))[: len(drawn)]
@@ -85,9 +85,9 @@ def survey(
     order = np.random.default_rng(0).permutation(len(shards)).tolist()
     reach = FEWEST_WORDS * np.cumsum([shards[k].stored.edus for k in order])
     pooled = set(order[: max(POOL, int(np.searchsorted(reach, words or np.inf)) + 1)])
-    calls = ((shards[k],) for k in order if gold or k in pooled)
-    finished = results(executor.map(executor.share(Job()), _candidates, calls, attempts=5))
-    found = (each for _, some in finished for each in some)
+    read = [shards[k] for k in order if gold or k in pooled]
+    described = each_shard("Sampling", Job(), _candidates, read, executor)
+    found = (each for _, some in described for each in some)
     ranked = sorted(each for each in found if each.shard in pooled or (gold and each.id in gold))
     with_tree = [each for each in ranked if gold and each.id in gold]
     others = [each for each in ranked if not (gold and each.id in gold)]

@@ -5,8 +5,11 @@ document. A shard's table has a row for each whole document, and its batch has t
 """
 
 import json
+from collections import deque
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,6 +19,8 @@ from rayem.core.forest import Forest, unsplit
 from rayem.core.labelled import LabelledTrees, Parsed, SoftSplits
 from rayem.core.table import to_batch, without_rows
 from rayem.decode.heights import from_heights
+from rayem.jobs.executor import Executor, Job, Method, results
+from rayem.jobs.progress import progress
 from rayem.pipeline.edus import cut_by_rules
 from rayem.storage.arrays import Arrays
 from rayem.storage.corpus import CorpusShard
@@ -72,6 +77,20 @@ class TrainingShard:
         order = np.arange(self.documents)
         order[list(self.excluded)] = self.documents
         return order
+
+
+def each_shard(
+    title: str, job: Job, method: Method, shards: Sequence[TrainingShard], executor: Executor
+) -> Iterator[tuple[TrainingShard, Any]]:
+    """Each shard with `method(job, shard)`, in their order, whichever worker finishes first."""
+    due, early = deque(shards), {}
+    finished = executor.map(executor.share(job), method, zip(shards), attempts=5)
+    with progress(title, len(shards), "shards") as advance:
+        for (shard,), result in results(finished):
+            early[shard.number] = result
+            advance(shard.edus or shard.stored.edus)
+            while due and due[0].number in early:
+                yield due[0], early.pop(due.popleft().number)
 
 
 def undecided(batch: Batch) -> Parsed:

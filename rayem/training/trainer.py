@@ -45,15 +45,9 @@ class Trainer(Job):
         warnings = self._restore() if self.state is None else []
         return deepcopy(self._state), warnings
 
-    def weights(self) -> Floats:
+    def has_tables(self) -> bool:
         self._expect()
-        return self._optimiser.weights.cpu().numpy()
-
-    def sends_rows(self, file: Path | None) -> bool:
-        """Whether each piece must ask for the rows of the tables that it reads."""
-        self._expect()
-        has_tables = any(each.sparse for each in self.job.model.learned())
-        return has_tables and (file is None or self.device != "cpu")
+        return any(each.sparse for each in self.job.model.learned())
 
     def rows(self, step: int, wanted: Sequence[Ints]) -> Rows:
         self._expect(step)
@@ -61,10 +55,10 @@ class Trainer(Job):
         pairs = zip(tables, wanted, strict=True)
         return [(rows, table[torch.tensor(rows)].cpu().numpy()) for table, rows in pairs]
 
-    def for_workers(self, file: Path | None) -> Weights:
+    def for_workers(self, step: int, file: Path | None) -> Weights:
         """The dense weights, or the file that holds all from now on, if the workers see one."""
-        self._expect()
-        if file is None or self.device != "cpu":
+        self._expect(step)
+        if file is None:
             return split(self._optimiser.weights, self.job.model)[0].cpu().numpy()
         if file != self._file:
             move_into(file, self._optimiser.weights)
@@ -77,29 +71,17 @@ class Trainer(Job):
         return self._kept["epoch_weights"]
 
     def update(
-        self,
-        step: int,
-        steps: int,
-        documents: int,
-        pieces: Sequence[Piece],
-        file: Path | None,
-        sums: Lazy,
-    ) -> Weights:
-        """One of an epoch's M-steps, which returns the new weights.
+        self, step: int, steps: int, documents: int, pieces: Sequence[Piece], sums: Lazy | None
+    ) -> None:
+        """One of an epoch's M-steps.
 
         The trainer computes the gradients of `pieces`, and the workers' `sums` hold the rest.
         """
         self._expect(step)
-        own = [self._gradient(pieces).to_numpy()] if pieces else []
-        self._step(reduce(add, own + sums()).to_torch(self.device), steps, documents)
-        return self.for_workers(file)
-
-    def update_alone(self, step: int, steps: int, documents: int, pieces: Sequence[Piece]) -> None:
-        """The same M-step, with no worker. A GPU takes the batch in one piece."""
-        self._expect(step)
-        if self.device == "cuda":
-            pieces = [[part for piece in pieces for part in piece]]
-        self._step(self._gradient(pieces), steps, documents)
+        own = [self._gradient(pieces)] if pieces else []
+        if sums:
+            own = [reduce(add, [each.to_numpy() for each in own] + sums()).to_torch(self.device)]
+        self._step(own[0], steps, documents)
 
     def validate(self) -> Scores:
         self._expect()
@@ -110,7 +92,7 @@ class Trainer(Job):
         """End the epoch with a checkpoint, and keep its model if that is the best so far."""
         self._tick()
         state = self.state = self._state.after_epoch(counts, scores, self.job.plan)
-        self._kept["epoch_weights"] = self.weights().copy()
+        self._kept["epoch_weights"] = self._optimiser.weights.cpu().numpy().copy()
         if state.best_epoch in (None, len(state.epochs)):
             self._kept["best_weights"] = self._kept["epoch_weights"]
         self._checkpoint()
@@ -174,6 +156,8 @@ class Trainer(Job):
         def later_sum(parts: Sequence[Callable[[], Gradient]]) -> Callable[[], Gradient]:
             return lambda: reduce(add, (part() for part in parts))
 
+        if self.device == "cuda":  # A GPU takes the batch in one piece.
+            pieces = [[part for piece in pieces for part in piece]]
         self.job.model.set_weights(self._optimiser.weights)
         compute = partial(piece_gradient, self.job, self._state.epoch, self._state.step)
         parts: list[Any] = [partial(compute, number, piece) for number, piece in enumerate(pieces)]

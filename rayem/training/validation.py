@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rayem.core.labelled import Parsed
-from rayem.jobs.executor import Executor, results
-from rayem.jobs.progress import progress
+from rayem.jobs.executor import Executor
 from rayem.models.trainable import Trainable
 from rayem.training.dev import DevSet
 from rayem.training.e_step import fixed_targets
 from rayem.training.job import TrainingJob
+from rayem.training.shards import each_shard
 
 
 class Scores(NamedTuple):
@@ -40,10 +40,6 @@ def label_held_out(job: TrainingJob, executor: Executor) -> Parsed | None:
     """The workers label them once, and the run keeps those trees. None if they have no node."""
     if not (shards := job.plan.held_out):
         return None
-    finished, parts = executor.map(executor.share(job), fixed_targets, zip(shards), 5), {}
-    with progress("Labelling held-out documents", len(shards), "shards") as advance:
-        for (shard,), (examples, _) in results(finished):
-            parts[shard.number] = examples
-            advance(shard.edus)
-    found = Parsed.join([parts[shard.number] for shard in shards])
+    labelled = each_shard("Labelling held-out documents", job, fixed_targets, shards, executor)
+    found = Parsed.join([examples for _, (examples, _) in labelled])
     return found if len(found.batch.opens) > len(found.batch) else None

@@ -20,6 +20,7 @@ from tests.tiny_models import NEURAL
 
 SAMPLE = ROOT / "rayem/sample"
 FAST = NEURAL | {"epochs": 2, "learning_rate": 0.02}
+IN_FIVES = {"batch_size": 5, "piece_size": 5}
 
 
 def description(run):
@@ -40,7 +41,7 @@ def gold(folder, name, count=4):
 
 @pytest.mark.slow
 def test_a_run_that_cannot_gain_ends_with_the_model_that_it_began_with(tmp_path):
-    options = {"teacher": "en", "settings": {"epochs": 1}, "workers": 0}
+    options = {"teacher": "en", "settings": IN_FIVES | {"epochs": 1}, "workers": 0}
     found = rayem.train(SAMPLE / "train.jsonl", tmp_path / "run", **options)
     assert found["agreement"] == {"start": 100, "end": 100, "documents": 5}
     assert weights(tmp_path / "run") == registry.packaged("en").stored.files["model.safetensors"]
@@ -86,12 +87,12 @@ def test_agreeing_with_the_prior_does_not_make_a_student_sure(tmp_path):
 
 @pytest.mark.slow
 def test_a_stopped_run_goes_on_where_it_was_moved_to(tmp_path, monkeypatch):
-    options = {"teacher": "prior", "settings": FAST, "workers": 0, "checkpoint_seconds": 0}
+    options = {"teacher": "prior", "settings": FAST | IN_FIVES, "workers": 0}
     train = partial(rayem.train, SAMPLE / "train.jsonl", **options)
     whole = train(tmp_path / "whole")
-    interrupt(monkeypatch, 3)
+    interrupt(monkeypatch, 2)
     with pytest.raises(KeyboardInterrupt):
-        train(tmp_path / "run")
+        train(tmp_path / "run", checkpoint_seconds=0)
     moved = (tmp_path / "run").rename(tmp_path / "moved")
     assert train(moved)["agreement"] == whole["agreement"]
     assert weights(moved) == weights(tmp_path / "whole")
@@ -105,7 +106,9 @@ def test_no_document_gets_a_teacher_that_does_not_know_its_language():
 
 
 @pytest.mark.slow
-def test_fine_tuning_learns_a_whole_name_and_keeps_the_other_relations(tmp_path, caplog):
+def test_fine_tuning_learns_a_whole_name_and_keeps_the_other_relations(
+    tmp_path, caplog, quick_epochs
+):
     trees = gold(tmp_path / "gold", "non-volitional-result", 5)
     inputs = sorted(trees.iterdir())[:4]
     rayem.train(inputs, tmp_path / "run", gold=trees, workers=0)

@@ -13,14 +13,14 @@ import rayem
 from rayem.core.errors import RayemError, UsageError
 from rayem.core.labelled import class_of, fine_of, label_of
 from rayem.formats.tree_table import to_trees
+from rayem.jobs.executor import Executor
 from rayem.models import registry
 from rayem.pipeline.table import tree_table
 from rayem.storage.corpus import open_corpus
 from rayem.storage.location import locate
 from rayem.storage.run import Run
-from rayem.training import report, request, start
+from rayem.training import forecast, report, request, start
 from rayem.training.counting import Statistics
-from rayem.training.forecast import Forecast
 from rayem.training.given_trees import check_edus, labelled
 from rayem.training.plan import Plan
 from rayem.training.recipes import resolve
@@ -37,7 +37,14 @@ GOLD = list(rayem.read_trees(SAMPLE / "dev-trees.jsonl"))
 
 def train(inputs, out, settings=None, **options):
     options = {"teacher": "prior", "workers": 0} | options
-    return rayem.train(inputs, out, settings=NEURAL | {"epochs": 1} | (settings or {}), **options)
+    settings = NEURAL | {"epochs": 1, "batch_size": 8, "piece_size": 8} | (settings or {})
+    return rayem.train(inputs, out, settings=settings, **options)
+
+
+@pytest.fixture
+def known_pace(monkeypatch):
+    """A second for each word in each kind of work, and a minute to keep an epoch."""
+    monkeypatch.setattr(forecast._Timing, "run", lambda *_: forecast._Pace(1, 1, 1, 60))
 
 
 def articles(file, rows):
@@ -93,21 +100,32 @@ def test_a_copy_of_a_dev_document_is_not_trained_on(tmp_path):
     assert ids(tmp_path / "run", "shards") == [row["id"] for row in ROWS[:3]]
 
 
-def test_without_a_budget_a_run_takes_the_default_and_says_how_to_spend_more(tmp_path, monkeypatch):
+def test_without_a_budget_a_run_takes_the_default_and_says_how_to_spend_more(
+    tmp_path, monkeypatch, known_pace
+):
     monkeypatch.setattr(request, "DEFAULT_WORDS", 1000)
-    forecast = train(SAMPLE / "train.jsonl", tmp_path / "run", dry_run=True)
-    assert forecast["words"] == 1000 < forecast["all_words"]
-    assert re.search("budget buys.*1,000 words.*raise --max-words", str(Forecast(**forecast)), re.S)
+    found = forecast.Forecast(**train(SAMPLE / "train.jsonl", tmp_path / "run", dry_run=True))
+    assert found.words == 1000 < found.all_words
+    assert re.search("budget buys.*1,000 words.*raise --max-words", str(found), re.S)
     train(SAMPLE / "train.jsonl", tmp_path / "run")
     assert 3 < len(ids(tmp_path / "run", "shards")) < 13
 
 
-def test_a_budget_of_hours_takes_the_words_that_are_forecast_to_fill_it(tmp_path):
-    forecast = train(SAMPLE / "train.jsonl", tmp_path / "run", dry_run=True, max_hours=2e-6)
-    assert 1 <= forecast["words"] < forecast["all_words"]
-    assert forecast["wall_hours"] == pytest.approx(2e-6, rel=0.1)
+def test_a_budget_of_hours_takes_the_words_that_are_forecast_to_fill_it(tmp_path, known_pace):
+    found = train(SAMPLE / "train.jsonl", tmp_path / "run", dry_run=True, max_hours=1)
+    assert 1 < found["words"] < found["all_words"]
+    assert 0.95 < found["wall_hours"] <= 1
     train(SAMPLE / "train.jsonl", tmp_path / "run", max_hours=1e-9)
     assert len(ids(tmp_path / "run", "shards")) == 1
+
+
+def test_a_forecast_counts_each_epoch_that_a_small_sample_gets(tmp_path, known_pace):
+    options = {"teacher": "prior", "workers": 0, "dry_run": True, "max_hours": 3}
+    found = rayem.train(SAMPLE / "train.jsonl", tmp_path / "run", **options)
+    assert found["documents"] < 5 and found["epochs"] == 60
+    assert 3600 * found["wall_hours"] == pytest.approx((1 + 60) * found["words"] + 60 * 60)
+    found = rayem.train(SAMPLE / "train.jsonl", tmp_path / "run", **options | {"max_hours": None})
+    assert (found["documents"], found["epochs"]) == (len(ROWS), 240 // (len(ROWS) - 5))
 
 
 @pytest.mark.parametrize("teacher", ["en", ["en", "prior"]])
@@ -258,3 +276,14 @@ def test_a_trainer_on_a_gpu_that_torch_cannot_use_is_refused_before_any_work(tmp
     with pytest.raises(UsageError, match="--trainer-device cuda: PyTorch"):
         train(SAMPLE / "train.jsonl", tmp_path / "run", trainer_device="cuda")
     assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="this machine has a GPU")
+def test_a_trainer_that_fell_back_to_its_cpu_says_so_and_trains(tmp_path, monkeypatch, caplog):
+    """Ray's actor does so if it is given a GPU that torch cannot use."""
+    monkeypatch.setattr(Executor, "place_trainer", lambda *_: None)
+    text = articles(tmp_path / "a.jsonl", ROWS[:3])
+    train(text, tmp_path / "run", trainer_device="cuda")
+    assert re.search("--trainer-device cuda: PyTorch .*, so the trainer uses its CPU", caplog.text)
+    train(text, tmp_path / "cpu")
+    assert weights(tmp_path / "run") == weights(tmp_path / "cpu")

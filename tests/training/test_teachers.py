@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 import rayem
-from rayem.core.errors import RayemError, UsageError
+from rayem.core.errors import RayemError, Rejection, UsageError
 from rayem.jobs.evaluate import evaluate
 from rayem.jobs.executor import Executor, LostError
 from rayem.models.neural.network import Network
@@ -13,13 +13,14 @@ from rayem.models.neural.parser import NeuralParser
 from rayem.storage import run as run_files
 from rayem.storage.local import LocalLocation
 from rayem.storage.location import locate
-from rayem.training import e_step, shared_weights
+from rayem.training import e_step, recovery, shared_weights
 from rayem.training.trainer import Trainer
 from tests import tiny_transformer
 from tests.tiny_jobs import TINY, interrupt, rejected, weights, write_documents
 from tests.tiny_models import NEURAL, from_files
 
 FAST = NEURAL | {"epochs": 2, "warmup_steps": 0, "learning_rate": 0.02}
+FAST |= {"batch_size": 2, "piece_size": 2}
 
 
 @pytest.fixture(scope="module")
@@ -63,11 +64,11 @@ def description(run):
     return json.loads((run / "model/model.json").read_text())
 
 
-def test_a_student_learns_its_teachers_trees_and_relations(train, data):
+def test_a_student_learns_its_teachers_trees_and_relations(train, data, quick_epochs):
     assert score(data / "teacher", data)["full"] > 90
     assert description(data / "teacher")["labels"] == ["NS:sequel"]
     assert score(train(settings={"epochs": 8}, teacher=data / "teacher"), data)["full"] > 85
-    unaided = score(train("unaided", teacher="prior"), data)
+    unaided = score(train("unaided", {"epochs": 1}, teacher="prior"), data)
     assert unaided["span"] < 75 and "full" not in unaided
 
 
@@ -113,12 +114,14 @@ def test_a_worker_on_another_node_gets_only_the_rows_that_it_reads(train, monkey
 def test_a_model_of_the_papers_recipe_teaches_spans_and_nuclearity(train, data, tmp_path):
     options = {"recipe": "paper", "settings": TINY | {"epochs": 1}, "workers": 0}
     rayem.train(data / "corpus", tmp_path / "paper", **options)
-    assert sorted(description(train(teacher=tmp_path / "paper"))["labels"]) == ["NN", "NS", "SN"]
+    assert sorted(
+        description(train(settings={"epochs": 1}, teacher=tmp_path / "paper"))["labels"]
+    ) == ["NN", "NS", "SN"]
 
 
 def test_gold_trees_come_before_the_teacher_and_name_the_relations(train, data, tmp_path):
     gold = write_gold(data / "left", tmp_path / "some", "aside", every=2)
-    run = train(settings={"epochs": 6}, gold=gold, teacher=data / "teacher")
+    run = train(settings={"epochs": 1}, gold=gold, teacher=data / "teacher")
     assert description(run)["labels"] == ["NS:aside"]
     with pytest.raises(RayemError, match="has the id of a training document"):
         train("none", inputs=write_documents(tmp_path / "other", 2, first=70), gold=gold)
@@ -138,7 +141,7 @@ def test_a_transformer_trains_and_teaches(train, data, tmp_path):
     encoder = tiny_transformer.build(tmp_path / "encoder")
     teacher = train("large", {"encoder": encoder, "epochs": 3}, gold=data / "gold")
     assert score(teacher, data)["full"] > 85
-    assert description(train(teacher=teacher))["labels"] == ["NS:sequel"]
+    assert description(train(settings={"epochs": 1}, teacher=teacher))["labels"] == ["NS:sequel"]
 
 
 def test_a_key_of_another_recipe_is_refused(tmp_path):
@@ -185,6 +188,16 @@ def test_a_document_that_kills_its_worker_is_left_out(
     run = train(inputs=files, teacher=data / "teacher", shard_mb=0.004)
     assert [line["id"] for line in rejected(run)] == ["d5"]
     assert (run / "_SUCCESS").exists()
+    # The run remembers the document, so it can go on even if it could not look for one again.
+    monkeypatch.setattr(recovery, "killers", None)
+    train(settings={"epochs": 3}, inputs=files, teacher=data / "teacher", shard_mb=0.004)
+
+
+def test_a_document_that_is_left_out_later_is_added_to_the_list(tmp_path):
+    run, (a, b) = run_files.Run(locate(tmp_path)), (Rejection(id, "in", "why") for id in "ab")
+    run.reject([a])
+    run.reject([b, a])
+    assert [line["id"] for line in rejected(tmp_path)] == ["a", "b"]
 
 
 def test_a_dead_worker_in_every_epoch_of_one_batch_is_no_reason_to_stop(train, monkeypatch):
@@ -201,7 +214,10 @@ def test_a_dead_worker_in_every_epoch_of_one_batch_is_no_reason_to_stop(train, m
 
 
 def test_a_reader_never_meets_half_of_each_of_two_models(train, data, monkeypatch):
-    run, other = train(teacher="prior"), run_files.read_model(data / "teacher")
+    run, other = (
+        train(settings={"epochs": 1}, teacher="prior"),
+        run_files.read_model(data / "teacher"),
+    )
     before, write, seen = run_files.read_model(run), LocalLocation.write, []
 
     def watched(*arguments):

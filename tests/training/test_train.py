@@ -40,6 +40,13 @@ def train(data, tmp_path):
     return run
 
 
+@pytest.fixture(scope="module")
+def usual(data):
+    """What `train()` returns, and its weights."""
+    options = {"recipe": "paper", "settings": TINY | {"epochs": 3}, "workers": 0}
+    return rayem.train(data / "corpus", data / "usual", **options), weights(data / "usual")
+
+
 def positives(run, epoch):
     files = find(run / f"trees/epoch-{epoch:06}")
     forest = np.concatenate([load_arrays(locate(file.uri))[0]["forest"] for file in files])
@@ -93,18 +100,17 @@ def test_a_run_keeps_the_shards_that_it_began_with(train, tmp_path):
 
 
 def test_a_run_follows_its_corpus_to_another_place_and_refuses_another_corpus(
-    train, data, tmp_path
+    train, data, usual, tmp_path
 ):
-    train("whole")
     train(settings={"epochs": 1}, inputs=shutil.copytree(data / "corpus", tmp_path / "here"))
     rayem.prepare(data / "dev", tmp_path / "other", workers=0)
     with pytest.raises(RayemError, match="has changed, or left the input"):
         train(inputs=tmp_path / "other")
     train(inputs=(tmp_path / "here").rename(tmp_path / "there"))
-    assert weights(tmp_path / "run") == weights(tmp_path / "whole")
+    assert weights(tmp_path / "run") == usual[1]
 
 
-def test_supervised_training_learns_and_keeps_the_best_epoch(train, data, tmp_path):
+def test_supervised_training_learns_and_keeps_the_best_epoch(train, data, tmp_path, quick_epochs):
     settings = {"init": "gold", "epochs": 60, "patience": 4, "learning_rate": 0.02, "locality": 0}
     dev = {"dev": data / "dev", "dev_gold": data / "dev-gold"}
     result = train(settings=settings, gold=data / "gold", **dev)
@@ -115,9 +121,9 @@ def test_supervised_training_learns_and_keeps_the_best_epoch(train, data, tmp_pa
     assert weights(tmp_path / "run") == weights(tmp_path / "best")
 
 
-def test_dev_trees_reach_no_gradient(train, data, tmp_path):
+def test_dev_trees_reach_no_gradient(train, data, usual):
     with_dev = train("dev", dev=data / "dev", dev_gold=data / "dev-gold")
-    assert [e["loss"] for e in with_dev["epochs"]] == [e["loss"] for e in train()["epochs"]]
+    assert [e["loss"] for e in with_dev["epochs"]] == [e["loss"] for e in usual[0]["epochs"]]
 
 
 def test_a_dev_set_is_apart_and_whole(train, data, tmp_path):
@@ -171,7 +177,13 @@ def test_a_vector_file_is_cut_to_the_commonest_words(train, tmp_path):
 def test_sixty_four_pieces_reach_the_trainer_as_eight_sums(train, tmp_path, monkeypatch):
     files, received = write_documents(tmp_path / "in", 64), []
     update, add = Trainer.update, m_step.worker_sum
-    monkeypatch.setattr(Trainer, "update", lambda *a: received.append(len(a[-1]())) or update(*a))
+
+    def watched(*arguments):
+        if sums := arguments[-1]:
+            received.append(len(sums()))
+        update(*arguments)
+
+    monkeypatch.setattr(Trainer, "update", watched)
     monkeypatch.setattr(m_step, "worker_sum", lambda *a: received.append(len(a) - 1) or add(*a))
     for who in ("trainer", "workers"):
         train(who, {"batch_size": 64, "piece_size": 1, "epochs": 1}, inputs=files, gradients=who)
@@ -208,10 +220,12 @@ def test_only_on_one_machine_do_workers_read_the_weights_from_a_file(
     train, tmp_path, monkeypatch, one_machine
 ):
     given, read = [], shared_weights.read
-    train("alone", {"batch_size": 2, "piece_size": 1})
+    files = write_documents(tmp_path / "in", 4)
+    settings = {"batch_size": 2, "piece_size": 1, "epochs": 2}
+    train("alone", settings, inputs=files)
     monkeypatch.setattr(shared_weights, "read", lambda *a: given.append(a[1]) or read(*a))
     monkeypatch.setattr(Executor, "trainer_among_workers", one_machine)
-    train("shared", {"batch_size": 2, "piece_size": 1}, gradients="workers")
+    train("shared", settings, inputs=files, gradients="workers")
     assert {isinstance(each, Path) for each in given} == {one_machine}
     assert not any(each.parent.exists() for each in given if one_machine)
     assert weights(tmp_path / "shared") == weights(tmp_path / "alone")

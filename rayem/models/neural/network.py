@@ -69,7 +69,7 @@ class Network(Parser):
                 confidence = calibration.confidence(trees.forest, signs, self.calibration)
                 trees = replace(trees, confidence=confidence)
             parts.append(Parsed(cut, trees))
-        return parts[0] if len(parts) == 1 else Parsed.join(parts)
+        return Parsed.join(parts)
 
     def _with_evidence(self, batch: Batch, soft: bool = False) -> tuple[Parsed, Floats]:
         analysis = self.analyse(batch)
