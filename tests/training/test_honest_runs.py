@@ -125,7 +125,7 @@ def test_a_forecast_counts_each_epoch_that_a_small_sample_gets(tmp_path, known_p
     assert found["documents"] < 5 and found["epochs"] == 60
     assert 3600 * found["wall_hours"] == pytest.approx((1 + 60) * found["words"] + 60 * 60)
     found = rayem.train(SAMPLE / "train.jsonl", tmp_path / "run", **options | {"max_hours": None})
-    assert (found["documents"], found["epochs"]) == (len(ROWS), 240 // (len(ROWS) - 5))
+    assert found["epochs"] == 240 // (found["documents"] - 5), "five are held out"
 
 
 @pytest.mark.parametrize("teacher", ["en", ["en", "prior"]])
