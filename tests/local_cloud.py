@@ -5,7 +5,7 @@ from unittest.mock import patch
 from ray._private.node import Node
 from ray.autoscaler._private.fake_multi_node.node_provider import FakeMultiNodeProvider
 
-from rayem.cluster.overrides import not_waiting_for_the_dashboard
+from rayem.cluster.overrides import without_the_dashboard
 from tests.servers import free_port
 
 
@@ -13,7 +13,7 @@ class Provider(FakeMultiNodeProvider):
     """Its nodes wait for neither of their agents, so they start on a busy machine too."""
 
     def create_node_with_resources_and_labels(self, *arguments, **options):
-        with self.lock, not_waiting_for_the_dashboard(), patch("ray._private.node.Node", _node):
+        with self.lock, without_the_dashboard(), patch("ray._private.node.Node", _node):
             return super().create_node_with_resources_and_labels(*arguments, **options)
 
 

@@ -27,21 +27,21 @@ PORTS = iter(random.SystemRandom().sample(range(20_000, 32_000), 12_000))
 
 HEAD = """
 from ray.scripts.scripts import main
-from rayem.cluster.overrides import not_waiting_for_the_dashboard
-with not_waiting_for_the_dashboard():
+from rayem.cluster.overrides import without_the_dashboard
+with without_the_dashboard():
     main()
 """
 # `ray start --address` refuses to add a node to a cluster that is kept on loopback.
 NODE = """
 import signal
 from ray._private import node, parameter
-from rayem.cluster.overrides import not_waiting_for_the_dashboard
+from rayem.cluster.overrides import without_the_dashboard
 settings = parameter.RayParams(
     gcs_address="{address}", num_cpus=int(not {gpus}), num_gpus={gpus},
     object_store_memory=200_000_000, dashboard_agent_listen_port={port},
     runtime_env_agent_port={other_port}, include_log_monitor=False,
 )
-with not_waiting_for_the_dashboard():
+with without_the_dashboard():
     started = node.Node(settings, head=False)
 print("Ray runtime started")
 signal.pause()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from importlib import import_module
 from typing import Any
 
 import ray
@@ -16,6 +17,7 @@ class WorkerActor:
     def __init__(self, gpu: bool, environment: Mapping[str, str]) -> None:
         os.environ.update({**environment, **dict.fromkeys(ONE_THREAD, "1")})
         retry.driver_made_contact.set()
+        import_module("rayem.jobs.parse")  # now, while another worker may be cutting the input
         self._worker = Worker("cuda" if gpu and _has_cuda() else "cpu")
 
     def hello(self, paths: Sequence[str]) -> tuple[str, str, list[str]]:

@@ -1,14 +1,17 @@
-"""Changes to how Ray starts, for which `ray.init` has no argument."""
+"""Changes to how Ray starts and ends, for which `ray.init` has no argument."""
 
+import shlex
 import signal
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
-from rayem.cluster import machine
+from rayem.cluster import idle_agent, machine
 
 SMALLEST_OBJECT_STORE = 100_000_000  # bytes. Ray refuses less than 75 MiB.
 _DASHBOARD_PORTS = "metrics_agent_port", "metrics_export_port", "dashboard_agent_listen_port"
+_IDLE = shlex.join([sys.executable, "-I", "-S", idle_agent.__file__])
 
 
 @contextmanager
@@ -38,23 +41,52 @@ def object_store_within_limits() -> Iterator[None]:
 
 
 @contextmanager
-def not_waiting_for_the_dashboard() -> Iterator[None]:
-    """Tell a node that its dashboard agent serves no port, as Ray does where that is not installed.
+def without_the_dashboard() -> Iterator[None]:
+    """Start neither the dashboard's server nor its agent, nor the process that forwards logs.
 
-    The node would wait for the agent to start, even with the dashboard off, and abort after 15
-    seconds. A busy machine or a network disk can take longer.
+    Ray starts all three even with the dashboard off, which takes seconds. A node would also wait
+    for the agent, and abort if a busy machine or a network disk kept it for 15 seconds.
     """
+    flags = f"--dashboard_agent_command={_IDLE}", *(f"--{port}=-1" for port in _DASHBOARD_PORTS)
+    with _without(["start_api_server", "start_log_monitor"], *flags):
+        yield
+
+
+@contextmanager
+def without_cluster_services() -> Iterator[None]:
+    """One machine needs no autoscaler, and no agent that installs packages for the workers."""
+    flags = f"--runtime_env_agent_command={_IDLE}", "--runtime_env_agent_port=-1"
+    with _without(["start_monitor"], *flags):
+        yield
+
+
+@contextmanager
+def ending_at_once() -> Iterator[None]:
+    """Ray gives each daemon a second to end by itself, though they hold nothing that we keep."""
+    from ray._private.node import Node
+
+    kill = Node.kill_all_processes
+    with _replaced(Node, "kill_all_processes", lambda node, **_: kill(node, check_alive=False)):
+        yield
+
+
+@contextmanager
+def _without(steps: Sequence[str], *flags: str) -> Iterator[None]:
+    """Skip these steps of a node's start. The flags overrule those that Ray gives its raylet."""
     from ray._private import ray_constants as constants
     from ray._private import services
+    from ray._private.node import Node
 
     start = services.start_ray_process
 
     def start_process(command: list[str], kind: str, *more: Any, **options: Any) -> Any:
-        if kind == constants.PROCESS_TYPE_RAYLET:
-            command = [*command, *(f"--{port}=-1" for port in _DASHBOARD_PORTS)]
-        return start(command, kind, *more, **options)
+        added = flags if kind == constants.PROCESS_TYPE_RAYLET else ()
+        return start([*command, *added], kind, *more, **options)
 
-    with _replaced(services, "start_ray_process", start_process):
+    with ExitStack() as stack:
+        stack.enter_context(_replaced(services, "start_ray_process", start_process))
+        for step in steps:
+            stack.enter_context(_replaced(Node, step, lambda *_, **__: None))
         yield
 
 

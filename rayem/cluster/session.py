@@ -38,12 +38,14 @@ def embedded(cpus: int) -> Iterator[None]:
     # Sockets go below this folder, and their paths are limited to about 100 bytes.
     parent = None if len(tempfile.gettempdir()) < 20 else "/tmp"
     with tempfile.TemporaryDirectory(prefix="ray", dir=parent, ignore_cleanup_errors=True) as home:
-        # Only this file in its daemons' home keeps Ray from asking clouds' metadata services.
+        # With this file in its daemons' home, no part of Ray asks clouds' metadata services.
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
         Path(home, "token").write_text(secrets.token_hex(32))
         scratch = {"HOME": home, "RAY_TMPDIR": home, "PYTHONUSERBASE": site.getuserbase()}
         scratch |= {"RAY_AUTH_TOKEN_PATH": f"{home}/token"} | FRUGAL | UNOBSERVED
         scratch |= {"OPENAI_API_KEY": ""}  # Only the driver asks a language model.
+        # Inside a job of another Ray cluster, this one would take over that job's environment.
+        scratch |= {"RAY_JOB_CONFIG_JSON_ENV_VAR": "{}"}
         others = set(psutil.Process().children())
         with _environment(PRIVATE), _quiet():
             import ray
@@ -55,8 +57,6 @@ def embedded(cpus: int) -> Iterator[None]:
             try:
                 with _environment(scratch):
                     _start_node(cpus)
-                # It polls the workers' logs ten times a second, though the driver shows none.
-                ray._private.worker._global_node.kill_log_monitor(check_alive=False)
                 daemons = set(psutil.Process().children()) - others
                 try:
                     yield
@@ -91,7 +91,8 @@ def _start_node(cpus: int) -> None:
     with (
         overrides.for_any_driver(),
         overrides.object_store_within_limits(),
-        overrides.not_waiting_for_the_dashboard(),
+        overrides.without_the_dashboard(),
+        overrides.without_cluster_services(),
     ):
         try:
             ray.init(
@@ -101,6 +102,7 @@ def _start_node(cpus: int) -> None:
                 include_dashboard=False,
                 log_to_driver=False,
                 logging_level=logging.ERROR,
+                _skip_env_hook=True,
             )
         except Exception as error:  # Ray raises a plain Exception when its start times out.
             raise RayemError(
@@ -128,8 +130,9 @@ def _shut_down(daemons: set[psutil.Process]) -> None:
     for daemon in daemons:
         with suppress(psutil.Error):
             started.update(daemon.children(recursive=True))
-    ray.shutdown()
-    for process in started:  # Ray does not wait for its workers and agents
+    with overrides.ending_at_once():
+        ray.shutdown()
+    for process in started:  # Ray does not wait for its workers
         with suppress(psutil.Error):
             process.kill()
 
