@@ -36,6 +36,16 @@ class Document(NamedTuple):
     replies: dict[str, list[dict[str, str]]]  # by the span of tokens that was asked about
 
 
+class MissingAnswerError(RayemError):
+    def __init__(self, answers: Location, first: int) -> None:
+        """`first` is the first token that no answer covers yet."""
+        super().__init__(answers, first)
+        self.first = first
+
+    def __str__(self) -> str:
+        return f"An answer is missing from {self.args[0]}. Add --overwrite."
+
+
 @dataclass
 class LanguageModelParser(Parser):
     name: str
@@ -67,8 +77,7 @@ class LanguageModelParser(Parser):
         """Asks about the documents, several at once. Equal ones are asked about once."""
         documents = list(self._documents(batch))
         distinct = {each.file: each for each in documents}
-        new = (each for each in distinct.values() if not each.replies)
-        needed = {x.file: tokens_for(len(x.pieces), len("".join(x.tokens).encode())) for x in new}
+        needed = {file: more for file, x in distinct.items() if (more := self._still_needed(x))}
         if self.mode != "ask":
             self.needed |= needed
             return {}
@@ -130,6 +139,17 @@ class LanguageModelParser(Parser):
             pieces = [Piece(i, j, "".join(tokens[i:j]), opens.get(i, EDU)) for i, j in spans]
             yield Document(tokens, pieces, given, file, stored["replies"])
 
+    def _still_needed(self, document: Document) -> tuple[int, int] | None:
+        """The tokens from its first missing answer on, or None if its stored answers settle it."""
+        try:
+            replace(self, mode="replay")._tree(document)
+        except BadDocumentError:
+            pass
+        except MissingAnswerError as missing:
+            rest = [each.text for each in document.pieces if each.start >= missing.first]
+            return tokens_for(len(rest), len("".join(rest).encode()))
+        return None
+
     def _tree(self, document: Document) -> answer.Nodes:
         """A long document's sections get their trees, and are then the pieces of a next round."""
         pieces, parts = document.pieces, list(request.sections(document.pieces))
@@ -153,6 +173,9 @@ class LanguageModelParser(Parser):
         turns = [("system", request.instructions()), ("user", request.message(pieces, note))]
         for attempt in range(1 + CORRECTIONS):
             if attempt == len(replies):
+                if self.mode != "ask":
+                    first = len(document.tokens) if note == request.JOIN else pieces[0].start
+                    raise MissingAnswerError(self.answers, first)
                 replies.append(self._ask(turns))
                 starts = [*(each.start for each in document.pieces), len(document.tokens)]
                 document.file.write_json({"starts": starts, "replies": document.replies})
@@ -173,8 +196,6 @@ class LanguageModelParser(Parser):
         raise BadDocumentError(f"llm:{self.name} gave no whole tree in 4 answers: {faults[:300]}.")
 
     def _ask(self, turns: list[tuple[str, str]]) -> dict[str, str]:
-        if self.mode != "ask":
-            raise RayemError(f"An answer is missing from {self.answers}. Add --overwrite.")
         self.check_budget(0)
         messages = [{"role": role, "content": text} for role, text in turns]
         return self.connect().reply(messages, self._stopped)

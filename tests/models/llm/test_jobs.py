@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import rayem
 from rayem.cli.main import app
 from rayem.core.errors import RayemError
-from rayem.models.llm import server
+from rayem.models.llm import request, server
 from tests.chat_server import KEY, MODEL, error, pieces
 from tests.servers import Command, free_port
 from tests.tiny_jobs import count, rejected, trees
@@ -71,6 +71,22 @@ def test_a_dry_run_and_a_job_over_the_limit_send_nothing(chat, news):
     parse(news)
     sent = sum(len(each["content"]) for messages in chat.requests for each in messages)
     assert sent / 4.5 < found["tokens_in"] < sent / 3 and found["tokens_out"] > 0
+
+
+@pytest.mark.parametrize("answered", [2, 4])
+def test_a_dry_run_counts_what_a_partly_answered_document_lacks(chat, news, monkeypatch, answered):
+    """The document has four sections, and a fifth request joins them."""
+    monkeypatch.setattr(request, "MOST_PIECES", 5)
+    news.write_text(json.dumps({"text": " ".join(f"Boat {k} sank." for k in range(19))}))
+    whole = parse(news, dry_run=True)["tokens_in"]
+    chat.script = lambda *_: error(500) if len(chat.requests) > answered else None
+    with pytest.raises(RayemError, match="the same command goes on"):
+        parse(news)
+    left = parse(news, dry_run=True)["tokens_in"]
+    assert left == pytest.approx(whole * (5 - answered) / 5, 0.05)
+    chat.script = lambda *_: None
+    parse(news)
+    assert parse(news, dry_run=True)["tokens_in"] == 0
 
 
 def test_corrections_stop_at_the_limit(chat, news):
