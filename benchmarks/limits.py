@@ -26,7 +26,6 @@ from rayem.training.m_step import FAN_IN
 from rayem.training.optimiser import Gradient, Optimiser
 from rayem.training.recipes import Recipe
 from tests import tiny_jobs as jobs
-from tests.faults import simulated_executor
 
 PIECES = PIECE_SIZE = 64  # as in jobs/news-train.yaml
 
@@ -104,15 +103,6 @@ def per_update(executor: Executor, batch: Batch) -> None:
         )
 
 
-def simulated() -> None:
-    """The real executor and pool, over workers that only wait."""
-    workers, rounds, seconds = 1000, 10, 1.0
-    executor = simulated_executor(workers, seconds)
-    calls = [()] * (workers * rounds)
-    took = measure.once(lambda: list(executor.map(None, None, calls)), time.monotonic)
-    print(f"{workers:,} simulated workers, shards of 1 s: {rounds * seconds / took:.0%} busy")
-
-
 def main(gum: str) -> None:
     logging.getLogger("rayem").setLevel(logging.ERROR)
     torch.set_num_threads(1)
@@ -123,7 +113,6 @@ def main(gum: str) -> None:
         per_shard(folder)
         per_piece(folder)
         per_update(executor, speed.load(folder))
-        simulated()
 
 
 if __name__ == "__main__":

@@ -4,12 +4,11 @@ import logging
 import os
 import time
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
 from typing import Any
 
 import ray
@@ -30,6 +29,8 @@ from rayem.jobs.executor import (
     LostError,
     Method,
     Shared,
+    Task,
+    Tasks,
 )
 
 POLL = 0.25  # seconds
@@ -58,8 +59,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(eq=False)
 class _Call:
-    arguments: Arguments
-    attempts: int  # that are left
+    task: Task
+    lost: int = 0  # workers
     deadline: float = 0.0
     outcome: Future[Any] = field(default_factory=Future)
 
@@ -119,25 +120,20 @@ class RayExecutor(Executor):
     def lazy(self, *handles: Handle) -> Lazy:
         return partial(fetch, list(handles))
 
-    def map(
-        self, job: Shared, method: Method, calls: Iterable[Arguments], attempts: int = 3
-    ) -> Iterator[tuple[Arguments, Any]]:
-        pool, fresh = self._pool, (_Call(arguments, attempts) for arguments in calls)
-        waiting: deque[_Call] = deque()
+    def serve(self, job: Shared, tasks: Tasks) -> Iterator[tuple[Task, Any]]:
+        pool = self._pool
+        again: deque[_Call] = deque()
         running: dict[Member, _Call] = {}  # oldest first
         idle, silence = list(pool.ready), Silence()
-        while True:
-            waiting.extend(islice(fresh, max(0, self.most_workers - len(waiting))))
-            if not waiting and not running:
-                return
-            pool.grow(len(waiting) + len(running))
-            if self._adapt(running):
-                idle = list(set(idle).intersection(pool.ready))
-            while waiting and idle:
-                member, call = idle.pop(), waiting.popleft()
+        while wanted := tasks.waiting(self.most_workers) + len(again) + len(running):
+            pool.grow(wanted)
+            while idle and (call := again.popleft() if again else _next(tasks, idle[-1])):
+                member, (method, arguments, _) = idle.pop(), call.task
                 call.deadline, running[member] = time.monotonic() + self._timeout, call
-                started = member.actor.run.remote(job, method, *call.arguments)
+                started = member.actor.run.remote(job, method, *arguments)
                 call.outcome = pool.watch(member, call, started)
+            if self._adapt(running):
+                idle = list(filter(set(pool.ready).__contains__, idle))
 
             failure: LostError | None
             # This check comes first, since in a busy pool there is always an answer to read.
@@ -153,19 +149,20 @@ class RayExecutor(Executor):
                 failure = _failure(future.exception())
                 if failure is None:
                     idle.append(member)
-                    yield running.pop(member).arguments, future.result()
+                    yield running.pop(member).task, future.result()
                     continue
             else:
                 silence.explain(member.address for member in running)
                 continue
             pool.drop(member)
+            tasks.lose(member)
             call = running.pop(member)
-            call.attempts -= 1
-            if call.attempts:
+            call.lost += 1
+            if call.lost < call.task.attempts:
                 log.warning("Doing a shard of the node %s again: %s.", member.address, failure)
-                waiting.appendleft(call)
+                again.append(call)
             else:
-                yield call.arguments, failure
+                yield call.task, failure
 
     def submit(self, job: Shared, method: Method, arguments: Arguments, place: float = 0) -> Handle:
         while not self._pool.ready:
@@ -295,6 +292,10 @@ class RayExecutor(Executor):
 
     def _stalled(self, who: str) -> LostError:
         return LostError(f"{who} was silent for {self._timeout:g} s (--task-timeout)")
+
+
+def _next(tasks: Tasks, member: Member) -> _Call | None:
+    return _Call(task) if (task := tasks.take(member)) else None
 
 
 def _require(*needs: capacity.Need, fixed: bool) -> None:

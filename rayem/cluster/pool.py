@@ -8,12 +8,12 @@ a while are ended, so that the autoscaler can take their nodes away.
 
 import logging
 import math
-import queue
 import time
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
+from queue import Empty, SimpleQueue
 from typing import Any
 
 import ray
@@ -59,7 +59,7 @@ class Pool:
         self._gpu_share = gpu_share(per_gpu)
         self._environment = environment
         self._actor = ray.remote(WorkerActor)
-        self._answers: queue.SimpleQueue[tuple[Member, Any, Future[Any]]] = queue.SimpleQueue()
+        self._answers: SimpleQueue[tuple[Member, Any, Future[Any]]] = SimpleQueue()
         self._failed_starts = 0
         self._ever_ready, self._checked = False, time.monotonic()
         self.needs = [
@@ -137,7 +137,7 @@ class Pool:
         self._check_needs()
         try:
             member, tag, future = self._answers.get(timeout=timeout)
-        except queue.Empty:
+        except Empty:
             self._count_wait(timeout)
             return None
         if member not in self._members[member.gpu]:

@@ -48,7 +48,6 @@ def embedded(cpus: int) -> Iterator[None]:
         scratch |= {"RAY_JOB_CONFIG_JSON_ENV_VAR": "{}"}
         others = set(psutil.Process().children())
         with _environment(PRIVATE), _quiet():
-            import ray
             from ray._private import ray_constants
             from ray._raylet import AuthenticationTokenLoader
 

@@ -17,6 +17,7 @@ from rayem.core.errors import UsageError
 from rayem.core.text import counted, duration
 from rayem.jobs.bulk.articles import ArticleJob
 from rayem.jobs.bulk.checks import check_columns, check_inputs
+from rayem.jobs.bulk.grouping import shard_size
 from rayem.jobs.bulk.listing import STDIN, Input, list_inputs
 from rayem.jobs.bulk.stored import Done
 from rayem.jobs.bulk.text_reader import Drawn
@@ -76,7 +77,8 @@ def estimate(
     job: ArticleJob, inputs: Sequence[str], writing: OutputOptions, executor: Executor
 ) -> Estimate:
     sample = sampled(job, inputs)
-    scale, shards = sample.scale, math.ceil(sample.text_bytes / writing.shard_bytes)
+    size = shard_size(writing, sample.text_bytes * job.is_quick())
+    scale, shards = sample.scale, math.ceil(sample.text_bytes / size)
     _stored_bytes(job, sample.results[:1])  # loads what writes them
     started = time.process_time()
     output = round(scale * _stored_bytes(job, sample.results))

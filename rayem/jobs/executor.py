@@ -5,11 +5,14 @@ Work is a method of a `Job`. The job travels to a worker once and stays there, s
 """
 
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
+from itertools import islice
+from typing import Any, NamedTuple
 
 from threadpoolctl import ThreadpoolController
 
@@ -40,6 +43,42 @@ class Shared:
 
     fetch: Callable[[], Job]
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+
+class Task(NamedTuple):
+    method: Method
+    arguments: Arguments
+    attempts: int = 1  # If it loses so many workers, its result is a `LostError`.
+
+
+class Tasks(ABC):
+    """Work that is handed out as workers become free, and may depend on earlier results."""
+
+    @abstractmethod
+    def waiting(self, most: int) -> int:
+        """For how many more workers there is work, if there can be `most` in all."""
+
+    @abstractmethod
+    def take(self, worker: Hashable) -> Task | None:
+        """This worker's next task. None says that there is none for any worker at the moment."""
+
+    def lose(self, worker: Hashable) -> None:  # noqa: B027
+        """The worker has ended, and all that it held is gone."""
+
+
+class Listed(Tasks):
+    """Calls of one method, which are drawn only as they are needed."""
+
+    def __init__(self, method: Method, calls: Iterable[Arguments], attempts: int) -> None:
+        self._fresh = (Task(method, arguments, attempts) for arguments in calls)
+        self._drawn: deque[Task] = deque()
+
+    def waiting(self, most: int) -> int:
+        self._drawn += islice(self._fresh, max(most - len(self._drawn), 0))
+        return len(self._drawn)
+
+    def take(self, worker: Hashable) -> Task | None:
+        return self._drawn.popleft() if self._drawn else None
 
 
 class Worker:
@@ -93,8 +132,14 @@ class Executor:
 
         The result of a call that lost its worker in every attempt is a `LostError`.
         """
-        for arguments in calls:
-            yield arguments, self.submit(job, method, arguments)
+        for task, result in self.serve(job, Listed(method, calls, attempts)):
+            yield task.arguments, result
+
+    def serve(self, job: Shared, tasks: Tasks) -> Iterator[tuple[Task, Any]]:
+        """Each task with its result, as they finish, until none is waiting or under way."""
+        while tasks.waiting(1):
+            if task := tasks.take(self._worker):
+                yield task, self.submit(job, task.method, task.arguments)
 
     def submit(self, job: Shared, method: Method, arguments: Arguments, place: float = 0) -> Handle:
         """Start a call on the worker that stands at `place` in the pool, from 0 up to 1."""

@@ -80,6 +80,9 @@ class Extracting(ShardJob):
         """Each name has the number of a shard, and that of its part."""
         return [f"part-{name if '-' in name else f'{name}-000000'}.{self.format}"]
 
+    def is_quick(self) -> bool:
+        return True
+
     def written(self, summary: Summary) -> str:
         return f"{counted(summary.rows, 'row')} of {counted(summary.documents, 'tree')}"
 

@@ -23,7 +23,7 @@ from rayem.jobs.bulk.text_reader import TextReader
 from rayem.jobs.executor import Executor
 from rayem.models.registry import Model
 from rayem.options import InputOptions, OutputOptions
-from rayem.pipeline.annotation import warn_if_foreign
+from rayem.pipeline.annotation import options_for, warn_if_foreign
 from rayem.pipeline.parsing import Pipeline, Trees
 from rayem.pipeline.table import stored_columns, with_kept
 from rayem.storage.corpus import open_corpus
@@ -58,6 +58,10 @@ class Parsing(ArticleJob):
 
     def memory(self) -> int:
         return self.model.memory if self.model else 0
+
+    def is_quick(self) -> bool:
+        by_rules = options_for(self.model, self.reader.options).annotator == "rules"
+        return by_rules and not (self.model and self.model.is_slow)
 
     def from_articles(self, articles: Sequence[Article], done: Done) -> pa.Table:
         kept = [article.record.columns for article in articles]

@@ -53,16 +53,16 @@ class OutputOptions(Options):
     max_rejected: float = Field(
         0.01, ge=0, le=1, description="Fail if a larger share of documents is rejected."
     )
-    shard_mb: float = Field(
-        0.5, gt=0, le=512, description="Megabytes of text in a shard, which is one worker's task."
+    shard_mb: float | None = Field(
+        None,
+        gt=0,
+        le=512,
+        description="Megabytes of text in a shard, which is one worker's task. Default: 0.5, "
+        "and up to 4 when extract or a small model gets over 5 GB of text.",
     )
     allow_incomplete: bool = Field(
         False, description="Succeed although input files are damaged or gone."
     )
-
-    @property
-    def shard_bytes(self) -> int:
-        return max(1, round(self.shard_mb * 1e6))
 
 
 class ClusterOptions(Options):

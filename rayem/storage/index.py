@@ -4,7 +4,10 @@ import json
 import sqlite3
 import weakref
 from collections.abc import Iterable, Iterator, MutableMapping
+from itertools import chain, islice
 from typing import Any
+
+ROWS_A_STATEMENT = 400
 
 
 class Index(MutableMapping[str, Any]):
@@ -23,8 +26,13 @@ class Index(MutableMapping[str, Any]):
         raise KeyError(key)
 
     def __setitem__(self, key: str, value: Any) -> None:
-        query = "insert into items values (?, ?) on conflict do update set value = excluded.value"
-        self._db.execute(query, (_bytes(key), json.dumps(value)))
+        self._db.execute(_insertion(1), (_bytes(key), json.dumps(value)))
+
+    def update(self, pairs: Any = (), /) -> None:  # type: ignore[override]
+        """Many rows to a statement, since each statement waits for the process's other threads."""
+        rows = ((_bytes(key), json.dumps(value)) for key, value in pairs)
+        while some := list(islice(rows, ROWS_A_STATEMENT)):
+            self._db.execute(_insertion(len(some)), list(chain.from_iterable(some)))
 
     def __delitem__(self, key: str) -> None:
         if not self._db.execute("delete from items where key = ?", [_bytes(key)]).rowcount:
@@ -54,6 +62,11 @@ class Index(MutableMapping[str, Any]):
     def _keys(self, clause: str, *values: bytes) -> Iterator[str]:
         for (key,) in self._db.execute(f"select key from items {clause}", values):
             yield key.decode(errors="surrogatepass")
+
+
+def _insertion(rows: int) -> str:
+    values = ", ".join(["(?, ?)"] * rows)
+    return f"insert into items values {values} on conflict do update set value = excluded.value"
 
 
 def _bytes(key: str) -> bytes:

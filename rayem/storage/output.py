@@ -19,6 +19,7 @@ FORMAT = 4
 MANIFEST, SUCCESS, REJECTED = "_manifest.json", "_SUCCESS", "_rejected.jsonl"
 ANSWERS = "_answers"  # a language model's. They were paid for, so --overwrite leaves them
 REPORT_EVERY = 10.0  # seconds between updates of the progress that `rayem status` shows
+SLOWEST_REPORT = 120.0
 CLEARED = "cleared"  # the kind of an output while --overwrite removes its files
 START_OVER = "Use another --out, or --overwrite to start over."
 
@@ -47,7 +48,7 @@ def read_manifest(folder: Location) -> dict[str, Any] | None:
 class Output:
     def __init__(self, folder: Location, manifest: dict[str, Any], held: claim.Claim) -> None:
         self.folder, self.manifest, self._claim = folder, manifest, held
-        self._reported = float("-inf")
+        self._next_report = float("-inf")
         self._began = time.monotonic() - manifest.get("seconds", 0)  # earlier attempts count too
 
     @property
@@ -63,9 +64,11 @@ class Output:
     def report(self, progress: Mapping[str, Any]) -> None:
         """Store the progress every few seconds, and stop a job that has lost its claim."""
         self._claim.check()
-        if time.monotonic() - self._reported > REPORT_EVERY:
-            self._reported = time.monotonic()
+        if (started := time.monotonic()) > self._next_report:
             self.save(progress=progress)
+            # The manifest of an output that grows lists its shards, and can take seconds to write.
+            took = time.monotonic() - started
+            self._next_report = started + min(max(REPORT_EVERY, 100 * took), SLOWEST_REPORT)
 
     def reopen(self) -> None:
         """Mark the output as unfinished, before more work is done on it."""

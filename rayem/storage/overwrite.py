@@ -15,7 +15,7 @@ from rayem.storage.location import Entry, Location, find, locate
 _SHARD = r"\d{6,}(-\d{6,})?"
 _RECORDS = (
     rf"(_plan|_done|_split)/{_SHARD}\.json|_parts/{_SHARD}\.json\.zst|_keys/{_SHARD}\.safetensors"
-    r"|_edus\.json|_stdin|_rejected\.jsonl|\.huggingface\.yaml"
+    r"|_done/_bundle-\w+\.jsonl\.zst|_edus\.json|_stdin|_rejected\.jsonl|\.huggingface\.yaml"
 )
 _CORPUS = rf"{_RECORDS}|shard-{_SHARD}\.parquet"
 _RUN = (

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from rayem import RayemError
 from rayem.api.jobs import cluster
 from rayem.core.errors import Skipped
-from rayem.jobs.bulk import cutting, given_edus, stdin, text_reader
+from rayem.jobs.bulk import cutting, given_edus, text_reader
 from rayem.jobs.bulk.driver import run_shards
 from rayem.jobs.bulk.text_reader import TextReader
 from rayem.options import ClusterOptions, InputOptions, OutputOptions
@@ -115,7 +115,6 @@ def test_parquet_with_a_huge_row_group_is_copied(tmp_path, monkeypatch):
 
 
 def test_standard_input_gives_trees_while_its_writer_pauses(tmp_path, monkeypatch):
-    monkeypatch.setattr(stdin, "STEP_SECONDS", 0.05)
     out, (reading, writing) = tmp_path / "out", os.pipe()
 
     def write():

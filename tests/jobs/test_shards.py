@@ -6,6 +6,7 @@ import pytest
 
 import rayem
 from rayem.core.errors import RayemError, UsageError
+from rayem.jobs.bulk import bundles
 from rayem.jobs.bulk.worker import ShardJob
 from rayem.jobs.status import status
 from tests import synthetic
@@ -137,12 +138,17 @@ def test_an_empty_input_is_an_error_that_writes_nothing(tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.slow
-def test_a_large_file_is_split_into_a_thousand_shards(tmp_path):
-    file, out = articles(tmp_path / "a.jsonl.gz", news(range(1000))), tmp_path / "out"
-    parse(file, out, annotator="rules", shard_mb=0.00001, baseline="RB_RB_RB")
-    assert [tree["id"] for tree in trees(out)] == list(map(str, range(1000)))
-    assert (count(out, "_done"), count(out, "_parts")) == (1000, 0)
+def test_a_large_file_is_split_into_many_shards_whose_bundles_go_with_them(tmp_path, monkeypatch):
+    monkeypatch.setattr(bundles, "MOST_RECORDS", 50)
+    file, out = articles(tmp_path / "a.jsonl.gz", news(range(120))), tmp_path / "out"
+    options = {"annotator": "rules", "baseline": "RB_RB_RB"}
+    for _ in range(2):
+        assert parse(file, out, shard_mb=0.00001, **options)["documents"] == 120
+        assert len(list(out.glob("_done/_bundle-*"))) == 2
+    assert [tree["id"] for tree in trees(out)] == list(map(str, range(120)))
+    assert (count(out, "_done"), count(out, "_parts")) == (120, 0)
+    parse(file, out, shard_mb=1, overwrite=True, **options)
+    assert len(list(out.glob("_done/*"))) == 1
 
 
 def test_every_document_is_a_tree_or_rejected_or_skipped(tmp_path):

@@ -6,7 +6,6 @@ only from its start, so its parts are copies, which are deleted as soon as the w
 
 import io
 import time
-import uuid
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -35,12 +34,8 @@ class Cutter:
     """The large files that one worker has open."""
 
     def __init__(self, reader: Reader[Any]) -> None:
-        self._reader, self._out, self._id = reader, reader.out, uuid.uuid4().hex
-        self._open: dict[tuple[str, Part | None], Parts] = {}
-
-    def open_files(self) -> tuple[str, list[tuple[str, Part | None]]]:
-        """A name for this worker, and each open file's shard with the last part cut from it."""
-        return self._id, list(self._open)
+        self._reader, self._out = reader, reader.out
+        self._open: dict[tuple[str, Part | None], Parts] = {}  # by shard and last part
 
     def step(self, shard: Shard, after: Part | None, size: int, most_copies: int) -> list[Part]:
         """The next parts. There may be none yet, while a stream is read up to `after` again."""

@@ -1,26 +1,28 @@
 """The driver of a bulk job: it plans the shards, and has workers do those not yet done."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 
 from rayem.core.text import counted
 from rayem.jobs.bulk import checks
+from rayem.jobs.bulk.background import Background
+from rayem.jobs.bulk.bundles import Bundles
+from rayem.jobs.bulk.grouping import shard_size
 from rayem.jobs.bulk.large import LargeFiles
 from rayem.jobs.bulk.listing import STDIN, files_of
 from rayem.jobs.bulk.log import ShardLog, Summary
 from rayem.jobs.bulk.outcome import conclude, unify_shard_schemas
 from rayem.jobs.bulk.plan import Plan
-from rayem.jobs.bulk.shard import Part, Shard
+from rayem.jobs.bulk.resuming import add_large_files, recover
 from rayem.jobs.bulk.stdin import StandardInput
-from rayem.jobs.bulk.stored import Done, Stored
+from rayem.jobs.bulk.stored import Stored
 from rayem.jobs.bulk.work import Work
 from rayem.jobs.bulk.worker import ShardJob
 from rayem.jobs.executor import Executor
-from rayem.legacy.outputs import copied_parts, upgrade_records
+from rayem.legacy.outputs import upgrade_records
 from rayem.options import OutputOptions
 from rayem.storage.corpus import Provenance
 from rayem.storage.output import MANIFEST, open_output, read_manifest
@@ -35,8 +37,8 @@ def run_shards(
     out, options = job.reader.out, job.reader.options
     corpora = checks.check_inputs(inputs, options, out)
     begun = None if writing.overwrite else read_manifest(out)
-    size = (begun or {}).get("part_bytes", writing.shard_bytes)
-    stdin = StandardInput(job.reader, size) if STDIN in inputs else None
+    size, piped = (begun or {}).get("part_bytes"), STDIN in inputs
+    stdin = StandardInput(job.reader, size := size or shard_size(writing)) if piped else None
     if not (begun and "inputs" in begun):
         checks.check_columns(job, inputs, stdin)
     opening = open_output(
@@ -47,24 +49,27 @@ def run_shards(
         reads=[*checks.locations_read(inputs, options), *job.reads()],
         check=partial(check_can_start, job, inputs, executor, stdin),
     )
-    with opening as output:
+    with opening as output, Background() as background:
         job, roots = job.continuing(output), checks.check_roots(output, inputs)
         job.check_input()
         upgrade_records(output)
         if stdin:
             stdin.attach(output)
-        stored, shard_log = Stored(out, job.results), ShardLog(out)
+        stored = Stored(out, job.results, background)
+        shard_log = ShardLog(out, bundles := Bundles(stored))
         plan = Plan(output, stored, job.reader, writing)
-        added = plan.update(job.reader.inputs(inputs, stdin.file if stdin else None))
+        files = job.reader.inputs(inputs, stdin.file if stdin else None)
+        added, size = plan.update(files, quick=job.is_quick()), size or plan.shard_bytes
         output.save(inputs=roots, part_bytes=size, last_change=plan.last_change)
-        _recover(job, plan, stored, shard_log)
+        recover(job, plan, stored, bundles, shard_log)
         large = LargeFiles(stored, shard_log, job.reader, size, stdin)
-        held = _add_large_files(large, plan, stored, shard_log)
+        held = add_large_files(large, plan, stored, shard_log)
         _do(Work(job, output, plan, stored, shard_log, large, executor, held), inputs, added)
-        large.record_ended()
+        large.record_all()
         stored.delete_copies()
         if job.settings.get("format") == "parquet":
             unify_shard_schemas(shard_log, output, job.write)
+        background.finish()
         return shard_log.summary, conclude(job, shard_log, output, writing, corpora)
 
 
@@ -97,47 +102,3 @@ def _do(work: Work, inputs: Sequence[str], added: int) -> None:
     paths.append((out / MANIFEST).uri)
     work.executor.expect(small=small, paths=paths, memory=work.job.memory())
     work.run()
-
-
-def _recover(job: ShardJob, plan: Plan, stored: Stored, shard_log: ShardLog) -> None:
-    """Count the shards that earlier runs finished, if their results are what those wrote."""
-    recorded = _recorded(plan, stored)
-    with ThreadPoolExecutor(16) as threads:
-        while page := list(islice(recorded, 64)):
-            records = threads.map(lambda shard: Done.read(stored.out, shard.name), page)
-            for shard, done in zip(page, records, strict=True):
-                if done and done.part:
-                    shard = shard._replace(part=Part(*done.part))
-                same = done and done.fingerprint == job.fingerprint(shard)
-                if done and same and stored.is_intact(shard.name, done):
-                    done.notes = []
-                    shard_log.add(shard.name, done)
-    shard_log.start_clock()
-
-
-def _add_large_files(
-    large: LargeFiles, plan: Plan, stored: Stored, shard_log: ShardLog
-) -> dict[str, dict[str, Shard]]:
-    """Add the files that have parts to come. Returns, by file, the parts that are cut already."""
-    held = {}
-    for shard in (shard for shard in plan if shard.kind == "large"):
-        record, finished = stored.split_record(shard.name), shard_log.parts_of(shard.name)
-        if record and len(finished) == record["parts"]:
-            continue
-        if names := record and copied_parts(stored.out, shard.name, record, shard_log.finished):
-            held[shard.name] = {name: Shard(name, "part", shard.inputs) for name in names}
-        elif shard.name not in plan.gone:
-            # Cutting cannot go on after a part whose place in the file is unknown.
-            for name in (name for name in finished if shard_log.part(name) is None):
-                shard_log.forget(name)
-                stored.discard(name)
-            large.add(shard, grown=shard.name in plan.grown)
-    return held
-
-
-def _recorded(plan: Plan, stored: Stored) -> Iterator[Shard]:
-    for shard in plan:
-        if shard.kind == "large":
-            yield from (Shard(n, "part", shard.inputs) for n in stored.recorded_parts(shard.name))
-        elif stored.has_record(shard.name):
-            yield shard

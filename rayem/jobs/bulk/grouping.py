@@ -7,8 +7,25 @@ from typing import Any
 from rayem.jobs.bulk.listing import Input
 from rayem.jobs.bulk.reading import Reader
 from rayem.jobs.bulk.shard import Shard
+from rayem.options import OutputOptions
 
 MOST_FILES = 1000  # in a shard
+SMALLEST_DEFAULT, LARGEST_DEFAULT = 500_000, 4_000_000  # bytes of text
+MANY_SHARDS = 10_000
+
+
+def shard_size(writing: OutputOptions, quick_text: float = 0) -> int:
+    """The bytes of text in a shard, for a job that gets quickly through so many bytes of input.
+
+    Small shards keep a few workers busy to the end. A thousand workers would finish them faster
+    than the driver can hand them out, so the shards of a large input grow.
+    """
+    if writing.shard_mb:
+        return max(1, round(writing.shard_mb * 1e6))
+    size = SMALLEST_DEFAULT
+    while quick_text > MANY_SHARDS * size and size < LARGEST_DEFAULT:
+        size *= 2
+    return size
 
 
 def group(

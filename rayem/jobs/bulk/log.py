@@ -5,10 +5,11 @@ import logging
 import time
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from rayem.core.errors import RayemError
+from rayem.jobs.bulk.bundles import Bundles
 from rayem.jobs.bulk.listing import MOST_SHOWN
 from rayem.jobs.bulk.shard import Part
 from rayem.jobs.bulk.stored import Done
@@ -35,11 +36,13 @@ class Summary:
 
 
 class ShardLog:
-    def __init__(self, out: Location) -> None:
+    def __init__(self, out: Location, bundles: Bundles) -> None:
         self.summary = Summary()
         self.finished: set[str] = set()
         self.provenances: Counter[str] = Counter()  # documents, by their provenance as JSON
-        self._out = out
+        self.schemas: Counter[str | None] = Counter()  # of the result files
+        self._out, self._bundles = out, bundles
+        self._troubled: set[str] = set()  # the shards that left a document or a file out
         self._notes = 0
         self._records, self._sources = Index(), Index()  # by shard, and by id
         self.start_clock()
@@ -49,9 +52,16 @@ class ShardLog:
         self._started, self._edus_before = time.monotonic(), self.summary.edus
 
     def add(self, shard: str, done: Done) -> None:
+        """A record that knows its stamp goes into a bundle."""
         self.finished.add(shard)
         self._count(done, 1)
-        self._records[shard] = vars(replace(done, notes=[], checksums={}))
+        whole = vars(done) | {"notes": None, "checksums": None, "stamp": None}
+        # Most fields are empty, which is their default.
+        self._records[shard] = record = {name: value for name, value in whole.items() if value}
+        if done.stamp:
+            self._bundles.add(shard, done.stamp, record)
+        if done.rejected or done.failed:
+            self._troubled.add(shard)
         for id, source in done.sources:
             self._claim_id(id, source)
         for note in done.notes:
@@ -64,6 +74,7 @@ class ShardLog:
     def forget(self, shard: str) -> None:
         if done := self.record(shard):
             self.finished.remove(shard)
+            self._troubled.discard(shard)
             self._count(done, -1)
             del self._records[shard]
             for id, _ in done.sources:
@@ -79,6 +90,10 @@ class ShardLog:
     def records(self) -> Iterator[Done]:
         return (done for _, done in self.items())
 
+    def troubled(self) -> Iterator[Done]:
+        """The records that have rejected documents or failed files, in the same order."""
+        return (Done(**self._records[shard]) for shard in sorted(self._troubled))
+
     def part(self, shard: str) -> Part | None:
         done = self.record(shard)
         return Part(*done.part) if done and done.part else None
@@ -88,12 +103,13 @@ class ShardLog:
         return list(self._records.sorted(f"{large}-"))
 
     def failed_parts(self, large: str) -> list[str]:
-        return [shard for shard in self.parts_of(large) if self._records[shard]["failed"]]
+        troubled = filter(self._troubled.__contains__, self.parts_of(large))
+        return [shard for shard in troubled if "failed" in self._records[shard]]
 
     def progress(self, total: int) -> dict[str, Any]:
         rate = (self.summary.edus - self._edus_before) / (time.monotonic() - self._started)
         counts = {"shards": total, "shards_done": len(self.finished), "edus_per_second": rate}
-        numbers = {k: value for k, value in asdict(self.summary).items() if isinstance(value, int)}
+        numbers = {k: value for k, value in vars(self.summary).items() if isinstance(value, int)}
         if not numbers["rows"]:
             del numbers["rows"]
         return numbers | counts
@@ -110,6 +126,8 @@ class ShardLog:
             totals = getattr(summary, name)
             for key, count in getattr(done, name).items():
                 totals[key] = totals.get(key, 0) + sign * count
+        if done.file:
+            self.schemas[done.schema] += sign
         if done.provenance:
             self.provenances[json.dumps(done.provenance)] += sign * done.documents
 

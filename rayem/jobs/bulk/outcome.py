@@ -60,9 +60,9 @@ def conclude(
         shortfall=shortfall,
     )
 
-    failures = (failure for done in shard_log.records() for failure in done.failed)
+    failures = (failure for done in shard_log.troubled() for failure in done.failed)
     shown = list(islice(failures, MOST_SHOWN))
-    for line in islice((r for done in shard_log.records() for r in done.rejected), MOST_SHOWN):
+    for line in islice((r for done in shard_log.troubled() for r in done.rejected), MOST_SHOWN):
         log.warning("Rejected %(source)s: %(reason)s", line)
     for line in shown:
         log.warning("Could not read all of %(source)s: %(reason)s", line)
@@ -94,7 +94,7 @@ def conclude(
 
 
 def _rejections(shard_log: ShardLog) -> Iterator[dict[str, Any]]:
-    for done in shard_log.records():
+    for done in shard_log.troubled():
         yield from done.rejected
         yield from ({**failure, "whole_file": True} for failure in done.failed)
 
@@ -147,8 +147,8 @@ def unify_shard_schemas(
                 write(name, parquet(widened), whole)
                 record(shard, whole, widened.schema)
 
-    distinct = dict.fromkeys(done.schema for done in shard_log.records() if done.file)
-    if len(distinct) > 1:
+    if len(+shard_log.schemas) > 1:
+        distinct = dict.fromkeys(done.schema for done in shard_log.records() if done.file)
         output.reopen()
         widening = Widening(map(read_spelt, distinct))
         widening.apply(rewrite)

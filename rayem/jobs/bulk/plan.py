@@ -6,13 +6,12 @@ The plan is stored under `_plan/` in pages, and indexed on disk, so that it is n
 import json
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 from rayem.core.errors import RayemError
 from rayem.core.text import counted
-from rayem.jobs.bulk.grouping import group
+from rayem.jobs.bulk.grouping import group, shard_size
 from rayem.jobs.bulk.listing import STDIN, Input, InputFile, change_time, checksum
 from rayem.jobs.bulk.reading import Reader
 from rayem.jobs.bulk.shard import Shard
@@ -22,7 +21,7 @@ from rayem.storage.index import Index
 from rayem.storage.location import Location
 from rayem.storage.output import START_OVER, Output
 
-PAGE_SHARDS = 50
+PAGE_FILES = 2000  # A page ends with the shard that brings it to so many.
 
 log = logging.getLogger(__name__)
 Changes = dict[str, dict[str, Input | None]]  # by shard and URI; None for a file that is gone
@@ -34,21 +33,28 @@ class Plan:
     ) -> None:
         self.gone: set[str] = set()  # the shards of large files that have left the input
         self.grown: set[str] = set()  # the shards whose files have gained documents at their end
+        self.large: list[str] = []  # the shards that are large files
+        self.shard_bytes = shard_size(writing)  # `update` fits it to the input
         self._output, self._stored, self._reader, self._writing = output, stored, reader, writing
         self.last_change = output.manifest.get("last_change", 0)  # the latest of any input file
         self._pages = output.folder / "_plan"
         self._shards = Index()  # by name: the page that holds the shard, and the shard
         self._unseen = Index()  # by URI: each planned file with its shard, until `update` meets it
-        for page in (entry.name for entry in self._pages.walk() if not entry.name.startswith(".")):
-            for shard in map(_shard, (self._pages / page).read_json()):
-                self._shards[shard.name] = page, shard[:3]
-                self._unseen.update((item.file.uri, (shard.name, item)) for item in shard.inputs)
+        pages = (entry.name for entry in self._pages.walk() if not entry.name.startswith("."))
+        read = stored.background.ahead(lambda page: (self._pages / page).read_json(), pages, 4)
+        for page, rows in read:
+            self._add_page(page, rows)
+            self._unseen.update((item[0][0], (row[0], item)) for row in rows for item in row[2])
 
-    def __iter__(self) -> Iterator[Shard]:
-        shards = (_shard(row) for _, row in self._shards.rows())
-        return (shard for shard in shards if shard.inputs)
+    def get(self, name: str) -> Shard | None:
+        """None too for a shard whose files have all left it."""
+        found = self._shards.get(name)
+        return _shard(found[1]) if found and found[1][2] else None
 
-    def update(self, inputs: Iterable[Input]) -> int:
+    def without(self, names: Container[str]) -> Iterator[Shard]:
+        return filter(None, (self.get(name) for name in self._shards if name not in names))
+
+    def update(self, inputs: Iterable[Input], *, quick: bool) -> int:
         """Bring the plan in line with the files as they are now, and count the new ones.
 
         A file may change until work on it is finished, may be repaired if it failed, and may gain
@@ -57,8 +63,9 @@ class Plan:
         """
         checked, new = self.last_change, Index()
         changes: Changes = defaultdict(dict)
-        origins = set()
+        origins, text = set(), 0.0
         for item in inputs:
+            text += self._reader.text_bytes(item.file) if quick else 0
             origins.add(item.file.origin)
             latest = max(change_time(file) for file in item if file)
             self.last_change = max(self.last_change, latest)
@@ -67,15 +74,18 @@ class Plan:
                 new[item.file.uri] = item
             elif self._needs_reading_again(name, _input(old), item, touched=latest > checked):
                 changes[name][item.file.uri] = item
+        self.shard_bytes = shard_size(self._writing, text)
         self._check_gone(changes, origins - {""})
         self._apply(changes, new)
         files, first = map(_input, new.rows()), len(self._shards)
-        shards = group(files, self._reader, self._writing.shard_bytes, first)
-        while some := [shard[:3] for shard in islice(shards, PAGE_SHARDS)]:
-            page = f"{int(some[0][0]):09}.json"
-            self._shards.update((shard[0], (page, shard)) for shard in some)
-            (self._pages / page).write(json.dumps(some).encode())
+        for rows in _in_pages(group(files, self._reader, self.shard_bytes, first)):
+            self._add_page(page := f"{int(rows[0][0]):09}.json", rows)
+            (self._pages / page).write(json.dumps(rows).encode())
         return len(new)
+
+    def _add_page(self, page: str, rows: list[Any]) -> None:
+        self._shards.update((row[0], (page, row)) for row in rows)
+        self.large += [name for name, kind, _ in rows if kind == "large"]
 
     def _needs_reading_again(self, shard: str, old: Input, new: Input, *, touched: bool) -> bool:
         pairs = [pair for pair in zip(old, new, strict=True) if len(set(map(_version, pair))) > 1]
@@ -154,7 +164,7 @@ class Plan:
             page, row = self._shards[name]
             shard, inputs = _shard(row), []
             for item in filter(None, (files.get(old.file.uri, old) for old in shard.inputs)):
-                grown = self._reader.is_large(item.file, self._writing.shard_bytes)
+                grown = self._reader.is_large(item.file, self.shard_bytes)
                 if grown and shard.kind == "files" and item.file.uri in files:
                     new[item.file.uri] = item
                 else:
@@ -170,6 +180,17 @@ class Plan:
 
 def changed(file: InputFile, out: Location) -> RayemError:
     return RayemError(f"{file.source} has changed since {out} was begun. {START_OVER}")
+
+
+def _in_pages(shards: Iterable[Shard]) -> Iterator[list[Any]]:
+    rows, files = [], 0
+    for shard in shards:
+        rows.append(shard[:3])
+        if (files := files + len(shard.inputs)) >= PAGE_FILES:
+            yield rows
+            rows, files = [], 0
+    if rows:
+        yield rows
 
 
 def _version(file: InputFile | None) -> tuple[int, str] | None:

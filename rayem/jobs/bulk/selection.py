@@ -10,6 +10,7 @@ from rayem.core.document import Record
 from rayem.core.errors import FailedFile, Rejection
 from rayem.inputs.file import Item
 from rayem.jobs.bulk.shard import Shard
+from rayem.jobs.bulk.stored import Stored
 from rayem.options import InputOptions
 from rayem.storage.arrays import load_arrays, save_arrays
 from rayem.storage.index import Index
@@ -31,7 +32,7 @@ def save_keys(out: Location, shard: Shard, items: Iterable[Item], seed: int) -> 
 
 
 def skips(
-    shards: Shards, output: Output, options: InputOptions
+    shards: Shards, output: Output, options: InputOptions, stored: Stored
 ) -> Iterator[tuple[Shard, list[int]]]:
     """Each shard, with the positions to skip in it. Workers have surveyed them all.
 
@@ -39,29 +40,32 @@ def skips(
     later are sampled at the same rate, and the earlier sample stands.
     """
     if options.sample and "sample_rank" not in output.manifest:
-        ranks = (r for _, kept, _ in _distinct(shards, output, options) for r in kept.values())
+        ranks = (r for _, kept, _ in _distinct(shards, stored, options) for r in kept.values())
         lowest = heapq.nsmallest(options.sample + 1, ranks)
         output.save(sample_rank=lowest[-2] if len(lowest) > options.sample else None)
     highest = output.manifest.get("sample_rank")
-    for shard, kept, repeats in _distinct(shards, output, options):
+    for shard, kept, repeats in _distinct(shards, stored, options):
         above = [] if highest is None else [k for k, rank in kept.items() if rank > highest]
         yield shard, repeats + above
 
 
 def _distinct(
-    shards: Shards, output: Output, options: InputOptions
+    shards: Shards, stored: Stored, options: InputOptions
 ) -> Iterator[tuple[Shard, dict[int, int], list[int]]]:
     """Each shard, with the ranks of its first copies by position, and the positions of repeats."""
+
+    def load(shard: Shard) -> list[list[int]]:
+        file = stored.out / f"_keys/{shard.name}.safetensors"
+        return [] if shard.kind == "corpus" else load_arrays(file)[0]["keys"].tolist()
+
     seen = Index()
-    for shard in shards():
+    for shard, keys in stored.background.ahead(load, shards()):
         kept, repeats = {}, []
-        if shard.kind != "corpus":
-            arrays, _ = load_arrays(output.folder / f"_keys/{shard.name}.safetensors")
-            for position, high, low, rank in arrays["keys"].tolist():
-                if options.dedupe and not seen.add(f"{high:x} {low:x}"):
-                    repeats.append(position)
-                else:
-                    kept[position] = rank
+        for position, high, low, rank in keys:
+            if options.dedupe and not seen.add(f"{high:x} {low:x}"):
+                repeats.append(position)
+            else:
+                kept[position] = rank
         yield shard, kept, repeats
 
 

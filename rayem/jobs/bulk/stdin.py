@@ -9,7 +9,7 @@ from hashlib import sha256
 from typing import Any, BinaryIO, cast
 
 from rayem.inputs.table import format_of, holds_many
-from rayem.jobs.bulk.cutting import STEP_SECONDS, cut_records
+from rayem.jobs.bulk.cutting import cut_records
 from rayem.jobs.bulk.listing import STDIN, InputFile
 from rayem.jobs.bulk.reading import Reader, write_copy
 from rayem.jobs.bulk.shard import Part, Shard
@@ -17,6 +17,7 @@ from rayem.storage.output import Output
 
 NEED_SEEKING = ("parquet", "zip", "wacz")
 READ_AHEAD = 16  # parts
+WAIT = 0.05  # seconds
 
 
 class StandardInput(io.RawIOBase):
@@ -45,14 +46,14 @@ class StandardInput(io.RawIOBase):
                 stored.write(data)
             self.file = InputFile(stored.uri, STDIN, "stdin", len(data), sha256(data).hexdigest())
 
-    def step(self, shard: Shard, most: int) -> list[Part]:
-        """The parts that have arrived, stored for the workers. It waits a moment for more."""
+    def step(self, shard: Shard, most: int, *, wait: bool) -> list[Part]:
+        """The parts that have arrived, stored for the workers. It may wait a moment for one."""
         if self._cutting.ident is None:
             self._cutting.start()
         found: list[Part] = []
         while len(found) < most and not (found and found[-1].last):
             try:
-                cut = self._parts.get(timeout=STEP_SECONDS)
+                cut = self._parts.get(wait and not found, WAIT)
             except queue.Empty:
                 break
             if isinstance(cut, Exception):

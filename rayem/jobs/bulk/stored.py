@@ -2,11 +2,14 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import sha256
+from itertools import takewhile
 from typing import Any
 
+from rayem.jobs.bulk.background import Background
 from rayem.storage.index import Index
 from rayem.storage.location import Location
 
@@ -38,6 +41,7 @@ class Done:
     outdated: list[str] = field(default_factory=list)  # further files that `discard` removes
     part: list[Any] | None = None  # the fields of its `Part`
     selection: str | None = None  # a fingerprint of what --dedupe or --sample left out
+    stamp: str = ""  # of the record's own file, and so not stored in it
 
     @classmethod
     def read(cls, out: Location, name: str) -> "Done | None":
@@ -48,31 +52,51 @@ class Done:
             return None
 
     def write(self, out: Location, name: str) -> None:
-        (out / f"_done/{name}.json").write_json(asdict(self))
+        fields = {key: value for key, value in vars(self).items() if key != "stamp"}
+        data = json.dumps(fields, indent=1).encode() + b"\n"
+        self.stamp = (out / f"_done/{name}.json").write_stamped(data)
 
 
 class Stored:
     """The output's files as one listing found them, since a request for each would be slow."""
 
-    def __init__(self, out: Location, results: Callable[[str, Done], list[str]]) -> None:
+    def __init__(
+        self, out: Location, results: Callable[[str, Done], list[str]], background: Background
+    ) -> None:
         """`results` gives the names of the files that a shard with this name and record wrote."""
-        self.out, self._results = out, results
-        self._stamps = Index((entry.name, entry.stamp) for entry in out.walk())
+        self.out, self._results, self.background = out, results, background
+        entries = takewhile(lambda _: not background.closed, out.walk())
+        # The output is listed while the driver lists the input.
+        self._listing = background.start(Index, ((entry.name, entry.stamp) for entry in entries))
+
+    @cached_property
+    def _stamps(self) -> Index:
+        return self._listing.result()
 
     def stamp(self, name: str) -> str | None:
         return self._stamps.get(name)
 
+    def names(self, prefix: str) -> list[str]:
+        return list(self._stamps.sorted(prefix))
+
+    def record_stamp(self, shard: str) -> str | None:
+        return self.stamp(f"_done/{shard}.json")
+
     def has_record(self, shard: str) -> bool:
-        return self.stamp(f"_done/{shard}.json") is not None
+        return self.record_stamp(shard) is not None
 
     def recorded_parts(self, shard: str) -> Iterator[str]:
-        for name in list(self._stamps.sorted(f"_done/{shard}-")):
+        for name in self.names(f"_done/{shard}-"):
             yield name.removeprefix("_done/").removesuffix(".json")
 
     def split_record(self, shard: str) -> dict[str, Any] | None:
         """The number of parts and the checksum of a large file that has been read to its end."""
-        name = f"_split/{shard}.json"
-        return None if self.stamp(name) is None else dict((self.out / name).read_json())
+        return next(self.split_records([shard]), (shard, None))[1]
+
+    def split_records(self, shards: Iterable[str]) -> Iterator[tuple[str, dict[str, Any]]]:
+        """Those of the shards that have such a record, with it."""
+        ended = (shard for shard in shards if self.stamp(f"_split/{shard}.json") is not None)
+        return self.background.ahead(lambda x: (self.out / f"_split/{x}.json").read_json(), ended)
 
     def is_intact(self, shard: str, done: Done) -> bool:
         """Whether the shard's results are there. A user may have edited a document's own file."""
@@ -110,6 +134,6 @@ class Stored:
         self.out.delete_all([f"_parts/{name}" for name in found if name.endswith(".json.zst")])
 
     def delete(self, names: list[str]) -> None:
-        self.out.delete_all(names)
         for name in names:
             self._stamps.pop(name, None)
+        self.out.delete_all(names)

@@ -1,7 +1,8 @@
 """Handing the waiting shards to the workers, with the parts of large files as they are cut."""
 
 import logging
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,9 +14,10 @@ from rayem.jobs.bulk.log import ShardLog
 from rayem.jobs.bulk.plan import Plan
 from rayem.jobs.bulk.shard import Shard
 from rayem.jobs.bulk.stored import Done, Stored
+from rayem.jobs.bulk.tasks import Cutting, Working
 from rayem.jobs.bulk.worker import Choice, ShardJob
-from rayem.jobs.executor import Executor, LostError, Shared, killers, results
-from rayem.jobs.progress import Advance, progress
+from rayem.jobs.executor import Executor, Listed, LostError, Shared, killers, results
+from rayem.jobs.progress import progress
 from rayem.storage.output import Output
 
 MOST_FAULTS = 20  # beyond one for each worker; more show that the fault is not passing
@@ -39,7 +41,7 @@ class Work:
 
     def waiting(self) -> Iterator[Shard]:
         """The shards that can be worked on without cutting a file."""
-        return (shard for shard in self._shards() if shard.name not in self.shard_log.finished)
+        return self._shards(self.shard_log.finished)
 
     def run(self) -> None:
         options = self.job.reader.options
@@ -48,52 +50,57 @@ class Work:
         else:
             calls = ((shard, Choice()) for shard in self.waiting())
         before = len(self.shard_log.finished)
-        self._known = before + sum(1 for _ in self.waiting())
+        self._known = before + sum(1 for _ in self.waiting()) - self.large.found
         self.output.report(self.shard_log.progress(self._total()))
         with progress(self.job.title, lambda: self._total() - before, "shards") as advance:
-            self._map(calls, advance)
-            while parts := self.large.next_round(self.executor, self._shared):
-                self._known += len(parts)
-                self._map(((part, Choice()) for part in parts), advance)
-                self.large.record_ended()
-                if any(shard.part and shard.part.kind == "copy" for shard in parts):
-                    self.stored.delete_copies()
+            for shard, done in self._done(calls):
+                self.shard_log.add(shard.name, done)
+                self.large.finish(shard)
+                advance(done.edus)
+                self.output.report(self.shard_log.progress(self._total()))
 
     @cached_property
     def _shared(self) -> Shared:
         return self.executor.share(self.job)
 
     def _total(self) -> int:
-        return self._known + self.large.expected
+        return self._known + self.large.found + self.large.expected
 
-    def _shards(self) -> Iterator[Shard]:
-        for shard in self.plan:
+    def _shards(self, without: Container[str] = ()) -> Iterator[Shard]:
+        for shard in self.plan.without(without):
             if shard.kind != "large":
                 yield shard
                 continue
             held = self.held.get(shard.name, {})
-            for name in sorted({*held, *self.shard_log.parts_of(shard.name)}):
+            names = sorted({*held, *self.shard_log.parts_of(shard.name)})
+            for name in (name for name in names if name not in without):
                 yield held.get(name) or Shard(name, "part", shard.inputs, self.shard_log.part(name))
 
-    def _map(self, calls: Iterable[Call], advance: Advance) -> None:
+    def _done(self, calls: Iterable[Call]) -> Iterator[tuple[Shard, Done]]:
         """A shard that meets a fault is put off, so that the others go on meanwhile."""
-
-        def add(shard: Shard, done: Done) -> None:
-            self.shard_log.add(shard.name, done)
-            advance(done.edus)
-            self.output.report(self.shard_log.progress(self._total()))
-
-        put_off, faults = [], 0
-        for call, result in self.executor.map(self._shared, ShardJob.run, calls, attempts=2):
-            if isinstance(result, Done):
-                add(call[0], result)
-                continue
-            put_off.append((*call, result))
-            faults += isinstance(result, RayemError)
-            if faults > MOST_FAULTS + self.executor.most_workers:
-                raise result
-        for shard, choice, trouble in put_off:
-            add(shard, _finish_failed(self.executor, self._shared, shard, choice, trouble))
+        executor, cutting = self.executor, Cutting(self.large)
+        # Among many workers, some shard loses two by chance, and all would wait for the search.
+        attempts = 2 + int(math.log10(max(executor.most_workers, 1)))
+        tasks = Working(cutting, Listed(ShardJob.run, calls, attempts), attempts)
+        faulty, lost = [], []
+        for (method, call, _), result in executor.serve(self._shared, tasks):
+            if method is ShardJob.cut:
+                cutting.stepped(call[0], result)
+            elif isinstance(result, Done):
+                yield call[0], result
+            elif isinstance(result, LostError):
+                lost.append(call)
+            else:
+                faulty.append(call)
+                if len(faulty) > MOST_FAULTS + executor.most_workers:
+                    raise result
+        for call, result in executor.map(self._shared, ShardJob.run, faulty, attempts):
+            if isinstance(result, LostError):
+                lost.append(call)
+            else:
+                yield call[0], _unless_faulty(result)
+        for shard, choice in lost:
+            yield shard, _without_killers(executor, self._shared, shard, choice)
 
     def _selected(self) -> Iterator[Call]:
         """Each waiting shard with the positions to skip. Every document must be seen first."""
@@ -113,16 +120,16 @@ class Work:
         return (call for call in self._choices() if call[0].name not in self.shard_log.finished)
 
     def _choices(self) -> Iterator[Call]:
-        skips = selection.skips(self._shards, self.output, self.job.reader.options)
+        skips = selection.skips(self._shards, self.output, self.job.reader.options, self.stored)
         return ((shard, Choice(skip)) for shard, skip in skips)
 
     def _cut_all(self) -> set[str]:
-        names = set()
-        while parts := self.large.next_round(self.executor, self._shared):
-            for part in parts:
-                self.held.setdefault(part.name.partition("-")[0], {})[part.name] = part
-                names.add(part.name)
-        return names
+        cutting = Cutting(self.large)
+        for task, result in self.executor.serve(self._shared, cutting):
+            cutting.stepped(task.arguments[0], result)
+        for part in cutting.parts:
+            self.held.setdefault(part.name.partition("-")[0], {})[part.name] = part
+        return {part.name for part in cutting.parts}
 
     def _reopen_outdated(self) -> None:
         """A repaired file can hold the first copy of a text that a later shard has kept."""
@@ -138,19 +145,13 @@ class Work:
                     if shard.part.kind == "copy" and not shard.file.is_pipe:
                         uncopied[large] = Shard(large, "large", shard.inputs)
         for shard in uncopied.values():
-            self.large.add(shard)
+            self.large.add(shard, self.stored.split_record(shard.name))
         self._cut_all()
 
 
-def _finish_failed(
-    executor: Executor, job: Shared, shard: Shard, choice: Choice, trouble: Exception
-) -> Done:
+def _without_killers(executor: Executor, job: Shared, shard: Shard, choice: Choice) -> Done:
     """Only a document that kills workers by itself is rejected. Any other fault ends the job."""
-    if not isinstance(trouble, LostError):
-        [(_, result)] = executor.map(job, ShardJob.run, [(shard, choice)], attempts=2)
-        if not isinstance(result, LostError):
-            return _done(result)
-    log.warning("Shard %s lost its worker twice. Looking for a document to blame.", shard.name)
+    log.warning("Shard %s keeps losing its worker. Looking for a document to blame.", shard.name)
     found: list[int] = []
     for _ in range(ROUNDS):
         try:
@@ -159,7 +160,7 @@ def _finish_failed(
             found += killers(executor, job, ShardJob.probe, [suspects], shard, count)
             call = (shard, choice._replace(killers=found))
             [(_, done)] = results(executor.map(job, ShardJob.run, [call]))
-            return _done(done)
+            return _unless_faulty(done)
         except LostError:
             continue
     raise RayemError(
@@ -168,7 +169,7 @@ def _finish_failed(
     )
 
 
-def _done(result: Done | RayemError) -> Done:
+def _unless_faulty(result: Done | RayemError) -> Done:
     if isinstance(result, RayemError):
         raise result
     return result

@@ -90,6 +90,10 @@ class ShardJob(Job, ABC):
         """The bytes that one worker needs for a large model, or else 0."""
         return 0
 
+    def is_quick(self) -> bool:
+        """Whether a megabyte of text takes only seconds, so that shards may grow."""
+        return False
+
     def run(self, shard: Shard, choice: Choice) -> Done | RayemError:
         """A fault that may pass is returned, so that the driver can try the shard again later."""
         try:
@@ -111,11 +115,12 @@ class ShardJob(Job, ABC):
     def count(self, shard: Shard) -> int:
         return sum(1 for _ in self.reader.items(shard))
 
-    def cut(self, shard: Shard, after: Part | None, size: int, most_copies: int) -> list[Part]:
+    def cut(
+        self, shard: Shard, after: Part | None, size: int, most_copies: int, spent: list[str]
+    ) -> list[Part]:
+        """A step of cutting a large file. It first deletes the copies that have been worked on."""
+        self.reader.out.delete_all(spent)
         return self._cutter.step(shard, after, size, most_copies)
-
-    def open_files(self) -> tuple[str, list[tuple[str, Part | None]]]:
-        return self._cutter.open_files()
 
     def fingerprint(self, shard: Shard) -> str:
         return fingerprint([self.settings, shard.identity])
