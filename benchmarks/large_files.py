@@ -5,7 +5,6 @@ usage: python -m benchmarks.large_files [first|memory|document|requests]...
 
 import gzip
 import json
-import os
 import sys
 import tempfile
 import time
@@ -15,13 +14,12 @@ from importlib.resources import files
 from pathlib import Path
 from unittest.mock import patch
 
-import boto3
 from botocore.client import BaseClient
 
 import rayem
 from benchmarks import measure
 from rayem.storage.location import find, locate
-from tests.servers import Command, Store
+from tests.servers import Command, bucket_of_its_own
 
 NAMES = ("a.jsonl", "a.jsonl.gz")
 FLAGS = ("--annotator=rules", "--baseline=prior")
@@ -95,24 +93,17 @@ def requests() -> None:
         counts[operation] += 1
         return call(client, operation, parameters)
 
-    with tempfile.TemporaryDirectory() as folder:
-        store = Store(folder)
-        store.start()
-        try:
-            os.environ.update(store.env)
-            boto3.client("s3").create_bucket(Bucket="archive")
-            for name in NAMES:
-                file = locate(f"s3://archive/{name}")
-                file.write(megabyte(name) * 2)
-                for run in ("job", "the same command again"):
-                    counts.clear()
-                    with patch.object(BaseClient, "_make_api_call", counted):
-                        options = {"annotator": "rules", "baseline": "RB_RB_RB", "workers": 0}
-                        rayem.parse(file.uri, f"{file}-trees", shard_mb=0.035, **options)
-                    made, shards = dict(sorted(counts.items())), len(list(find(f"{file}-trees")))
-                    print(f"{name}, {shards} shards, {run}: {made}", flush=True)
-        finally:
-            store.stop()
+    with bucket_of_its_own():
+        for name in NAMES:
+            file = locate(f"s3://archive/{name}")
+            file.write(megabyte(name) * 2)
+            for run in ("job", "the same command again"):
+                counts.clear()
+                with patch.object(BaseClient, "_make_api_call", counted):
+                    options = {"annotator": "rules", "baseline": "RB_RB_RB", "workers": 0}
+                    rayem.parse(file.uri, f"{file}-trees", shard_mb=0.035, **options)
+                made, shards = dict(sorted(counts.items())), len(list(find(f"{file}-trees")))
+                print(f"{name}, {shards} shards, {run}: {made}", flush=True)
 
 
 PARTS = {part.__name__: part for part in (first, memory, document, requests)}

@@ -12,13 +12,10 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import ExitStack
 from itertools import islice, product
 from pathlib import Path
-
-import boto3
 
 import rayem
 from benchmarks.hosts import Network
@@ -139,11 +136,7 @@ def main(articles: str, *names: str) -> None:
     with ExitStack() as exits:
         network = Network(DELAY)
         exits.callback(network.close)
-        store = servers.Store(exits.enter_context(tempfile.TemporaryDirectory()), network.address)
-        store.start()
-        exits.callback(store.stop)
-        store.use()
-        boto3.client("s3").create_bucket(Bucket="archive")
+        store = exits.enter_context(servers.bucket_of_its_own(network.address))
         with gzip.open(articles) as lines:
             locate("s3://archive/few.jsonl").write(b"".join(islice(lines, ARTICLES)))
         locate("s3://archive/articles.jsonl.gz").write(Path(articles).read_bytes())

@@ -11,19 +11,17 @@ import os
 import random
 import signal
 import sys
-import tempfile
 import time
 from collections import Counter
 from contextlib import suppress
 from itertools import count
 
-import boto3
 import psutil
 
 from rayem.storage.location import locate
 from tests import synthetic
 from tests.cases import Case
-from tests.servers import Cluster, Command, Store, actors
+from tests.servers import Cluster, Command, actors, bucket_of_its_own
 
 KILLS = {"train": 25, "parse": 25}
 VICTIMS = {"train": ("worker", "trainer", "node", "job"), "parse": ("worker", "node", "job")}
@@ -92,19 +90,11 @@ def soak(name: str, cluster: Cluster, rng: random.Random) -> None:
 
 
 def main(seed: str = "0") -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        store = Store(folder)
-        store.start()
-        try:
-            store.use()
-            boto3.client("s3").create_bucket(Bucket="archive")
-            with Cluster(store.env) as cluster:
-                cluster.add_node()
-                cluster.add_node()
-                for name in KILLS:
-                    soak(name, cluster, random.Random(f"{seed} {name}"))
-        finally:
-            store.stop()
+    with bucket_of_its_own() as store, Cluster(store.env) as cluster:
+        cluster.add_node()
+        cluster.add_node()
+        for name in KILLS:
+            soak(name, cluster, random.Random(f"{seed} {name}"))
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 import os
+import shutil
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from hypothesis import settings
@@ -16,9 +18,19 @@ SLOW_FIXTURES |= {"stanza_model", "with_stanza", "spacy_model", "with_spacy"}
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
+        # Under xdist a file's tests share a process, and only one cluster runs at a time.
+        group = "cluster" if item.path.parent.name == "cluster" else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(f"{item.path.parent.name}.{group}"))
         parameters = item.callspec.params.values() if hasattr(item, "callspec") else ()
         if SLOW_FIXTURES & {*item.fixturenames, *(p for p in parameters if isinstance(p, str))}:
             item.add_marker(pytest.mark.slow)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_waiting_for_the_disk():
+    """Tests write tens of thousands of small files, and cut no power. Commands still wait."""
+    with patch("os.fsync", lambda file: None):
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -43,24 +55,14 @@ def treebanks():
 
 
 @pytest.fixture(scope="session")
-def store(tmp_path_factory, require):
+def store(require):
     """An S3 server with the bucket `archive`, which this process's environment points to."""
-    import boto3
+    from tests.servers import bucket_of_its_own
 
-    from tests.servers import Store
-
-    server = Store(tmp_path_factory.mktemp("store"))
     if os.environ.get("CI"):
-        require(server.minio, "MinIO")
-    server.start()
-    with pytest.MonkeyPatch.context() as patch:
-        for name in [name for name in os.environ if name.startswith("AWS_")]:
-            patch.delenv(name)
-        for name, value in server.env.items():
-            patch.setenv(name, value)
-        boto3.client("s3").create_bucket(Bucket="archive")
+        require(shutil.which("minio"), "MinIO")
+    with bucket_of_its_own() as server:
         yield server
-    server.stop()
 
 
 @pytest.fixture

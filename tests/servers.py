@@ -26,8 +26,10 @@ SECRET = "secret-key-that-no-log-may-show"
 PORTS = iter(random.SystemRandom().sample(range(20_000, 32_000), 12_000))
 
 HEAD = """
+from ray._private.node import Node
 from ray.scripts.scripts import main
 from rayem.cluster.overrides import without_the_dashboard
+Node.start_ray_client_server = lambda node: None
 with without_the_dashboard():
     main()
 """
@@ -38,8 +40,7 @@ from ray._private import node, parameter
 from rayem.cluster.overrides import without_the_dashboard
 settings = parameter.RayParams(
     gcs_address="{address}", num_cpus=int(not {gpus}), num_gpus={gpus},
-    object_store_memory=200_000_000, dashboard_agent_listen_port={port},
-    runtime_env_agent_port={other_port}, include_log_monitor=False,
+    object_store_memory=200_000_000, runtime_env_agent_port={port},
 )
 with without_the_dashboard():
     started = node.Node(settings, head=False)
@@ -183,11 +184,27 @@ class Store:
     def stop(self):
         kill(self.process)
 
-    def use(self):
-        """Make it this process's store, and forget any other's keys."""
-        for name in [name for name in os.environ if name.startswith("AWS_")]:
-            del os.environ[name]
-        os.environ.update(self.env)
+
+@contextmanager
+def bucket_of_its_own(host="127.0.0.1"):
+    """A running store with the bucket `archive`, for this process. No other's keys are set."""
+    import boto3
+
+    others = {name: value for name, value in os.environ.items() if name.startswith("AWS_")}
+    with tempfile.TemporaryDirectory() as folder:
+        store = Store(folder, host)
+        try:
+            store.start()
+            for name in others:
+                del os.environ[name]
+            os.environ.update(store.env)
+            boto3.client("s3").create_bucket(Bucket="archive")
+            yield store
+        finally:
+            store.stop()
+            for name in store.env:
+                os.environ.pop(name, None)
+            os.environ.update(others)
 
 
 class Cluster:
@@ -206,7 +223,8 @@ class Cluster:
             "RAY_AUTH_TOKEN_PATH": str(self.home / "token"),
             "RAY_worker_register_timeout_seconds": str(int(PATIENCE)),
             "RAY_health_check_initial_delay_ms": "0",
-            "RAY_health_check_period_ms": "1000",
+            # A killed node refuses each check at once. A slow one still has ten seconds for each.
+            "RAY_health_check_period_ms": "200",
         }  # fmt: skip
         self.nodes = []
         ray = [BIN / "ray"] if dashboard else [sys.executable, "-c", HEAD]  # Jobs need the agent.
@@ -230,8 +248,7 @@ class Cluster:
         shutil.rmtree(self.home, ignore_errors=True)
 
     def add_node(self, gpus=0, prefix=()):
-        ports = {"port": free_port(), "other_port": free_port()}
-        script = NODE.format(address=self.address, gpus=gpus, **ports)
+        script = NODE.format(address=self.address, gpus=gpus, port=free_port())
         self.nodes.append(self._start(*prefix, sys.executable, "-c", script))
         return self.nodes[-1]
 
@@ -277,8 +294,9 @@ def autoscaled(folder, env=None):
     config |= {f"{name}_commands": [] for name in lists.split()} | {"cluster_synced_files": []}
     (folder / "cluster.yaml").write_text(json.dumps(config))
     switches = ["RAY_FAKE_CLUSTER", "RAY_enable_autoscaler_v2", "AUTOSCALER_UPDATE_INTERVAL_S"]
-    ids = ["RAY_CLOUD_INSTANCE_ID", "RAY_OVERRIDE_NODE_ID_FOR_TESTING"]
-    env = (env or {}) | dict.fromkeys(switches, "1") | dict.fromkeys(ids, head)
+    ids = dict.fromkeys(["RAY_CLOUD_INSTANCE_ID", "RAY_OVERRIDE_NODE_ID_FOR_TESTING"], head)
+    ids["RAY_NODE_TYPE_NAME"] = config["head_node_type"]  # for a head that is up before it looks
+    env = (env or {}) | dict.fromkeys(switches, "1") | ids
     env["PYTHONPATH"] = str(ROOT)  # for the provider
     cluster = Cluster(env, f"--autoscaling-config={folder / 'cluster.yaml'}", port=port)
     for name in ids:  # They are the head's alone, and no job's.

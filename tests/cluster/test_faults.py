@@ -23,14 +23,10 @@ def test_killed_then_interrupted_then_out_of_space_then_finished(name, cases, tm
     with case.command(out, "--workers=2") as job:
         with case.midway(job, out):
             started = servers.family(job.process)[1:]
-            # Ray's two idle agents take a minute to end, trying to report the raylet's death.
-            agents = [each for each in started if "Agent" in " ".join(each.cmdline())]
             with case.command(out, "--workers=0") as rival:
                 assert "is being written by process" in rival.finish(1)
         job.process.kill()
-        until(lambda: not any(map(alive, set(started) - set(agents))), 30)
-        for agent in filter(alive, agents):
-            agent.kill()
+        until(lambda: not any(map(alive, started)), 30)
     with case.command(out, "--workers=1") as job:
         with case.midway(job, out):
             started = servers.family(job.process)[1:]

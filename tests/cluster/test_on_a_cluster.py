@@ -13,7 +13,7 @@ from tests import tiny_jobs as jobs
 from tests.servers import ROOT, Cluster, Command, actors, rayem, until
 
 pytestmark = pytest.mark.slow
-OUTAGE = 4 * retry.FIRST_CONTACT  # seconds, far more than a store that never answered is given
+OUTAGE = 2.5 * retry.FIRST_CONTACT  # seconds, far more than a store that never answered is given
 
 
 @pytest.fixture(scope="module")
