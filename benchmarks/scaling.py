@@ -1,4 +1,4 @@
-"""Two workers against one, and the time and memory of ten times the corpus.
+"""Training on two workers against one, and the time and memory of ten times the corpus.
 
 usage: python -m benchmarks.scaling GUM_CONLLU ARTICLES.jsonl.gz [SECTION...] [OPTION...]
 """
@@ -26,7 +26,7 @@ from rayem.options import ClusterOptions
 from tests import servers
 
 TRAINED = 2  # copies of GUM train
-MANY, SOME, FEW = 2000, 1000, 48  # articles
+SOME, FEW = 1000, 48  # articles
 TINY_MB = 0.00003  # a shard of one document
 
 
@@ -52,9 +52,9 @@ def pool(workers: int) -> Iterator[Callable[..., float]]:
 def timed_jobs(given: argparse.Namespace, folder: Path) -> dict[str, Callable[[], float]]:
     """Each does its work again when it is called, and returns the wall time."""
     gum, corpus, epochs = folder / "gum", folder / "corpus", Counter[str]()
-    many, some, few, tiny = (folder / f"{name}.jsonl" for name in ("many", "some", "few", "tiny"))
+    some, few, tiny = (folder / f"{name}.jsonl" for name in ("some", "few", "tiny"))
     tiny.write_text("".join(f'{{"text": "Prices rose by {k}%."}}\n' for k in range(4)))
-    for file, size in ((many, MANY), (some, SOME), (few, FEW)):
+    for file, size in ((some, SOME), (few, FEW)):
         with gzip.open(given.articles) as lines:
             file.write_bytes(b"".join(islice(lines, size)))
     rayem.prepare(copies(given.gum, folder, TRAINED), gum, workers=0)
@@ -79,8 +79,6 @@ def timed_jobs(given: argparse.Namespace, folder: Path) -> dict[str, Callable[[]
 
     small, paper = {"teacher": "prior"}, {"recipe": "paper"}
     jobs = {
-        f"{SOME} articles to Parquet, en": partial(parse, some, shard_mb=0.25),
-        f"{MANY} articles to Parquet, en": partial(parse, many, shard_mb=0.25),
         "An epoch on the articles, default": partial(epoch, "articles", corpus, small),
         "The same in batches of 16": partial(epoch, "larger", corpus, small, batch_size=16),
         "An epoch on GUM, default": partial(epoch, "small", gum, small),
@@ -96,14 +94,17 @@ def workers(given: argparse.Namespace, folder: Path) -> None:
     """
     with session.embedded(3), pool(1) as one, pool(2) as two:
         for name, job in timed_jobs(given, folder).items():
-            pairs = [(one(job), two(job)) for _ in range(1 + given.pairs)][1:]
-            alone, together = map(median, zip(*pairs, strict=True))
-            gains = sorted(a / b for a, b in pairs)
-            print(
-                f"{name:<36}one worker {alone:5.1f} s, two {together:5.1f} s: "
-                f"{median(gains):.2f} times ({' '.join(f'{gain:.2f}' for gain in gains)})",
-                flush=True,
-            )
+            compare(name, [(one(job), two(job)) for _ in range(1 + given.pairs)][1:])
+
+
+def compare(name: str, pairs: list[tuple[float, float]]) -> None:
+    alone, together = map(median, zip(*pairs, strict=True))
+    gains = sorted(a / b for a, b in pairs)
+    print(
+        f"{name:<36}one worker {alone:5.1f} s, two {together:5.1f} s: "
+        f"{median(gains):.2f} times ({' '.join(f'{gain:.2f}' for gain in gains)})",
+        flush=True,
+    )
 
 
 def watched(*arguments: object) -> tuple[float, Counter[str]]:
