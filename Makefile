@@ -1,19 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+# Tests start Python hundreds of times, so it keeps its bytecode even where the shell forbids that.
+PYTEST := OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 
-.PHONY: demo quick test setup lint
+.PHONY: demo quick test suite setup lint
 
 demo: .venv/.runtime
 	$(BIN)/rayem demo
 
 quick: setup
-	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not slow" -n 2 --dist loadfile
+	$(PYTEST) -m "not slow"
 
-# Each test of tests/cluster needs both cores, so those run one at a time.
-test: lint
-	OMP_NUM_THREADS=1 $(BIN)/pytest --ignore tests/cluster -n 2 --dist loadfile
-	OMP_NUM_THREADS=1 $(BIN)/pytest tests/cluster
+test: setup
+	$(MAKE) -j2 lint suite
+
+suite: setup
+	$(PYTEST)
 
 lint: setup
 	$(BIN)/ruff check .
