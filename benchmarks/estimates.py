@@ -34,8 +34,9 @@ def main(data: Path, teacher: str = "large") -> None:
             parse = partial(rayem.parse, inputs, out, format="parquet", workers=0)
             hours = parse(dry_run=True)["cpu_hours"]
             compare(name, hours, measure.once(partial(parse, overwrite=True)))
-        run = Path(folder, "run")
-        train = partial(rayem.train, news, run, teacher=teacher, max_words=WORDS, workers=0)
+        corpus, run = Path(folder, "corpus"), Path(folder, "run")
+        rayem.prepare(news, corpus, annotator="rules", workers=0)  # A forecast leaves this out.
+        train = partial(rayem.train, corpus, run, teacher=teacher, max_words=WORDS, workers=0)
         hours = train(dry_run=True)["wall_hours"]
         compare("train", hours, measure.once(train, time.perf_counter))
 
