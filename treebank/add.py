@@ -15,7 +15,7 @@ from treebank import rows
 
 
 def add(data: str, source: str, trees: str, file: str, part: str = "train") -> None:
-    texts, path = rows.texts_of(Path(data, "text"), source), Path(file)
+    texts, path = rows.texts_of(Path(data), source), Path(file)
     known = {row.id: row for row in rows.read(path)} if path.exists() else {}
     for tree in load_trees(trees):
         if tree.id not in texts:

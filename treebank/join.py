@@ -3,9 +3,9 @@
 usage: python -m treebank.join DATA OUT
 
 DATA has text/, with a file for each source. OUT gets train/ and dev/, each with texts.jsonl and
-trees/news.jsonl, and large/ with the same two files for the trees that `large` wrote.
-If DATA has gum/, rrg/ or gcdt/, their training trees go to OUT/train/trees too, as far as their
-licences allow a packaged model to learn from them.
+trees/news.jsonl. It also gets en/ and multi/, with what each of those models learns from: the
+trees of their languages, with those that `large` wrote. If DATA has gum/, rrg/ or gcdt/, their
+training trees are added, as far as their licences allow a packaged model to learn from them.
 """
 
 import json
@@ -20,8 +20,12 @@ from rayem.core.errors import RayemError
 from rayem.core.tree import Tree
 from rayem.formats import tree_json
 from treebank import rows
+from treebank.lessons import lessons
 
-PUBLIC = ("gum/train/conllu", "gum/train/dis-binary", "rrg/train", "gcdt/train/dis")
+PUBLIC = {
+    "en": ("gum/train/conllu", "gum/train/dis-binary"),
+    "multi": ("rrg/train", "gcdt/train/dis"),
+}
 # The other documents' texts are for non-commercial use only, or state no terms.
 FREE = re.compile(
     r"GUM_(academic|bio|court|interview|news|speech|vlog|voyage)_"
@@ -31,7 +35,7 @@ FREE = re.compile(
 
 
 def joined(data: Path, chosen: Iterable[rows.Row]) -> Iterator[tuple[str, Tree]]:
-    texts_of = cache(partial(rows.texts_of, data / "text"))
+    texts_of = cache(partial(rows.texts_of, data))
     for row in chosen:
         if row.id not in texts_of(row.source):
             raise RayemError(f"The source {row.source} has no text with the id {row.id}.")
@@ -47,13 +51,26 @@ def save(documents: Iterable[tuple[str, Tree]], texts: Path, trees: Path) -> Non
 
 
 def gather(data: Path, out: Path) -> None:
-    news = list(rows.read(rows.NEWS))
-    parts = {part: [row for row in news if row.part == part] for part in ("train", "dev")}
-    for part, chosen in (parts | {"large": list(rows.read(rows.LARGE))}).items():
+    news, large = list(rows.read(rows.NEWS)), list(rows.read(rows.LARGE))
+    train, dev = ([row for row in news if row.part == part] for part in ("train", "dev"))
+    for part, chosen in (("train", train), ("dev", dev)):
         save(joined(data, chosen), out / part / "texts.jsonl", out / part / "trees/news.jsonl")
-    for file in (file for folder in PUBLIC for file in (data / folder).glob("*")):
+    copy_public(data, [*PUBLIC["en"], *PUBLIC["multi"]], out / "train/trees")
+
+    for model, folders in PUBLIC.items():
+        own = out / model
+        for part, every in (("news", train), ("large", large), ("dev", dev)):
+            chosen = [row for row in every if (row.language == "en") == (model == "en")]
+            documents = joined(data, chosen if part == "dev" else lessons(chosen, news))
+            trees = own / ("dev-trees" if part == "dev" else "trees")
+            save(documents, own / f"{part}.jsonl", trees / f"{part}.jsonl")
+        copy_public(data, folders, own / "trees")
+
+
+def copy_public(data: Path, folders: Iterable[str], target: Path) -> None:
+    for file in (file for folder in folders for file in (data / folder).glob("*")):
         if FREE.match(file.name):
-            shutil.copyfile(file, out / "train/trees" / file.name)
+            shutil.copyfile(file, target / file.name)
 
 
 if __name__ == "__main__":

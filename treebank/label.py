@@ -16,7 +16,7 @@ from rayem.core.errors import RayemError
 from rayem.text.rules import Rules
 from treebank import rows
 
-SAVED_EVERY = 5000  # tokens
+SAVED_EVERY = 25_000  # tokens
 LONGEST = 6000  # characters. Many articles teach more than a few long ones.
 
 
@@ -25,7 +25,7 @@ def unlabelled(data: Path, source: str) -> Iterator[tuple[str, str]]:
     news = list(rows.read(rows.NEWS))
     taken = {row.id for row in news}
     dev = {rows.article(row.source, row.id) for row in news if row.part == "dev"}
-    texts = rows.texts_of(data / "text", source)
+    texts = rows.texts_of(data, source)
     for id in sorted(texts, key=rows.checksum):
         if id not in taken and rows.article(source, id) not in dev:
             yield id, texts[id]

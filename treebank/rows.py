@@ -95,8 +95,9 @@ def write(path: Path, rows: Iterable[Row]) -> None:
     new.replace(path)
 
 
-def texts_of(folder: Path, source: str) -> dict[str, str]:
-    """The texts of one source, by id."""
+def texts_of(data: Path, source: str) -> dict[str, str]:
+    """The texts of one source, by id. Only those that were written for the project are in it."""
+    folder = Path(__file__).parent if source.startswith("written/") else data / "text"
     if not (found := sorted(folder.glob(f"{source}.jsonl*"))):
         raise RayemError(f"{folder} lacks {source}.jsonl. treebank/README.md lists the sources.")
     return {row["id"]: row["text"] for row in _lines(found[0])}

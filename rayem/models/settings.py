@@ -47,6 +47,11 @@ class ModelSettings(Settings):
         return None
 
     @property
+    def table(self) -> dict[str, Any]:
+        """The part of the shape that describes its table of words. A translation may change it."""
+        return {}
+
+    @property
     def further(self) -> dict[str, Any]:
         """The settings that further training takes over, unless the user gives others."""
         return self.shape or {}

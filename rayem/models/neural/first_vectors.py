@@ -18,10 +18,9 @@ from torch.nn import functional
 
 from rayem.core.batch import offsets
 from rayem.models.hub import HUB, word_pieces
+from rayem.models.neural.modules import SmallModule
 from rayem.models.neural.settings import NeuralSettings
-from rayem.models.neural.small import spell
 
-WORDS = 50_000
 SPREAD = 0.3  # the standard deviation of a word's vector
 ROUNDS = 20
 ENGLISH = Path(__file__).with_name("english.txt")  # the commonest words, in order
@@ -29,26 +28,33 @@ NEIGHBOURS, SHARPNESS, RIDGE = 10, 33.0, 2.0
 AT_ONCE = 4096  # words that are compared with the English ones
 
 
+def most_words(settings: NeuralSettings) -> int:
+    """So many of the commonest words get a first vector."""
+    return settings.word_rows * 3 // 2
+
+
 @torch.no_grad()
-def fit_table(table: Tensor, settings: NeuralSettings, counts: Mapping[str, int]) -> None:
+def fit_table(encoder: SmallModule, settings: NeuralSettings, counts: Mapping[str, int]) -> None:
     """Each word starts as the main components of its pretrained vector."""
-    words, weights = _commonest(counts)
-    _fit(table, words, _reduced(_vectors(settings, words), table.shape[1]), weights)
+    words, weights = _commonest(counts, settings)
+    _fit(encoder, words, _reduced(_vectors(settings, words), encoder.width), weights)
 
 
 @torch.no_grad()
-def translate_table(table: Tensor, settings: NeuralSettings, counts: Mapping[str, int]) -> None:
-    """Turns an English model's table into one for these words, through multilingual vectors.
+def translate_table(
+    encoder: SmallModule, start: SmallModule, settings: NeuralSettings, counts: Mapping[str, int]
+) -> None:
+    """Fills the table for these words from that of an English model, through multilingual vectors.
 
     A word starts halfway between two guesses: its nearest English words, and a linear map from
     the pretrained vectors to the table. "weil" thus starts as "because" has ended.
     """
     english = ENGLISH.read_text("utf-8").split()
     own = torch.arange(3, len(english) + 3)[:, None] ** -0.5  # by Zipf's law
-    words, weights = _commonest(counts)
+    words, weights = _commonest(counts, settings)
     pretrained = _vectors(settings, english + words).split([len(english), len(words)])
     known, new = map(_directions, pretrained, (own, weights))
-    learned = functional.embedding_bag(_rows(english, table), table, mode="sum")
+    learned = functional.embedding_bag(_rows(english, start), start.table, mode="sum")
 
     mean, weighted = _mean(learned, own), known * own / own.mean()
     ridge = RIDGE * torch.eye(known.shape[1])
@@ -59,18 +65,20 @@ def translate_table(table: Tensor, settings: NeuralSettings, counts: Mapping[str
         shares = likeness.softmax(1)
         similar = functional.embedding_bag(nearest, learned, mode="sum", per_sample_weights=shares)
         wanted.append((similar + part @ linear + mean) / 2)
-    _fit(table.zero_(), words, torch.cat(wanted), weights)
+    encoder.table.zero_()
+    _fit(encoder, words, torch.cat(wanted), weights)
 
 
-def _commonest(counts: Mapping[str, int]) -> tuple[list[str], Tensor]:
+def _commonest(counts: Mapping[str, int], settings: NeuralSettings) -> tuple[list[str], Tensor]:
     """The words, and [words, 1] how much each one matters."""
-    common = dict(Counter(counts).most_common(WORDS))
+    common = dict(Counter(counts).most_common(most_words(settings)))
     return list(common), torch.tensor(list(common.values())).float().sqrt()[:, None]
 
 
-def _fit(table: Tensor, words: list[str], wanted: Tensor, weights: Tensor) -> None:
+def _fit(encoder: SmallModule, words: list[str], wanted: Tensor, weights: Tensor) -> None:
     """Changes the rows so that each word's sum is near its vector, common words first."""
-    rows, load = _rows(words, table), torch.zeros(len(table), 1)
+    table: Tensor = encoder.table
+    rows, load = _rows(words, encoder), torch.zeros(len(table), 1)
     for column in rows.T:
         load.index_add_(0, column, weights)
     for _ in range(ROUNDS):  # Weighted least squares, one of a word's rows at a time.
@@ -79,8 +87,8 @@ def _fit(table: Tensor, words: list[str], wanted: Tensor, weights: Tensor) -> No
             table += torch.zeros_like(table).index_add_(0, column, error) / (load + 1)
 
 
-def _rows(words: list[str], table: Tensor) -> Tensor:
-    return torch.as_tensor(spell(words, len(table)))
+def _rows(words: list[str], encoder: SmallModule) -> Tensor:
+    return torch.as_tensor(encoder.spell(words))
 
 
 def _vectors(settings: NeuralSettings, words: list[str]) -> Tensor:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from rayem.core.batch import Batch, Ints
+from rayem.core.errors import UsageError
 from rayem.core.labelled import LabelledTrees, nearest, without_fine
 from rayem.models.calibration import TYPICAL
 from rayem.models.neural import first_vectors
@@ -20,7 +21,6 @@ from rayem.models.neural.modules import HeadModule, SmallModule
 from rayem.models.neural.network import Network
 from rayem.models.neural.sentences import sentences_of
 from rayem.models.neural.settings import SMALL, NeuralSettings
-from rayem.models.neural.small import spell
 from rayem.models.neural.transformer import TransformerEncoder, pretrained_config
 from rayem.models.parser import Parser
 from rayem.models.trainable import Parameters, Trainable, TrainingFacts
@@ -80,7 +80,7 @@ class NeuralParser(Network, Trainable):
     def rows_read(self, batch: Batch) -> list[Ints]:
         if not isinstance(self.encoder, SmallModule):
             return []
-        return [np.unique(spell(batch.words.values, len(self.encoder.table))).astype(np.int32)]
+        return [np.unique(self.encoder.spell(batch.words.values)).astype(np.int32)]
 
     def keep_vectors_in(self, folder: Location) -> None:
         self.encoder.keep_vectors_in(folder)
@@ -104,7 +104,7 @@ class NeuralParser(Network, Trainable):
 
     @classmethod
     def needs_words(cls, settings: NeuralSettings) -> int:
-        return first_vectors.WORDS if settings.word_vectors else 0
+        return first_vectors.most_words(settings) if settings.word_vectors else 0
 
     @classmethod
     def create(
@@ -126,8 +126,14 @@ class NeuralParser(Network, Trainable):
             model = start._relabelled(settings, facts.labels)
             taught = nearest(facts.taught or facts.labels, model.labels).any(0)
             model.untaught = np.array(model.labels)[~taught].tolist()
-            if facts.translate and isinstance(model.encoder, SmallModule):
-                first_vectors.translate_table(model.encoder.table, settings, facts.words)
+            own, english = model.encoder, start.encoder
+            if facts.translate and isinstance(own, SmallModule) and isinstance(english, SmallModule):
+                first_vectors.translate_table(own, english, settings, facts.words)
+            elif settings.table != start.settings.table:
+                raise UsageError(
+                    f"Leave {' and '.join(settings.table)} as the model of --from has them. "
+                    "They can change only when an English model is translated to other languages."
+                )
             return model
         if settings.adapter_rank:
             return cls(settings, AdaptedEncoder.pretrained(settings), facts.labels)
@@ -135,7 +141,7 @@ class NeuralParser(Network, Trainable):
             return cls(settings, TransformerEncoder.pretrained(settings), facts.labels)
         encoder = SmallModule(settings)
         if settings.word_vectors:
-            first_vectors.fit_table(encoder.table, settings, facts.words)
+            first_vectors.fit_table(encoder, settings, facts.words)
         return cls(settings, encoder, facts.labels)
 
     def describe(self) -> dict[str, Any]:
@@ -182,6 +188,8 @@ class NeuralParser(Network, Trainable):
                 tensors[name] = mix @ tensor
             elif name.endswith(".label.bias"):
                 tensors[name] = mix @ tensor - torch.tensor(sharing).log()
+        if settings.table != self.settings.table and isinstance(model.encoder, SmallModule):
+            tensors["encoder.table"] = model.encoder.table
         model.load_state_dict(tensors)
         model.cue_weights = self.cue_weights
         return model

@@ -9,7 +9,8 @@ from rayem.models.settings import ModelSettings
 
 SMALL = "small"
 # These decide the shapes of the parameters, so a model that goes on from another keeps them.
-SHAPE = ("encoder", "encoder_layers", "adapter_rank", "word_width", "word_rows", "head_width")
+TABLE = ("word_rows", "shortest_affix")
+SHAPE = ("encoder", "encoder_layers", "adapter_rank", "word_width", "head_width", *TABLE)
 ADAPTERS_SHAPE = (*SHAPE, "encoder_revision", "frozen_layers", "heads")
 
 
@@ -38,6 +39,9 @@ class NeuralSettings(ModelSettings):
 
     word_width: int = Field(96, ge=2, le=1024, description="Width of the small encoder")
     word_rows: int = Field(32_768, ge=1, le=1 << 20, description="Rows of its hashed word table")
+    shortest_affix: int = Field(
+        3, ge=1, le=3, description="It reads a word's first and last three letters, down to so many"
+    )
     word_vectors: str | None = Field(
         None, pattern=f"^{HUB}.", description="hf:NAME, whose word vectors that table starts from"
     )
@@ -93,6 +97,10 @@ class NeuralSettings(ModelSettings):
     @property
     def shape(self) -> dict[str, Any]:
         return self.model_dump(include={*(ADAPTERS_SHAPE if self.adapter_rank else SHAPE)})
+
+    @property
+    def table(self) -> dict[str, Any]:
+        return self.model_dump(include={*TABLE})
 
     @property
     def further(self) -> dict[str, Any]:

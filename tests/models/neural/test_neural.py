@@ -16,7 +16,6 @@ from rayem.models.neural.loss import label_loss, split_loss
 from rayem.models.neural.parser import NeuralParser
 from rayem.models.neural.sentences import sentences_of
 from rayem.models.neural.settings import NeuralSettings
-from rayem.models.neural.small import spell
 from rayem.models.neural.transformer import encode_padded
 from rayem.models.trainable import TrainingFacts, seeded
 from rayem.training.shards import stored_trees, tree_arrays
@@ -166,7 +165,8 @@ def test_a_teachers_doubt_is_stored_and_is_least_costly_to_a_student_that_shares
     assert slope(mixed.take(np.arange(16, 32))) == slope(taught)
 
 
-def test_a_foreign_word_starts_as_the_english_word_whose_pretrained_vector_is_nearest(monkeypatch):
+@pytest.mark.parametrize("table", [{}, {"word_rows": 5000}, {"shortest_affix": 1}])
+def test_a_foreign_word_starts_as_the_english_word_with_the_nearest_vector(table, monkeypatch):
     pairs = {"weil": "because", "aber": "but", "sagte": "said", "wenn": "if", "und": "and"}
 
     def vectors(settings, words):
@@ -175,14 +175,19 @@ def test_a_foreign_word_starts_as_the_english_word_whose_pretrained_vector_is_ne
             np.array([np.random.default_rng(s).normal(size=256) for s in seeds])
         ).float()
 
-    def sums(table, words):
-        return table[spell(list(words), len(table))].sum(1)
+    def sums(model, words):
+        return model.encoder.table[model.encoder.spell(list(words))].sum(1)
 
     monkeypatch.setattr(first_vectors, "_vectors", vectors)
-    english = registry.packaged("en").stored.load().encoder.table.detach()
-    first_vectors.translate_table(table := english.clone(), None, dict.fromkeys(pairs, 50))
-    nearest = torch.cdist(sums(table, pairs), sums(english, pairs.values())).argmin(1)
+    english = registry.packaged("en").stored.load()
+    settings = english.settings.model_copy(update=table)
+    facts = TrainingFacts(words=dict.fromkeys(pairs, 50), labels=english.labels, translate=True)
+    german = NeuralParser.create(settings, facts, english)
+    nearest = torch.cdist(sums(german, pairs), sums(english, pairs.values())).argmin(1)
     assert nearest.tolist() == [0, 1, 2, 3, 4]
+    if table:
+        with pytest.raises(UsageError, match="only when an English model is translated"):
+            NeuralParser.create(settings, replace(facts, translate=False), english)
 
 
 def test_a_target_with_nuclearity_alone_accepts_any_of_its_relations():
@@ -275,6 +280,6 @@ def test_a_real_model_by_name_as_encoder_and_as_first_word_vectors(require):
         require(False, f"{name} ({error})")
     assert len(to_spans(model.for_parsing("cpu").spans(synthetic.batch([12])))) == 11
     words = ["cat", "dog", "because", "since", "river", "lake", "red", "blue"]
-    table = build(word_vectors=name, words=dict.fromkeys(words, 5)).encoder.table.detach()
-    vectors = torch.nn.functional.normalize(table[spell(words, len(table))].sum(1))
+    encoder = build(word_vectors=name, words=dict.fromkeys(words, 5)).encoder
+    vectors = torch.nn.functional.normalize(encoder.table[encoder.spell(words)].sum(1))
     assert (vectors @ vectors.T - 2 * torch.eye(8)).argmax(1).tolist() == [1, 0, 3, 2, 5, 4, 7, 6]
