@@ -16,6 +16,7 @@ from tests.trees import SAMPLE
 from treebank import join, rows
 from treebank.add import add
 from treebank.label import label
+from treebank.lessons import HEADLINE, with_paragraphs_of, without_headline
 
 NEWS = list(rows.read(rows.NEWS))
 
@@ -69,6 +70,34 @@ def test_trees_are_stored_without_text_and_come_back_with_it(data):
     text.write_text(text.read_text().replace("18,000", "19,000"))
     with pytest.raises(RayemError, match="bridge-closure in sample is not the one labelled"):
         join.gather(data, data / "out")
+
+
+def row_of(paragraphs, nodes):
+    edus = [[k, k + 1] for k in range(len(nodes) + 1)]
+    spans, labels = [[i, j] for i, j, _ in nodes], [label for *_, label in nodes]
+    return rows.Row("a", "s", "en", "train", "m", "", edus, paragraphs, paragraphs, spans, labels)
+
+
+def test_a_headline_is_taken_off_only_if_it_heads_all_the_rest():
+    body = [(2, 5, "NS b"), (2, 4, "NN c")]
+    headed = row_of([0, 2, 4], [(0, 5, HEADLINE), (0, 2, "SN a"), *body])
+    expected = row_of([0, 2], [(0, 3, "NS b"), (0, 2, "NN c")])
+    assert without_headline(headed) == replace(expected, edus=headed.edus[2:])
+    for label, rest in (("NN list", body), (HEADLINE, [(0, 4, "NS b"), (2, 4, "NN c")])):
+        other = row_of([0, 2, 4], sorted([(0, 5, label), (0, 2, "SN a"), *rest], key=preorder))
+        assert without_headline(other) == other
+
+
+def preorder(node):
+    return node[0], -node[1]
+
+
+def test_a_translation_takes_the_originals_tree_above_its_paragraphs():
+    original = row_of([0, 1, 3], [(0, 4, "NS top"), (0, 3, "NN low"), (1, 3, "SN theirs")])
+    own = row_of([0, 2, 3], [(0, 5, "SN x"), (0, 2, "NS one"), (2, 5, "NS y"), (3, 5, "NN two")])
+    nodes = [(0, 5, "NS top"), (0, 3, "NN low"), (0, 2, "NS one"), (3, 5, "NN two")]
+    assert with_paragraphs_of(own, original) == row_of([0, 2, 3], nodes)
+    assert with_paragraphs_of(own, replace(original, paragraphs=[0, 1])) == own
 
 
 def test_labelling_goes_on_where_it_stopped_and_leaves_labelled_texts_out(data):

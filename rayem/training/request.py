@@ -140,7 +140,8 @@ def _with_teachers(request: Request, asking: LanguageModelOptions | None) -> Req
         raise UsageError(f"--from {start.name}: only a neural model can be trained further.")
     name = ADAPTERS if start.settings.download else request.recipe.name
     recipe = resolve(name, {**start.settings.further, **request.settings})
-    if recipe.model.shape != shape:
+    may_change = start.settings.table if recipe.model.takes_word_vectors else {}
+    if recipe.changed(may_change).model.shape != shape:
         raise UsageError(f"--from {start.name}: leave {', '.join(shape)} as that model has them.")
     recipe = recipe.changed({**for_fine_tuning(recipe), **request.settings})
     return replace(request, recipe=recipe, start=start)

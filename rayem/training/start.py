@@ -31,8 +31,9 @@ def recipe_and_start(
     )
     if recipe.model.shape and not (start or only_prior or recipe.model.takes_word_vectors):
         packaged, english = registry.for_language(language), registry.for_language(ENGLISH)
-        if packaged.settings.shape == recipe.model.shape:
-            start, settings = packaged, for_fine_tuning(recipe)
+        table = packaged.settings.table
+        if packaged.settings.shape == recipe.changed({**table, **request.settings}).model.shape:
+            start, settings = packaged, table | for_fine_tuning(recipe)
         elif english.settings.shape == recipe.model.shape and (settings := translation(request)):
             start = english
     settings = settings | for_few_documents(recipe, documents)

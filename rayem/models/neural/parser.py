@@ -127,7 +127,11 @@ class NeuralParser(Network, Trainable):
             taught = nearest(facts.taught or facts.labels, model.labels).any(0)
             model.untaught = np.array(model.labels)[~taught].tolist()
             own, english = model.encoder, start.encoder
-            if facts.translate and isinstance(own, SmallModule) and isinstance(english, SmallModule):
+            if (
+                facts.translate
+                and isinstance(own, SmallModule)
+                and isinstance(english, SmallModule)
+            ):
                 first_vectors.translate_table(own, english, settings, facts.words)
             elif settings.table != start.settings.table:
                 raise UsageError(

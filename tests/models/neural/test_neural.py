@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from rayem.core.batch import ALWAYS, NEVER, PARAGRAPH, SENTENCE, Strings
+from rayem.core.errors import UsageError
 from rayem.core.forest import from_spans, holds, nodes
 from rayem.core.labelled import LabelledTrees, Parsed
 from rayem.models import registry
