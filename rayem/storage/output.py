@@ -59,14 +59,16 @@ class Output:
     def save(self, **changes: Any) -> None:
         self._claim.check()
         self.manifest.update(changes, updated=_now(), seconds=self.seconds)
-        (self.folder / MANIFEST).write_json(self.manifest)
+        # A line for each key. Indenting the list of a large output's shards would take seconds.
+        lines = (f" {json.dumps(key)}: {json.dumps(x)}" for key, x in self.manifest.items())
+        (self.folder / MANIFEST).write(b"{\n%s\n}\n" % ",\n".join(lines).encode())
 
     def report(self, progress: Mapping[str, Any]) -> None:
         """Store the progress every few seconds, and stop a job that has lost its claim."""
         self._claim.check()
         if (started := time.monotonic()) > self._next_report:
             self.save(progress=progress)
-            # The manifest of an output that grows lists its shards, and can take seconds to write.
+            # The manifest of an output that grows lists its shards, and takes long to write.
             took = time.monotonic() - started
             self._next_report = started + min(max(REPORT_EVERY, 100 * took), SLOWEST_REPORT)
 

@@ -3,17 +3,16 @@
 import logging
 import os
 from collections.abc import Callable
-from datetime import datetime
+from contextlib import suppress
 from functools import cache
 from itertools import count
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
+from xml.etree import ElementTree
 
 import boto3
 from botocore import UNSIGNED, exceptions
 from botocore.config import Config
-from botocore.session import get_session
-from botocore.utils import parse_timestamp
 from tenacity import RetryCallState
 from urllib3.exceptions import HTTPError
 
@@ -122,26 +121,26 @@ def _client(access: str, known: bool) -> Any:
             settings[name] = os.environ.get(f"AWS_{name.upper()}", "when_required")
     config = Config(retries={"total_max_attempts": 1}, max_pool_connections=32, **settings)
     try:
-        client = boto3.session.Session(botocore_session=_session()).client("s3", config=config)
+        client = boto3.session.Session().client("s3", config=config)
     except ValueError:
         raise RayemError("AWS_ENDPOINT_URL is not a URL such as https://host:9000.") from None
+    client.meta.events.register("before-parse.s3.ListObjectsV2", _read_listing)
     if access == REQUESTER_PAYS:
         client.meta.events.register("before-call.s3", _agree_to_pay)
     return client
 
 
-def _session() -> Any:
-    """botocore spends three quarters of a listing's time on its dates, unless it is helped."""
-
-    def timestamp(value: Any) -> datetime:
-        try:
-            return datetime.fromisoformat(value)
-        except (TypeError, ValueError):
-            return parse_timestamp(value)
-
-    session = get_session()
-    session.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=timestamp)
-    return session
+def _read_listing(
+    response_dict: dict[str, Any], customized_response_dict: dict[str, Any], **_: Any
+) -> None:
+    """Takes the objects out of a listing, since botocore needs ten times as long to read them."""
+    with suppress(ElementTree.ParseError):  # botocore will say what is wrong with the answer
+        root = ElementTree.fromstring(response_dict["body"])
+        if objects := root.findall("{*}Contents"):
+            rows = ({x.tag.rpartition("}")[2]: x.text or "" for x in each} for each in objects)
+            customized_response_dict["Contents"] = [x | {"Size": int(x["Size"])} for x in rows]
+            root[:] = [child for child in root if child.tag != objects[0].tag]
+            response_dict["body"] = ElementTree.tostring(root)
 
 
 def _agree_to_pay(params: dict[str, Any], **_: Any) -> None:

@@ -12,7 +12,7 @@ from botocore.exceptions import ClientError
 # Assumed seconds that a request waits, and the bytes a second of one connection.
 READ, WRITE, A_PAGE, BANDWIDTH = 0.02, 0.04, 0.1, 50e6
 # boto3's CPU seconds, from `python -m benchmarks.driver_costs`, rounded up.
-A_REQUEST, A_LISTED_KEY = 0.002, 0.00006
+A_REQUEST, A_LISTED_KEY = 0.002, 0.00002
 PAGE = 1000  # keys
 
 

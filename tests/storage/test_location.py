@@ -53,6 +53,13 @@ def test_a_race_to_swap_has_one_winner(folder, store):
             assert file.read() == values[won.index(True)]
 
 
+def test_a_listing_has_each_name_and_stamp_as_it_was_written(folder):
+    names = [" a b+c.txt", "100%41.txt", "<é&>.txt"]
+    stamps = [(folder / name).write_stamped(b"abc") for name in names]
+    found = [(entry.name, entry.stamp, entry.size) for entry in folder.walk()]
+    assert found == [(name, stamp, 3) for name, stamp in zip(names, stamps, strict=True)]
+
+
 def test_a_listing_goes_past_a_thousand_keys(bucket):
     with ThreadPoolExecutor(8) as threads:
         list(threads.map(lambda k: locate(f"{bucket}/{k:04}").write(b""), range(1010)))
