@@ -7,6 +7,7 @@ waits that `tests/simulation` assumes. So the figures do not depend on what else
 """
 
 import argparse
+import gc
 import logging
 import time
 
@@ -30,6 +31,7 @@ def main() -> None:
     parser.add_argument("--lost-shards", type=float, default=0, help="a share, beside the workers")
     given = parser.parse_args()
     logging.getLogger("rayem").setLevel(logging.ERROR)
+    gc.set_threshold(10_000)  # as the command does
     print(measure.machine(), flush=True)
 
     size = shard_size(OutputOptions(shard_mb=given.shard_mb), float("inf"))

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from typing import Any
 
 ROWS_A_STATEMENT = 400
+CACHED_KB = 8000
 
 
 class Index(MutableMapping[str, Any]):
@@ -17,6 +18,7 @@ class Index(MutableMapping[str, Any]):
         # An empty name gives a private file, which SQLite removes when it is closed.
         self._db = sqlite3.connect("", check_same_thread=False)
         weakref.finalize(self, self._db.close)
+        self._db.execute(f"pragma cache_size = -{CACHED_KB}")
         self._db.execute("create table items (key unique, value)")
         self.update(pairs)
 

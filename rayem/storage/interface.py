@@ -65,7 +65,11 @@ class Location(ABC):
         """Remove every file below this folder."""
         self.delete_all(entry.name for entry in self.walk())
 
-    # A bucket can do each of the next three in fewer or smaller requests, and overrides them.
+    # A bucket can do each of the next four in fewer or smaller requests, and overrides them.
+
+    def walk_without(self, folder: str) -> Iterator[Entry]:
+        """As `walk`, but for the files in this folder below it."""
+        return (entry for entry in self.walk() if not entry.name.startswith(f"{folder}/"))
 
     def delete_all(self, names: Iterable[str]) -> None:
         """Remove the files with these paths below this folder, if they are there."""

@@ -98,17 +98,10 @@ class S3Location(Location):
         return Entry(self.uri, name, listed[0]["Size"], listed[0]["ETag"])
 
     def walk(self) -> Iterator[Entry]:
-        prefix = f"{self.key}/" if self.key else ""
-        after: dict[str, str] = {}
-        while True:
-            page = self._call("list_objects_v2", Prefix=prefix, **after)
-            for item in page.get("Contents", ()):
-                if not item["Key"].endswith("/"):  # a console's stand-in for a folder
-                    name = item["Key"].removeprefix(prefix)
-                    yield Entry(f"{self.uri}/{name}", name, item["Size"], item["ETag"])
-            if not page.get("IsTruncated"):
-                return
-            after = {"ContinuationToken": page["NextContinuationToken"]}
+        return self._walk(())
+
+    def walk_without(self, folder: str) -> Iterator[Entry]:
+        return self._walk((f"{folder}/",))
 
     def get(self, **parameters: str) -> tuple[bytes, dict[str, Any]]:
         """The body and the rest of S3's answer. A body that breaks off is asked for again."""
@@ -118,6 +111,23 @@ class S3Location(Location):
             return answer.pop("Body").read(), answer
 
         return send(self.uri, get)
+
+    def _walk(self, left_out: tuple[str, ...]) -> Iterator[Entry]:
+        prefix = f"{self.key}/" if self.key else ""
+        after: dict[str, str] = {}
+        while True:
+            page, name = self._call("list_objects_v2", Prefix=prefix, **after), ""
+            for item in page.get("Contents", ()):
+                name = item["Key"].removeprefix(prefix)
+                is_folder = item["Key"].endswith("/")  # a console's stand-in for one
+                if not (is_folder or name.startswith(left_out)):
+                    yield Entry(f"{self.uri}/{name}", name, item["Size"], item["ETag"])
+            if not page.get("IsTruncated"):
+                return
+            after = {"ContinuationToken": page["NextContinuationToken"]}
+            for folder in left_out:
+                if folder <= name < f"{folder}~":  # The listing jumps over the rest of it.
+                    after = {"StartAfter": f"{prefix}{folder}~"}
 
     def _call(self, operation: str, **parameters: Any) -> Any:
         return send(self.uri, lambda s3: getattr(s3, operation)(Bucket=self.bucket, **parameters))

@@ -54,9 +54,10 @@ class Bucket:
             self._query("delete from objects where key = ?", each["Key"])
         return {}
 
-    def list_objects_v2(self, Bucket, Prefix, ContinuationToken=""):
+    def list_objects_v2(self, Bucket, Prefix, ContinuationToken="", StartAfter=""):
         query = "select key, size, tag from objects where key >= ? and key < ? order by key limit ?"
-        rows = self._query(query, ContinuationToken or Prefix, f"{Prefix}\U0010ffff", PAGE + 1)
+        first = ContinuationToken or (StartAfter and f"{StartAfter}\0") or Prefix
+        rows = self._query(query, first, f"{Prefix}\U0010ffff", PAGE + 1)
         self._take("list", A_PAGE)
         self._clock.charge(A_LISTED_KEY * len(rows))
         page = {"Contents": [{"Key": k, "Size": size, "ETag": tag} for k, size, tag in rows[:PAGE]]}
@@ -76,5 +77,5 @@ class Bucket:
         self._clock.sleep(seconds)
 
     def _query(self, query, *values):
-        with self._lock:  # The claim has a thread of its own.
+        with self._lock, self._clock.elsewhere():  # The claim has a thread of its own.
             return self._db.execute(query, values).fetchall()

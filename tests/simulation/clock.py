@@ -3,6 +3,7 @@
 import heapq
 import threading
 from collections import deque
+from contextlib import contextmanager
 from itertools import count
 from queue import Empty
 
@@ -30,6 +31,13 @@ class Clock:
         """Counts computing that the simulation leaves out, such as Ray's and boto3's."""
         if threading.current_thread() is self._thread:
             self._charged += seconds
+
+    @contextmanager
+    def elsewhere(self):
+        """What is computed inside is not the driver's."""
+        started = self._cpu()
+        yield
+        self.charge(started - self._cpu())
 
     def beside(self, work, *, in_driver):
         """The result of work that runs beside the driver's main thread, and how long it took.

@@ -60,10 +60,12 @@ def test_a_listing_has_each_name_and_stamp_as_it_was_written(folder):
     assert found == [(name, stamp, 3) for name, stamp in zip(names, stamps, strict=True)]
 
 
-def test_a_listing_goes_past_a_thousand_keys(bucket):
+def test_a_listing_goes_past_a_thousand_keys_or_jumps_over_them(bucket):
+    names = ["a", *(f"b/{k:04}" for k in range(1010)), "b0", "c/d"]
     with ThreadPoolExecutor(8) as threads:
-        list(threads.map(lambda k: locate(f"{bucket}/{k:04}").write(b""), range(1010)))
-    assert [entry.name for entry in find(bucket)] == [f"{k:04}" for k in range(1010)]
+        list(threads.map(lambda name: locate(f"{bucket}/{name}").write(b""), names))
+    assert [entry.name for entry in find(bucket)] == names
+    assert [entry.name for entry in locate(bucket).walk_without("b")] == ["a", "b0", "c/d"]
 
 
 def test_a_large_object_is_streamed(bucket, monkeypatch):

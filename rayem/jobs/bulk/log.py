@@ -42,6 +42,8 @@ class ShardLog:
         self.provenances: Counter[str] = Counter()  # documents, by their provenance as JSON
         self.schemas: Counter[str | None] = Counter()  # of the result files
         self._out, self._bundles = out, bundles
+        self._schemas: list[str | None] = []
+        self._numbers: dict[str | None, int] = {}
         self._troubled: set[str] = set()  # the shards that left a document or a file out
         self._notes = 0
         self._records, self._sources = Index(), Index()  # by shard, and by id
@@ -57,7 +59,12 @@ class ShardLog:
         self._count(done, 1)
         whole = vars(done) | {"notes": None, "checksums": None, "stamp": None}
         # Most fields are empty, which is their default.
-        self._records[shard] = record = {name: value for name, value in whole.items() if value}
+        record = {name: value for name, value in whole.items() if value}
+        # A schema is most of a record, and nearly all are alike, so it is kept by its number.
+        number = self._numbers.setdefault(done.schema, len(self._schemas))
+        if number == len(self._schemas):
+            self._schemas.append(done.schema)
+        self._records[shard] = record | {"schema": number}
         if done.stamp:
             self._bundles.add(shard, done.stamp, record)
         if done.rejected or done.failed:
@@ -81,18 +88,18 @@ class ShardLog:
                 del self._sources[id]
 
     def record(self, shard: str) -> Done | None:
-        return Done(**self._records[shard]) if shard in self.finished else None
+        return self._record(shard) if shard in self.finished else None
 
     def items(self) -> Iterator[tuple[str, Done]]:
         """In the order of the input."""
-        return ((shard, Done(**self._records[shard])) for shard in sorted(self.finished))
+        return ((shard, self._record(shard)) for shard in sorted(self.finished))
 
     def records(self) -> Iterator[Done]:
         return (done for _, done in self.items())
 
     def troubled(self) -> Iterator[Done]:
         """The records that have rejected documents or failed files, in the same order."""
-        return (Done(**self._records[shard]) for shard in sorted(self._troubled))
+        return map(self._record, sorted(self._troubled))
 
     def part(self, shard: str) -> Part | None:
         done = self.record(shard)
@@ -113,6 +120,10 @@ class ShardLog:
         if not numbers["rows"]:
             del numbers["rows"]
         return numbers | counts
+
+    def _record(self, shard: str) -> Done:
+        record = self._records[shard]
+        return Done(**record | {"schema": self._schemas[record["schema"]]})
 
     def _count(self, done: Done, sign: int) -> None:
         summary = self.summary

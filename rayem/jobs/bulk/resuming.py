@@ -1,6 +1,7 @@
 """What earlier runs have finished, and what is left of their large files."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from rayem.jobs.bulk.bundles import Bundles
 from rayem.jobs.bulk.large import LargeFiles
@@ -11,12 +12,15 @@ from rayem.jobs.bulk.stored import Done, Stored
 from rayem.jobs.bulk.worker import ShardJob
 from rayem.legacy.outputs import copied_parts
 
+FILES_AT_ONCE = 4096  # large files whose parts may be mixed in the bundles
+
 
 def recover(
     job: ShardJob, plan: Plan, stored: Stored, bundles: Bundles, shard_log: ShardLog
 ) -> None:
     """Count the shards that earlier runs finished, if their results are what those wrote."""
     seen: set[str] = set()
+    planned_as = lru_cache(FILES_AT_ONCE)(plan.get)
 
     def check(shard: Shard, done: Done) -> None:
         if done.part:
@@ -25,7 +29,7 @@ def recover(
             shard_log.add(shard.name, done)
 
     for name, record in bundles:
-        if name not in seen and (planned := plan.get(name.partition("-")[0])):
+        if name not in seen and (planned := planned_as(name.partition("-")[0])):
             seen.add(name)
             check(planned if planned.name == name else _part(name, planned), Done(**record))
     others = (shard for shard in _recorded(plan, stored, seen) if shard.name not in seen)

@@ -11,7 +11,9 @@ from typing import Any
 
 from rayem.jobs.bulk.background import Background
 from rayem.storage.index import Index
-from rayem.storage.location import Location
+from rayem.storage.location import Entry, Location
+
+RECORDS = "_done/"
 
 log = logging.getLogger(__name__)
 
@@ -65,19 +67,17 @@ class Stored:
     ) -> None:
         """`results` gives the names of the files that a shard with this name and record wrote."""
         self.out, self._results, self.background = out, results, background
-        entries = takewhile(lambda _: not background.closed, out.walk())
-        # The output is listed while the driver lists the input.
-        self._listing = background.start(Index, ((entry.name, entry.stamp) for entry in entries))
-
-    @cached_property
-    def _stamps(self) -> Index:
-        return self._listing.result()
+        # Both halves of the output are listed while the driver lists the input.
+        self._listings = [
+            background.start(self._listed, RECORDS, (out / "_done").walk()),
+            background.start(self._listed, "", out.walk_without("_done")),
+        ]
 
     def stamp(self, name: str) -> str | None:
-        return self._stamps.get(name)
+        return self._stamps(name).get(name)
 
     def names(self, prefix: str) -> list[str]:
-        return list(self._stamps.sorted(prefix))
+        return list(self._stamps(prefix).sorted(prefix))
 
     def record_stamp(self, shard: str) -> str | None:
         return self.stamp(f"_done/{shard}.json")
@@ -135,5 +135,16 @@ class Stored:
 
     def delete(self, names: list[str]) -> None:
         for name in names:
-            self._stamps.pop(name, None)
+            self._stamps(name).pop(name, None)
         self.out.delete_all(names)
+
+    def _listed(self, prefix: str, entries: Iterable[Entry]) -> Index:
+        entries = takewhile(lambda _: not self.background.closed, entries)
+        return Index((prefix + entry.name, entry.stamp) for entry in entries)
+
+    def _stamps(self, name: str) -> Index:
+        return self._indexes[not name.startswith(RECORDS)]
+
+    @cached_property
+    def _indexes(self) -> list[Index]:
+        return [listing.result() for listing in self._listings]
