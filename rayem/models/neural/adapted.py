@@ -90,7 +90,12 @@ class AdaptedEncoder(Encoder):
             digest = sha256(json.dumps(made, sort_keys=True).encode())
             for _, tensor in sorted(self.adapters.items()):
                 digest.update(tensor.detach().cpu().numpy().tobytes())
-            self._kept, self.keeps_vectors = KeptVectors(folder / digest.hexdigest()[:16]), True
+            self._kept = KeptVectors(folder / digest.hexdigest()[:16])
+
+    def read_ahead(self, sentences: Sentences) -> None:
+        if self._kept:
+            for chunk in sentences.chunks(self.chunk_words, whole_documents=True):
+                self._kept.add(list(self._pieces.windows(chunk)), self._encode)
 
     def speed_up(self) -> None:
         self._merged = True

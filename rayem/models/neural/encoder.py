@@ -13,7 +13,6 @@ from rayem.storage.location import Location
 class Encoder(nn.Module):
     width: int
     by_sentence = False  # Its words see nothing beyond their own sentence.
-    keeps_vectors = False
     chunk_words: int  # that are best encoded together on a CPU
 
     @abstractmethod
@@ -29,6 +28,9 @@ class Encoder(nn.Module):
 
     def keep_vectors_in(self, folder: Location) -> None:
         """An encoder that is not being trained stores its vectors there."""
+
+    def read_ahead(self, sentences: Sentences) -> None:
+        """Such an encoder stores those vectors of these sentences that it has not stored yet."""
 
     def speed_up(self) -> None:
         """Called when the encoder will only parse from now on."""

@@ -35,6 +35,11 @@ class KeptVectors:
                 save_arrays(self._file(windows[k]), {"vectors": found[k]}, None)
         return torch.from_numpy(np.concatenate([found[k] for k in range(len(windows))])).float()
 
+    def add(self, windows: list[Window], encode: Callable[[list[Window]], Tensor]) -> None:
+        """Store the vectors of the windows that have none. Stored ones are not read."""
+        if new := [window for window in windows if not self._file(window).exists()]:
+            self.of(new, encode)
+
     def _file(self, window: Window) -> Location:
         content = np.array([*window.pieces, -1, *window.firsts], "<i4").tobytes()
         return self.folder / f"{blake2b(content, digest_size=16).hexdigest()}.safetensors"

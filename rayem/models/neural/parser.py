@@ -86,9 +86,7 @@ class NeuralParser(Network, Trainable):
         self.encoder.keep_vectors_in(folder)
 
     def read_ahead(self, batch: Batch) -> None:
-        if self.encoder.keeps_vectors:
-            for chunk in sentences_of(batch).chunks(self.encoder.chunk_words, whole_documents=True):
-                self.encoder(chunk)
+        self.encoder.read_ahead(sentences_of(batch))
 
     def for_parsing(self, device: str) -> Parser:
         super().for_parsing(device)

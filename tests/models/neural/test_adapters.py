@@ -95,6 +95,9 @@ def test_with_frozen_adapters_only_the_heads_learn_and_a_text_is_encoded_once(
     first.read_ahead(BATCH)
     kept = sorted(tmp_path.glob("*/*"))
     monkeypatch.setattr(second.encoder, "_encode", None)
+    with monkeypatch.context() as patch:
+        patch.setattr("rayem.models.neural.kept_vectors.load_arrays", None)
+        second.read_ahead(BATCH)
     expected = model.analyse(BATCH).words
     torch.testing.assert_close(second.analyse(BATCH).words, expected, atol=5e-3, rtol=0)
 
