@@ -83,8 +83,8 @@ def test_a_headline_is_taken_off_only_if_it_heads_all_the_rest():
     headed = row_of([0, 2, 4], [(0, 5, HEADLINE), (0, 2, "SN a"), *body])
     expected = row_of([0, 2], [(0, 3, "NS b"), (0, 2, "NN c")])
     assert without_headline(headed) == replace(expected, edus=headed.edus[2:])
-    for label, rest in (("NN list", body), (HEADLINE, [(0, 4, "NS b"), (2, 4, "NN c")])):
-        other = row_of([0, 2, 4], sorted([(0, 5, label), (0, 2, "SN a"), *rest], key=preorder))
+    for top, rest in (("NN list", body), (HEADLINE, [(0, 4, "NS b"), (2, 4, "NN c")])):
+        other = row_of([0, 2, 4], sorted([(0, 5, top), (0, 2, "SN a"), *rest], key=preorder))
         assert without_headline(other) == other
 
 
