@@ -10,6 +10,10 @@ from rayem.core.document import Edu
 Span = tuple[int, int]
 
 
+def usual_gap(opens_paragraph: bool) -> str:
+    return "\n\n" if opens_paragraph else " "
+
+
 @dataclass(frozen=True, slots=True)
 class Prose:
     """Joins a document's EDUs into text, with the white space that likely stood between them."""
@@ -28,7 +32,7 @@ class Prose:
     def before(self, edu: int) -> str:
         if self.gaps and self.gap(edu) == len(self.gaps[edu - 1]):
             return self.gaps[edu - 1]
-        return ("\n\n" if edu in self.paragraphs else " ")[: self.gap(edu)]
+        return usual_gap(edu in self.paragraphs)[: self.gap(edu)]
 
     def text(self, start: int, end: int) -> str:
         rest = (self.before(k) + self.edus[k].text for k in range(start + 1, end))

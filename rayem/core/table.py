@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Iterator, Sequence, Sized
 from dataclasses import fields, replace
 from itertools import chain, pairwise
-from operator import attrgetter
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -23,7 +23,7 @@ from rayem.core.batch import (
     offsets,
 )
 from rayem.core.document import Document, Edu
-from rayem.core.edu_texts import edus_from, gaps_between
+from rayem.core.edu_texts import EduFields, edus_from, fields_of, gaps_between
 
 EDU_TYPE = pa.struct(
     [("text", pa.string()), ("start", pa.int32()), ("end", pa.int32()), ("title", pa.bool_())]
@@ -46,7 +46,7 @@ TEXT_COLUMNS = ("edus", "gaps", "text", "starts", "body", "title_end")  # No par
 def to_table(documents: Sequence[Document]) -> pa.Table:
     names = (field.name for field in fields(Document))
     columns: dict[str, Any] = {name: [getattr(d, name) for d in documents] for name in names}
-    columns["edus"] = _edu_column(columns["edus"])
+    columns["edus"] = _edu_column([list(map(fields_of, d.edus)) for d in documents])
     for name in LABELS:
         if documents and not any(map(any, columns[name])):
             columns[name] = _blank_column(columns[name])
@@ -178,10 +178,9 @@ def _lists(edges: Ints, values: Ints) -> pa.ListArray:
     return pa.ListArray.from_arrays(edges.astype(np.int32), values.astype(np.int32, copy=False))
 
 
-def _edu_column(edus: Sequence[Sequence[Edu]]) -> pa.ListArray:
-    """It is built field by field, since a tuple for each EDU would take much memory."""
+def _edu_column(edus: Sequence[Sequence[EduFields]]) -> pa.ListArray:
     every = list(chain.from_iterable(edus))
-    parts = [pa.array(map(attrgetter(f.name), every), f.type, size=len(every)) for f in EDU_TYPE]
+    parts = [pa.array(list(map(itemgetter(k), every)), f.type) for k, f in enumerate(EDU_TYPE)]
     values = pa.StructArray.from_arrays(parts, fields=list(EDU_TYPE))
     return pa.ListArray.from_arrays(_edges(edus), values)
 

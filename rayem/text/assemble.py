@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rayem.core.document import Document, Edu
-from rayem.core.edu_texts import gaps_between
+from rayem.core.edu_texts import fields_of, gaps_between
 from rayem.core.tokens import Tokens
 from rayem.inputs import conllu
 from rayem.options import InputOptions
@@ -60,7 +60,8 @@ def document(source: Source, annotated: Annotated, options: InputOptions) -> Doc
         else:
             edus = [Edu(text.strip()) for text in record.edus or []]
     found = _with_units(source, tokens)
-    return replace(found, edus=edus, gaps=gaps_between(edus, record.text, found.paragraphs))
+    gaps = gaps_between(map(fields_of, edus), record.text, found.paragraphs)
+    return replace(found, edus=edus, gaps=gaps)
 
 
 def _uncut(source: Source, annotated: Annotated, options: InputOptions) -> Document:

@@ -81,7 +81,7 @@ class RawText:
         limits = [*starts[1:], len(self.original)]
         ends = (self.clean.original_end(end) for _, end in spans)
         return [
-            edu_between(self.original, start, min(end, limit), self.body)
+            Edu(*edu_between(self.original, start, min(end, limit), self.body))
             for start, end, limit in zip(starts, ends, limits, strict=True)
         ]
 
