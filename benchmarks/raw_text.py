@@ -22,7 +22,6 @@ import rayem
 from benchmarks import measure, speed, steps
 from rayem.api.jobs import extract
 from rayem.models import registry
-from rayem.models.neural.sentences import sentences_of
 from rayem.training.shards import cut_long
 
 
@@ -72,12 +71,6 @@ def main(articles: str, teacher: str | None = None) -> None:
             chosen.parser().cut_and_parse, replace(few, cuts=np.zeros(len(few.heads), np.int8))
         )
         rate("The teacher's E-step", len(few.heads), e_step)
-        encoder = chosen.stored.load({"quantise": False}).encoder
-        encoder.speed_up()  # Adapters are merged, and no window is kept from the last repeat.
-        with torch.no_grad():
-            torch.ao.quantization.quantize_dynamic(encoder._model, {torch.nn.Linear}, inplace=True)
-            alone = partial(encoder, sentences_of(few))
-            rate("Its encoder alone, in torch's dynamic int8", len(few.heads), alone)
 
 
 if __name__ == "__main__":
