@@ -9,6 +9,9 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+# Ray's workers would give way to the test that runs beside theirs, and miss their deadlines.
+os.environ["RAY_worker_niceness"] = "0"  # noqa: SIM112
+
 ROOT = Path(__file__).parent.parent
 # A test is slow if it uses one of these fixtures, or names one as a parameter.
 SLOW_FIXTURES = {"store", "bucket", "ec2", "executor", "browser", "treebanks"}

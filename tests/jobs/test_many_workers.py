@@ -8,14 +8,14 @@ from rayem.storage.location import locate
 from tests.simulation.archive import ARTICLE, OUT, Archive
 from tests.simulation.clock import Clock
 
-SIZE, SHARDS, WORKERS = 4_000_000, 600, 12
+SIZE, SHARDS, WORKERS = 4_000_000, 300, 6
 DOCUMENTS = SIZE // ARTICLE  # in a shard
 
 
 @pytest.fixture(params=[1, 100], ids=["small files", "large files"])
 def archive(request, monkeypatch):
     monkeypatch.setattr(bundles, "MOST_RECORDS", 50)
-    monkeypatch.setattr(grouping, "MANY_SHARDS", 100)
+    monkeypatch.setattr(grouping, "MANY_SHARDS", 50)
     made = Archive(Clock(), SIZE)
     made.add(SHARDS // request.param, request.param)
     return made
@@ -33,6 +33,7 @@ def test_no_worker_waits_for_a_straggler_and_a_lost_one_costs_one_shard(archive,
     assert 0 < archive.worked.total() - SHARDS <= cluster.lost
     assert "to blame" not in caplog.text
     assert stored(archive, "_parts") == []
+    assert cluster.needs["memory"] == 740e6  # since the shards have grown
     idle = 1 - cluster.busy / WORKERS / (archive.clock.monotonic() - cluster.first_request)
     assert idle < 0.17  # A lost core is away for five shards' time, which makes 0.1.
 
@@ -43,7 +44,7 @@ def test_a_stopped_job_goes_on_without_asking_for_each_record(archive):
 
     with pytest.raises(KeyboardInterrupt):
         archive.parse(WORKERS, lambda cluster: archive.clock.at(500, stop))
-    assert 400 < len(archive.worked) < SHARDS
+    assert 200 < len(archive.worked) < SHARDS
     archive.bucket.requests.clear()
     summary, _ = archive.parse(WORKERS)
     assert (summary.documents, archive.worked.total()) == (SHARDS * DOCUMENTS, SHARDS)

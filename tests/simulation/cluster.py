@@ -44,7 +44,7 @@ class Cluster:
             "ray.put": lambda value: value,
             "ray.get": self._get,
             "ray.kill": self._kill,
-            "ray.nodes": lambda: [{"Alive": True, "Resources": {"CPU": self.reported_cores}}],
+            "ray.nodes": self._nodes,
         }
         with ExitStack() as stack:
             for name, value in stand_ins.items():
@@ -55,6 +55,7 @@ class Cluster:
         return RayExecutor(workers, (0, 0), timeout, embedded=False)
 
     def options(self, **needs):
+        self.needs = needs
         return self
 
     def remote(self, *arguments):
@@ -73,6 +74,10 @@ class Cluster:
             self.lost += 1
             self.clock.at(now + NOTICE, actor.fail)
             self.clock.at(now + REPLACEMENT, lambda: self._place(1))
+
+    def _nodes(self):
+        cores = self.reported_cores
+        return [{"Alive": True, "Resources": {"CPU": cores, "memory": cores * 2e9}}]
 
     def _place(self, freed):
         self._free += freed

@@ -10,7 +10,7 @@ from rayem.core.text import counted
 from rayem.jobs.bulk import checks
 from rayem.jobs.bulk.background import Background
 from rayem.jobs.bulk.bundles import Bundles
-from rayem.jobs.bulk.grouping import shard_size
+from rayem.jobs.bulk.grouping import shard_size, worker_memory
 from rayem.jobs.bulk.large import LargeFiles
 from rayem.jobs.bulk.listing import STDIN, files_of
 from rayem.jobs.bulk.log import ShardLog, Summary
@@ -64,7 +64,8 @@ def run_shards(
         recover(job, plan, stored, bundles, shard_log)
         large = LargeFiles(stored, shard_log, job.reader, size, stdin)
         held = add_large_files(large, plan, stored, shard_log)
-        _do(Work(job, output, plan, stored, shard_log, large, executor, held), inputs, added)
+        work = Work(job, output, plan, stored, shard_log, large, executor, held)
+        _do(work, inputs, added, job.memory() or worker_memory(writing, plan.shard_bytes))
         large.record_all()
         stored.delete_copies()
         if job.settings.get("format") == "parquet":
@@ -81,7 +82,7 @@ def check_can_start(
     executor.expect(small=True, memory=job.memory())
 
 
-def _do(work: Work, inputs: Sequence[str], added: int) -> None:
+def _do(work: Work, inputs: Sequence[str], added: int, memory: int) -> None:
     """Start the workers only if there is something to do, and Ray only for more than one shard."""
     out, options = work.job.reader.out, work.job.reader.options
     finished = counted(len(work.shard_log.finished), "finished shard")
@@ -100,5 +101,5 @@ def _do(work: Work, inputs: Sequence[str], added: int) -> None:
     paths = [file.uri for listed in chain(named, edus) for file in islice(listed, 1)]
     small = len(first) == 1 and first[0].kind != "large"
     paths.append((out / MANIFEST).uri)
-    work.executor.expect(small=small, paths=paths, memory=work.job.memory())
+    work.executor.expect(small=small, paths=paths, memory=memory)
     work.run()

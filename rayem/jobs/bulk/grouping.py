@@ -7,11 +7,13 @@ from typing import Any
 from rayem.jobs.bulk.listing import Input
 from rayem.jobs.bulk.reading import Reader
 from rayem.jobs.bulk.shard import Shard
+from rayem.jobs.executor import WORKER_MEMORY
 from rayem.options import OutputOptions
 
 MOST_FILES = 1000  # in a shard
 SMALLEST_DEFAULT, LARGEST_DEFAULT = 500_000, 4_000_000  # bytes of text
 MANY_SHARDS = 10_000
+MEMORY_A_BYTE = 60  # of a shard's text, while it is parsed
 
 
 def shard_size(writing: OutputOptions, quick_text: float = 0) -> int:
@@ -26,6 +28,11 @@ def shard_size(writing: OutputOptions, quick_text: float = 0) -> int:
     while quick_text > MANY_SHARDS * size and size < LARGEST_DEFAULT:
         size *= 2
     return size
+
+
+def worker_memory(writing: OutputOptions, size: int) -> int:
+    """The bytes that a worker needs for shards that have grown to this size, or else 0."""
+    return WORKER_MEMORY + MEMORY_A_BYTE * size if size > shard_size(writing) else 0
 
 
 def group(
