@@ -3,7 +3,6 @@
 usage: python -m benchmarks.limits GUM_CONLLU_FOLDER
 """
 
-import json
 import logging
 import sys
 import tempfile
@@ -49,33 +48,8 @@ def driver_seconds(folder: Path, name: str, *arguments: object, **options: objec
     return measure.once(job)
 
 
-def write_sentences(folder: Path, count: int, suffix: str) -> Path:
-    folder.mkdir()
-    for k in range(count):
-        text = f"Prices rose by {k}%."
-        (folder / f"{k}{suffix}").write_text(
-            text if suffix == ".txt" else json.dumps({"text": text})
-        )
-    return folder
-
-
-def per_shard(folder: Path) -> None:
-    """The driver's CPU time for 1,000 more files of a real job: planning, Ray and the records.
-
-    Each file is larger than a shard. A text file is then a shard as it is, and JSONL is cut first.
-    """
-    for suffix, unit in ((".txt", "a shard"), (".jsonl", "a file that is cut into one shard")):
-        few, many = (write_sentences(folder / f"{n}-{suffix[1:]}", n, suffix) for n in (200, 1200))
-        _, short, long = (
-            driver_seconds(folder, "parse", f, baseline="prior", annotator="rules", shard_mb=1e-6)
-            for f in (few, few, many)
-        )
-        each = (long - short) / 1000
-        print(f"The driver: {each * 1e3:.2f} ms for {unit}")
-
-
 def per_piece(folder: Path) -> None:
-    """The same for 3,840 more gradient pieces, with their sums and updates."""
+    """The driver's CPU time for 3,840 more gradient pieces, with their sums and updates."""
     files = jobs.write_documents(folder / "pieces", 320, edus=2)
     small = jobs.TINY | {"batch_size": PIECES, "piece_size": 1}
     _, short, long = (
@@ -110,7 +84,6 @@ def main(gum: str) -> None:
     with tempfile.TemporaryDirectory() as name, cluster(ClusterOptions(workers="2")) as executor:
         folder = Path(name)
         rayem.prepare(gum, folder / "corpus")
-        per_shard(folder)
         per_piece(folder)
         per_update(executor, speed.load(folder))
 

@@ -38,7 +38,7 @@ def gather(
     request: Request, run: Run, plan: Plan | None, writing: OutputOptions, executor: Executor
 ) -> Inputs:
     options, writing = request.options, writing.model_copy(update={"overwrite": False})
-    if request.memory() and "shard_mb" not in writing.model_fields_set:
+    if request.memory() and writing.shard_mb is None:
         writing = writing.model_copy(update={"shard_mb": SLOW_SHARD_MB})
     corpus = gather_corpus(request.inputs, preparation(request, run), writing, executor)
     if options.dev and options.dev_trees:
