@@ -2,8 +2,8 @@
 
 usage: python -m benchmarks.main_statements DATA [MODEL]
 
-DATA holds text/. The right sentence is the main statement of the treebank's model-labelled
-tree. A model that was trained on these trees scores too high.
+DATA holds text/. The right sentence is the main statement of a model-labelled tree, from the
+treebank's dev and test parts, on which no packaged model was trained.
 """
 
 import sys
@@ -26,7 +26,8 @@ WORDS = 50
 
 def articles(data, source):
     """Each text that has a labelled tree, with the middle of that tree's main statement."""
-    for text, tree in joined(data, (row for row in rows.read(rows.NEWS) if row.source == source)):
+    unseen = (row for row in rows.read(rows.NEWS) if row.part in ("dev", "test"))
+    for text, tree in joined(data, (row for row in unseen if row.source == source)):
         [row] = Extraction(main=True).rows(tree)
         yield text, (row["start"] + row["end"]) // 2
 

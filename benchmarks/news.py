@@ -9,12 +9,14 @@ them. A causal relation counts as found if the other tree has one that splits at
 import logging
 import sys
 import tempfile
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 import rayem
+from rayem.core.metric import Counts
 from rayem.core.relations import node_class
 from rayem.core.tree import Tree
 from rayem.storage.trees import load_trees
@@ -34,53 +36,46 @@ class Node(NamedTuple):
     relation: str
 
 
-def nodes(tree: Tree) -> Iterator[tuple[int | None, Node, float]]:
-    """Each inner node, with the place where it splits and its confidence."""
+def nodes(tree: Tree) -> Iterator[tuple[int | None, Node]]:
+    """Each inner node, with the place where it splits."""
     for k, (start, end) in enumerate(tree.spans):
         following = tree.spans[k + 1] if k + 1 < len(tree.spans) else None
         split = following[1] if following and following[0] == start else start + 1
         relation = node_class(tree.relations[k]) if tree.relations else ""
         roles = tree.nuclearity[k] if tree.nuclearity else ""
         node = Node(tree.edus[start].start, tree.edus[end - 1].end, roles, relation)
-        yield tree.edus[split].start, node, tree.confidence[k] if tree.confidence else 0
+        yield tree.edus[split].start, node
 
 
-def counts(found: Tree, gold: Tree) -> Counter[str]:
-    """For each measure, how many nodes the model has, the treebank has, and both have."""
-    sentences = {gold.edus[k].start for k in gold.sentences}
+@dataclass
+class Scores:
+    counts: dict[str, Counts] = field(default_factory=lambda: defaultdict(Counts))
+    confidence: float = 0  # summed over the model's nodes
 
-    def measured(tree: Tree) -> dict[str, set[object]]:
-        every = [(split, node) for split, node, _ in nodes(tree)]
-        return {
-            "span": {node[:2] for _, node in every},
-            "nuclearity": {node[:3] for _, node in every},
-            "full": {node for _, node in every},
-            "above": {node for split, node in every if split in sentences},
-            "causal": {split for split, node in every if node.relation == "causal"},
-        }
+    def add(self, found: Tree, gold: Tree) -> None:
+        sentences = {gold.edus[k].start for k in gold.sentences}
+        ours, theirs = measured(found, sentences), measured(gold, sentences)
+        for name in ours:
+            self.counts[name] += Counts.of(ours[name], theirs[name])
+        self.confidence += sum(found.confidence or ())
 
-    ours, theirs = measured(found), measured(gold)
-    total = Counter({"confidence": sum(confidence for *_, confidence in nodes(found))})
-    for name in ours:
-        total[f"{name} found"], total[f"{name} gold"] = len(ours[name]), len(theirs[name])
-        total[name] = len(ours[name] & theirs[name])
-    return total
+    def line(self, name: str) -> str:
+        full, causal = self.counts["full"], self.counts["causal"]
+        scores = [f"{self.counts[each].f1:.1f}" for each in ("span", "nuclearity", "full", "above")]
+        cells = [name, f"{full.gold:,}", *scores, f"{causal.precision:.0f} / {causal.recall:.0f}"]
+        return f"| {' | '.join(cells)} | {100 * self.confidence / full.predicted:.0f} |"
 
 
-def line(name: str, total: Counter[str]) -> str:
-    def share(part: float, whole: float) -> float:
-        return 100 * part / max(whole, 1)
-
-    scores = [
-        f"{share(2 * total[each], total[f'{each} found'] + total[f'{each} gold']):.1f}"
-        for each in ("span", "nuclearity", "full", "above")
-    ]
-    causal = (
-        f"{share(total['causal'], total[f'causal {side}']):.0f}" for side in ("found", "gold")
-    )
-    confidence = share(total["confidence"], total["full found"])
-    cells = [name, f"{total['full gold']:,}", *scores, " / ".join(causal), f"{confidence:.0f}"]
-    return f"| {' | '.join(cells)} |"
+def measured(tree: Tree, sentences: set[int | None]) -> dict[str, set[object]]:
+    """What must agree, by each measure."""
+    every = list(nodes(tree))
+    return {
+        "span": {node[:2] for _, node in every},
+        "nuclearity": {node[:3] for _, node in every},
+        "full": {node for _, node in every},
+        "above": {node for split, node in every if split in sentences},
+        "causal": {split for split, node in every if node.relation == "causal"},
+    }
 
 
 def main(data: str, model: str, *more: str) -> None:
@@ -92,7 +87,7 @@ def main(data: str, model: str, *more: str) -> None:
         if row.part == "dev" and not row.source.endswith(ENCYCLOPEDIAS)
         if row.language in languages or not languages
     ]
-    totals: dict[str, Counter[str]] = defaultdict(Counter)
+    totals: dict[str, Scores] = defaultdict(Scores)
     with tempfile.TemporaryDirectory() as folder:
         texts, gold, out = (Path(folder, name) for name in ("texts.jsonl", "gold.jsonl", "out"))
         save(joined(Path(data), chosen), texts, gold)
@@ -101,10 +96,10 @@ def main(data: str, model: str, *more: str) -> None:
         for tree in load_trees(str(gold)):
             group = "The five" if tree.language in FIVE else "The others"
             for name in [str(tree.language), *[group] * (tree.language != "en")]:
-                totals[name].update(counts(found[tree.id], tree))
+                totals[name].add(found[tree.id], tree)
     print("| | Nodes | Span | Nuclearity | Full | Above the sentence | Causal | Confidence |")
     print("|---" * 8 + "|")
-    print("\n".join(line(name, total) for name, total in sorted(totals.items())))
+    print("\n".join(total.line(name) for name, total in sorted(totals.items())))
 
 
 if __name__ == "__main__":

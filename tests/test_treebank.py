@@ -34,7 +34,7 @@ def test_dev_has_thirty_languages_and_no_translation_of_it_is_trained_on():
     for row in (row for row in NEWS if row.part == "dev"):
         dev.add(rows.article(row.source, row.id))
         edus[row.language] += len(row.edus)
-    train = [row for row in [*NEWS, *rows.read(rows.LARGE)] if row.part == "train"]
+    train = [row for row in [*NEWS, *rows.read(rows.LARGE)] if row.part != "dev"]
     assert not dev & {rows.article(row.source, row.id) for row in train}
     assert len({row.id for row in train}) == len(train)
     assert len(edus) == 30 and min(edus.values()) >= 500

@@ -3,7 +3,7 @@
 usage: python -m treebank.add DATA SOURCE TREES FILE [PART]
 
 TREES are rayem's, with offsets into the texts of DATA/text/SOURCE.jsonl. PART is train, the
-default, or dev. A tree replaces the one with its id in FILE.
+default, or extra, dev or test. A tree replaces the one with its id in FILE.
 """
 
 import sys

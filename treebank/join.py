@@ -3,9 +3,9 @@
 usage: python -m treebank.join DATA OUT
 
 DATA has text/, with a file for each source. OUT gets train/ and dev/, each with texts.jsonl and
-trees/news.jsonl. It also gets en/ and multi/, with what each of those models learns from: the
-trees of their languages, with those that `large` wrote. If DATA has gum/, rrg/ or gcdt/, their
-training trees are added, as far as their licences allow a packaged model to learn from them.
+trees/news.jsonl. OUT/en and OUT/multi get the same for the languages of those models, and their
+train/ also has the extra part and the trees that `large` wrote. If DATA has gum/, rrg/ or gcdt/,
+their training trees are added, as far as their licences allow a packaged model to learn from them.
 """
 
 import json
@@ -51,26 +51,26 @@ def save(documents: Iterable[tuple[str, Tree]], texts: Path, trees: Path) -> Non
 
 
 def gather(data: Path, out: Path) -> None:
-    news, large = list(rows.read(rows.NEWS)), list(rows.read(rows.LARGE))
-    train, dev = ([row for row in news if row.part == part] for part in ("train", "dev"))
+    news = list(rows.read(rows.NEWS))
+    train, extra, dev = ([r for r in news if r.part == each] for each in ("train", "extra", "dev"))
+    _write(data, out, train, dev, [*PUBLIC["en"], *PUBLIC["multi"]])
+    taught = list(lessons([*train, *extra, *rows.read(rows.LARGE)], news))
+    for model, public in PUBLIC.items():
+        _write(data, out / model, _for(model, taught), _for(model, dev), public)
+
+
+def _for(model: str, chosen: list[rows.Row]) -> list[rows.Row]:
+    return [row for row in chosen if (row.language == "en") == (model == "en")]
+
+
+def _write(
+    data: Path, out: Path, train: list[rows.Row], dev: list[rows.Row], public: Iterable[str]
+) -> None:
     for part, chosen in (("train", train), ("dev", dev)):
         save(joined(data, chosen), out / part / "texts.jsonl", out / part / "trees/news.jsonl")
-    copy_public(data, [*PUBLIC["en"], *PUBLIC["multi"]], out / "train/trees")
-
-    for model, folders in PUBLIC.items():
-        own = out / model
-        for part, every in (("news", train), ("large", large), ("dev", dev)):
-            chosen = [row for row in every if (row.language == "en") == (model == "en")]
-            documents = joined(data, chosen if part == "dev" else lessons(chosen, news))
-            trees = own / ("dev-trees" if part == "dev" else "trees")
-            save(documents, own / f"{part}.jsonl", trees / f"{part}.jsonl")
-        copy_public(data, folders, own / "trees")
-
-
-def copy_public(data: Path, folders: Iterable[str], target: Path) -> None:
-    for file in (file for folder in folders for file in (data / folder).glob("*")):
+    for file in (file for folder in public for file in (data / folder).glob("*")):
         if FREE.match(file.name):
-            shutil.copyfile(file, target / file.name)
+            shutil.copyfile(file, out / "train/trees" / file.name)
 
 
 if __name__ == "__main__":

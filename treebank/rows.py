@@ -25,7 +25,7 @@ class Row:
     id: str
     source: str  # the file of texts that has this id, without its suffix
     language: str
-    part: str  # train or dev
+    part: str  # train, extra, dev or test
     model: str  # that wrote the tree
     sha256: str  # of the whole text, in UTF-8
     edus: list[list[int]]  # start and end, in characters
