@@ -38,9 +38,9 @@ def test_english_gets_a_full_tree_from_a_small_model_in_the_package(article, tmp
 
 def test_another_language_gets_the_prior(article, tmp_path, caplog):
     with caplog.at_level(logging.INFO, "rayem"):
-        rayem.parse(article, tmp_path / "out", lang="nl")
-    assert caplog.messages[-2].endswith("Languages: nl 1.")
-    assert caplog.messages[-1].startswith("1 tree has no relations (nl 1)")
+        rayem.parse(article, tmp_path / "out", lang="lt")
+    assert caplog.messages[-2].endswith("Languages: lt 1.")
+    assert caplog.messages[-1].startswith("1 tree has no relations (lt 1)")
     assert not trees(tmp_path / "out")[0].get("relations")
 
 

@@ -30,6 +30,7 @@ NEWS = {
     "pt": "A prefeitura fechou a ponte velha na segunda-feira, porque os engenheiros acharam rachaduras.",
     "nl": "De gemeente heeft de oude brug maandag gesloten, omdat ingenieurs er scheuren in vonden.",
     "pl": "Rada miasta zamknęła w poniedziałek stary most, ponieważ inżynierowie znaleźli pęknięcia.",
+    "lt": "Miesto taryba pirmadienį uždarė senąjį tiltą, nes inžinieriai jame rado įtrūkimų.",
     "tr": "Belediye, mühendisler çatlak bulduğu için eski köprüyü pazartesi günü trafiğe kapattı.",
     "ru": "Городской совет в понедельник закрыл старый мост, потому что инженеры нашли в нём трещины.",
     "ar": "أغلق المجلس الجسر القديم يوم الاثنين لأن المهندسين وجدوا فيه شقوقا كثيرة.",
@@ -51,8 +52,8 @@ def test_each_document_has_its_language_and_only_english_gets_en(tmp_path):
     rows = [{"id": code, "text": f"{text} {text}"} for code, text in NEWS.items()]
     *found, short = parse(tmp_path, [*rows, {"id": "short", "text": "No."}])
     assert [tree.language for tree in found] == list(NEWS)
-    models = {"en": "en"} | dict.fromkeys(("de", "es", "fr", "ru", "zh"), "multi")
-    assert [t.model.split("@")[0] for t in found] == [models.get(code, "prior") for code in NEWS]
+    models = {"en": "en", "lt": "prior"}
+    assert [t.model.split("@")[0] for t in found] == [models.get(code, "multi") for code in NEWS]
     assert (short.language, short.model) == (None, found[0].model)
 
 
@@ -118,7 +119,7 @@ def test_a_tree_is_the_same_by_default_by_a_models_name_and_from_a_copy(tmp_path
     assert default == named == copied
 
 
-@pytest.mark.parametrize("name, language", [("en", "en"), ("multi", "de"), ("prior", "pt")])
+@pytest.mark.parametrize("name, language", [("en", "en"), ("multi", "de"), ("prior", "lt")])
 def test_a_teachers_target_is_the_tree_that_it_parses(tmp_path, name, language):
     rows, options = some_rows(random.Random(name), [language]), {"title_column": "title"}
     [shard] = open_corpus(locate(corpus_of(tmp_path, rows, lang=language, **options))).shards

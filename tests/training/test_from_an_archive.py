@@ -150,13 +150,13 @@ def test_adapters_are_a_small_file_that_trains_further_and_teaches(tmp_path):
     )
     assert description(tmp_path / "run")["languages"] == ["de"]
 
-    # No small model knows Dutch, so the run starts from `en`, with a table for the Dutch words.
-    options = {"teacher": tmp_path / "second", "settings": once, "lang": "nl", "workers": 0}
-    rayem.train(tmp_path / "de.jsonl", tmp_path / "dutch", **options)
-    assert description(tmp_path / "dutch")["languages"] == ["nl"]
+    # No small model knows Welsh, so the run starts from `en`, with a table for the Welsh words.
+    options = {"teacher": tmp_path / "second", "settings": once, "lang": "cy", "workers": 0}
+    rayem.train(tmp_path / "de.jsonl", tmp_path / "welsh", **options)
+    assert description(tmp_path / "welsh")["languages"] == ["cy"]
     first, english = (
         safetensors.numpy.load_file(folder / "model.safetensors")
-        for folder in (tmp_path / "dutch/_start", registry.PRETRAINED / "en")
+        for folder in (tmp_path / "welsh/_start", registry.PRETRAINED / "en")
     )
     assert (first["encoder.layers.0.weight"] == english["encoder.layers.0.weight"]).all()
     assert (first["encoder.table"] != english["encoder.table"]).mean() > 0.9
