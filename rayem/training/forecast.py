@@ -94,7 +94,7 @@ def foresee(
     recipe, first = start.recipe_and_start(request, language, count)
     # It is timed on a worker, since a teacher may be too large to load twice.
     job = executor.share(_Timing(request.teachers, recipe, first, count))
-    slow = any(each.is_slow for each in (*request.teachers, recipe.model))
+    slow = recipe.model.is_slow or any(each.is_slow for each in request.teachers)
     timed = _few(sample, SLOW_TIMED_WORDS if slow else TIMED_WORDS)
     [(_, pace)] = results(executor.map(job, _Timing.run, [(timed,)]))
     workers = executor.planned_workers(request.memory())

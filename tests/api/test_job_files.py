@@ -90,66 +90,55 @@ def test_the_cloud_jobs_on_a_bucket(bucket):
     assert len(list(rayem.read_trees(f"{bucket}/trees"))) == 10
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    "name, language, texts",
-    [
-        (
-            "en",
-            "en",
-            [
-                "The mill was closed because the river had flooded the yard. That was on Monday.",
-                "The council said that it will build a school. Work begins when the snow has gone.",
-                "Prices rose although the harvest was good. Farmers blame the cost of their fuel.",
-            ],
-        ),
-        (
-            "multi",
-            "de",
-            [
-                "Die Mühle wurde geschlossen, weil der Hof überflutet war. Das war am Montag.",
-                "Der Rat sagte, dass er eine Schule bauen will. Die Arbeit beginnt im Frühling.",
-                "Die Preise stiegen, obwohl die Ernte gut war. Die Bauern sind darüber verärgert.",
-                "Ein Zug entgleiste, nachdem ein Baum auf die Gleise fiel. Niemand kam um.",
-            ],
-        ),
-    ],
-    ids=["en", "multi"],
-)
-def test_the_jobs_of_the_small_models(tmp_path, name, language, texts):
-    for k, tree in enumerate(rayem.load().parse_many(texts[:3])):
-        for kind in ("conllu", "dis") if name == "en" else ("",):
-            tree.save(tmp_path / ("train" if k else "dev") / kind / f"{k}.dis")
-    given = {"gum" if name == "en" else "trees": tmp_path, "text": SAMPLE / "dev.jsonl"}
-    if name == "multi":
-        given["word_vectors"] = tiny_transformer.build(tmp_path / "encoder")
-        given["text"] = tmp_path / "text.txt"
-        given["text"].write_text(texts[3])
-    run(name, **given, out=tmp_path / "out", teacher="prior", epochs=1)
-    model = registry.named(str(tmp_path / "out" / name))
-    assert model.languages == [language] and model.labels == registry.packaged(name).labels
+GERMAN = [
+    "Die Mühle wurde geschlossen, weil der Hof überflutet war. Das war am Montag.",
+    "Der Rat sagte, dass er eine Schule bauen will. Die Arbeit beginnt im Frühling.",
+    "Die Preise stiegen, obwohl die Ernte gut war. Die Bauern sind darüber verärgert.",
+    "Ein Zug entgleiste, nachdem ein Baum auf die Gleise fiel. Niemand kam um.",
+]
+CONLLU = """1\tRain\t_\tNOUN\tNN\t_\t2\tnsubj\t_\tDiscourse=x
+2\tfell\t_\tVERB\tVBD\t_\t0\troot\t_\t_
+
+1\tRoads\t_\tNOUN\tNNS\t_\t2\tnsubj\t_\tDiscourse=x
+2\tshut\t_\tVERB\tVBD\t_\t0\troot\t_\t_
+"""
+
+
+def tiny_treebank(folder, english):
+    """As `treebank.join` lays it out. The third and fourth texts stand for people's trees."""
+    german = list(rayem.load().parse_many(GERMAN))
+    for own, trees in ((folder, english), (folder / "en", english), (folder / "multi", german)):
+        for part, tree in zip(("train", "dev"), trees, strict=False):
+            documents = [(tree.root.text, tree)]
+            save(documents, own / part / "texts.jsonl", own / part / "trees/news.jsonl")
+        for name, tree in zip(("GUM_news_x", "gcdt_news_x"), trees[2:], strict=False):
+            if own.name != "en":
+                tree.save(own / f"train/trees/{name}.dis")
+    (folder / "en/train/trees/GUM_news_y.conllu").write_text(CONLLU)
+    rayem.load().parse(["Rain fell", "Roads shut"]).save(folder / "en/train/trees/GUM_news_y.dis")
+    return folder
 
 
 @pytest.mark.slow
-def test_a_teacher_its_student_and_fine_tuning(tmp_path):
+def test_the_packaged_models_are_made_and_large_teaches_a_student(tmp_path):
     given = {"input": SAMPLE / "train.jsonl", "trees": tmp_path / "trees", "out": tmp_path / "out"}
     rayem.parse(SAMPLE / "dev.jsonl", given["trees"], model="en", format="dis", workers=0)
     here, quick = {"workers": "0", "gpu_workers": "0"}, {"device": "cpu", "epochs": "1"}
-    documents = [(tree.root.text, tree) for tree in rayem.read_trees(given["trees"])]
-    treebank = tmp_path / "treebank"
-    for part, own in (("train", documents[:2]), ("dev", documents[2:4])):
-        save(own, treebank / part / "texts.jsonl", treebank / part / "trees/news.jsonl")
-    for name, (_, tree) in zip(("GUM_news_x", "gcdt_news_x"), documents[4:], strict=False):
-        tree.save(treebank / f"train/trees/{name}.dis")
+    treebank = tiny_treebank(tmp_path / "treebank", list(rayem.read_trees(given["trees"])))
     encoder = tiny_transformer.build(tmp_path / "encoder")
     settings = NeuralSettings(encoder=encoder, adapter_rank=2, heads=3, head_width=8)
     facts = TrainingFacts(labels=registry.packaged("en").labels)
     start = StoredModel.read(to_files(NeuralParser.create(settings, facts)))
     write_model(locate(tmp_path / "start/large"), start.files)
+    write_model(locate(tmp_path / "start/en"), (english := registry.packaged("en").stored).files)
     places = {"trees": treebank, "start": tmp_path / "start", "out": tmp_path, "epochs": 1}
+    places |= {"word_vectors": encoder}
     with pytest.raises(RayemError, match="holds another model"):
         run("models", **places)
-    run("models", **places, checksum=start.identity)
+    run("models", **places, checksum=start.identity, en_checksum=english.identity)
+    for name, language in (("en", "en"), ("multi", "de")):
+        made, shipped = registry.named(str(tmp_path / name)), registry.packaged(name)
+        assert made.languages == [language] and made.settings.shape == shipped.settings.shape
     overrides = {key: str(value) for key, value in given.items()} | quick
     overrides["from"] = str(tmp_path / "large")
     run_job(load_job(str(ROOT / "jobs/teach.yaml"), overrides, here))

@@ -43,8 +43,8 @@ def translated():
 @pytest.mark.parametrize(
     "model, documents, floors",
     [
-        ("en", english, (65, 63)),
-        ("multi", translated, (63, 59)),
+        ("en", english, (67, 66)),
+        ("multi", translated, (70, 69)),
         pytest.param("large", english, (78, 78), marks=pytest.mark.slow),
         pytest.param("large", translated, (75, 75), marks=pytest.mark.slow),
     ],
