@@ -38,11 +38,13 @@ def main(folder):
     with tempfile.TemporaryDirectory() as scratch:
         parse = partial(rayem.parse, out=Path(scratch, "out"), overwrite=True, workers=0)
         parse(folder / "pages")
-        trees = {tree.id: tree.edus for tree in rayem.read_trees(Path(scratch, "out"))}
+        trees = {tree.id: tree for tree in rayem.read_trees(Path(scratch, "out"))}
         for name, titles in (("with the title", True), ("without", False)):
             texts = {
-                id: " ".join(edu.text for edu in edus if titles or not edu.title)
-                for id, edus in trees.items()
+                id: tree.prose.text(
+                    0 if titles else sum(e.title for e in tree.edus), len(tree.edus)
+                )
+                for id, tree in trees.items()
             }
             scores = [word_f1(texts.get(id, ""), marked[id]["articleBody"]) for id in marked]
             print(f"Word F1, {name}: {mean(scores):.1f}")
