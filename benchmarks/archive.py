@@ -6,7 +6,6 @@ usage: python -m benchmarks.archive $DATA/text [tenfold|running|commands]... [--
 import argparse
 import gzip
 import json
-import logging
 import tempfile
 import time
 from collections.abc import Callable
@@ -17,7 +16,7 @@ from random import Random
 
 import rayem
 from benchmarks import measure
-from benchmarks.scaling import compare, pool, watched
+from benchmarks.scaling import compare, pool, run_sections, watched
 from rayem.cluster import session
 from rayem.jobs.status import status
 from tests import servers
@@ -98,12 +97,7 @@ def main() -> None:
     parser.add_argument("--articles", type=int, default=100_000, help="for tenfold")
     parser.add_argument("--workers", type=int, default=2, help="for tenfold")
     parser.add_argument("--pairs", type=int, default=5, help="of runs, for each gain")
-    given = parser.parse_args()
-    logging.getLogger("rayem").setLevel(logging.ERROR)
-    print(measure.machine(), flush=True)
-    for name in given.sections or SECTIONS:
-        with tempfile.TemporaryDirectory() as folder:
-            SECTIONS[name](given, Path(folder))
+    run_sections(SECTIONS, parser.parse_args())
 
 
 if __name__ == "__main__":

@@ -145,6 +145,15 @@ def tenfold(given: argparse.Namespace, folder: Path) -> None:
 SECTIONS = {section.__name__: section for section in (workers, tenfold)}
 
 
+def run_sections(sections: dict[str, Callable[..., None]], given: argparse.Namespace) -> None:
+    """Those that the command names, or else all, each in a folder of its own."""
+    logging.getLogger("rayem").setLevel(logging.ERROR)
+    print(measure.machine(), flush=True)
+    for name in given.sections or sections:
+        with tempfile.TemporaryDirectory() as folder:
+            sections[name](given, Path(folder))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("gum", type=Path, help="GUM train's CoNLL-U files")
@@ -152,12 +161,7 @@ def main() -> None:
     parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; by default all")
     parser.add_argument("--teacher", help="a run of the recipe transformer")
     parser.add_argument("--pairs", type=int, default=11, help="of runs, for each gain")
-    given = parser.parse_args()
-    logging.getLogger("rayem").setLevel(logging.ERROR)
-    print(measure.machine(), flush=True)
-    for name in given.sections or SECTIONS:
-        with tempfile.TemporaryDirectory() as folder:
-            SECTIONS[name](given, Path(folder))
+    run_sections(SECTIONS, parser.parse_args())
 
 
 if __name__ == "__main__":

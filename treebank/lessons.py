@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from rayem.core.forest import from_spans, preorder
 from treebank.rows import LABELLER, Row, article, checksum
 
 HEADLINE = "SN organization-heading"
@@ -57,11 +58,9 @@ def with_paragraphs_of(row: Row, original: Row) -> Row:
 
 def _splits(row: Row) -> dict[int, tuple[int, str]]:
     """For each EDU but the first, the size and label of the node that splits before it."""
-    following = [*row.spans[1:], [-1, -1]]
-    return {
-        (child[1] if child[0] == start else start + 1): (end - start, label)
-        for (start, end, label), child in zip(_nodes(row), following, strict=True)
-    }
+    nodes = _nodes(row)
+    splits = preorder(from_spans([(i, j) for i, j, _ in nodes], len(row.edus)))[1].tolist()
+    return {k: (j - i, label) for k, (i, j, label) in zip(splits, nodes, strict=True)}
 
 
 def _nodes(row: Row) -> list[Node]:

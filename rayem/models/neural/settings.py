@@ -8,8 +8,8 @@ from rayem.models.hub import HUB
 from rayem.models.settings import ModelSettings
 
 SMALL = "small"
-# These decide the shapes of the parameters, so a model that goes on from another keeps them.
 TABLE = ("word_rows", "shortest_affix")
+# These decide the shapes of the parameters, so a model that goes on from another keeps them.
 SHAPE = ("encoder", "encoder_layers", "adapter_rank", "word_width", "head_width", *TABLE)
 ADAPTERS_SHAPE = (*SHAPE, "encoder_revision", "frozen_layers", "heads")
 
