@@ -37,6 +37,10 @@ def opening(text: str) -> str:
     return text if end < 0 else text[:end]
 
 
+def tokens_in(text: str) -> int:
+    return sum(len(each.words) for each in Rules("en").tokenize([text]))
+
+
 def label(data: str, source: str, wanted: str, model: str = "large") -> None:
     file = rows.LARGE / f"{source.replace('/', '-')}.jsonl.xz"
     done = {row.id: row for row in rows.read(file)} if file.exists() else {}
@@ -50,7 +54,7 @@ def label(data: str, source: str, wanted: str, model: str = "large") -> None:
             if not (tree.spans and tree.language):
                 continue
             done[id] = rows.Row.of(tree, text, source, "train")
-        tokens += sum(len(each.words) for each in Rules("en").tokenize([part]))
+        tokens += tokens_in(part)
         if is_new and tokens - saved >= SAVED_EVERY:
             rows.write(file, done.values())
             saved = tokens

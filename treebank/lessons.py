@@ -3,7 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
+from rayem.core.batch import DOCUMENT, EDU
 from rayem.core.forest import from_spans, preorder
+from rayem.decode.heights import from_heights
 from treebank.rows import LABELLER, Row, article, checksum
 
 HEADLINE = "SN organization-heading"
@@ -46,14 +50,10 @@ def with_paragraphs_of(row: Row, original: Row) -> Row:
     for own, other in zip(row.paragraphs[1:], original.paragraphs[1:], strict=True):
         size, label = theirs[other]
         splits[own] = size + len(row.edus), label
-
-    def nodes(start: int, end: int) -> Iterator[Node]:
-        if end - start > 1:
-            split = max(range(start + 1, end), key=lambda k: splits[k][0])
-            yield start, end, splits[split][1]
-            yield from (*nodes(start, split), *nodes(split, end))
-
-    return _with(row, list(nodes(0, len(row.edus))))
+    heights = np.array([0, *(splits[k][0] for k in range(1, len(row.edus)))], np.float32)
+    forest = from_heights(heights, np.where(heights == 0, DOCUMENT, EDU))
+    found = np.transpose(preorder(forest)).tolist()
+    return _with(row, [(start, end, splits[split][1]) for start, split, end in found])
 
 
 def _splits(row: Row) -> dict[int, tuple[int, str]]:
