@@ -118,8 +118,15 @@ def _accents(raw: str) -> Iterator[tuple[int, int, str]]:
         yield match.start(), match.end(), normalize("NFC", match[0])
 
 
-def plain(text: str) -> str:
-    """One EDU's text, cleaned as the text around it is."""
+def plain(edu: str, document: str) -> str:
+    """An EDU, cleaned as its document is. "#" or "- - -" is layout only if it opens a line."""
+    opening = _line(edu)
+    if opening != edu and (inside := _line(f"a {edu}")[2:]) != opening and inside in document:
+        return inside
+    return opening
+
+
+def _line(text: str) -> str:
     return CleanText(text, [Paragraph(0, len(text))]).text
 
 

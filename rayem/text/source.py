@@ -118,7 +118,8 @@ def read(article: Article, options: InputOptions, language: str) -> Source:
             check_edus(len(sentence_starts(tokens.text, language)), options)
     if record.edus and not options.resegment:
         check_edus(len(record.edus), options)
-        given = align.locate(list(map(plain, record.edus)) if raw else record.edus, tokens.text)
+        edus = [plain(edu, tokens.text) for edu in record.edus] if raw else record.edus
+        given = align.locate(edus, tokens.text)
     return Source(article, tokens, raw, given)
 
 

@@ -48,6 +48,13 @@ def test_spelling_may_differ(edus, stretches):
     assert [text[start:end] for start, end in locate(edus, text)] == stretches
 
 
+@pytest.mark.parametrize("marks", ["- - -", "***", "# 1 of all"])
+def test_an_edu_inside_a_line_may_look_like_layout(marks):
+    edus = ["It shut", marks, "We left."]
+    doc, notes = aligned(f"It shut {marks}\n\nWe left.", edus)
+    assert ([edu.text for edu in doc.edus], notes) == (edus, [])
+
+
 def test_edus_of_another_text_are_refused():
     doc, _ = aligned("It rained all day. We left.", ["It rained all day.", "Prices fell sharply."])
     assert "EDU 2 ('Prices fell sharply.') is not in the text" in doc.reason
