@@ -21,7 +21,7 @@ from treebank import rows
 from treebank.join import joined
 
 KINDS = {"News": "wikinews", "Features": "onestop", "Opinion": "en-slate"}
-WORDS = 50
+WORDS, LEAD_WORDS = 50, 12
 
 
 def articles(data, source):
@@ -44,6 +44,12 @@ def scores(tree, middle):
     return first, row["start"] <= middle <= row["end"], first_few, summarised, row["confidence"]
 
 
+def is_in_lead(text, tree):
+    """The lead is the first paragraph of some length below the headline."""
+    lead = next((each for each in text.split("\n\n")[1:] if count_words(each) >= LEAD_WORDS), text)
+    return tree.main_statement() in lead
+
+
 def main(data, model=None):
     parser, everything = rayem.load(model), []
     print(f"| | Articles | First sentence | Main statement | First {WORDS} words | Summary |")
@@ -54,6 +60,9 @@ def main(data, model=None):
         shares = (f"{share:.0%}" for share in np.mean(found, 0)[:4])
         print(f"| {kind} | {len(texts)} |", " | ".join(shares), "|")
         everything += found
+    texts = list(rows.texts_of(Path(data), "wikinews").values())[-100:]  # These have no tree.
+    leads = sum(map(is_in_lead, texts, parser.parse_many(texts)))
+    print(f"The main statement is in the lead of {leads} of {len(texts)} further news articles")
     _, right, _, _, confidence = np.array(everything).T
     for low, high in pairwise(np.quantile(confidence, [0, 1 / 3, 2 / 3, 1])):
         some = (low <= confidence) & (confidence <= high)

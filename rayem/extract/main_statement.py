@@ -1,12 +1,13 @@
 """A document's main statement: the sentence that holds its tree's main EDU."""
 
-from rayem.core.nodes import Span, nuclei
+from rayem.core.nodes import Node, Span, nuclei
 from rayem.core.tree import Tree
 from rayem.extract.outline import Outline, ends_sentence
 from rayem.extract.sentences import count_words
 from rayem.text.conventions import is_label
 
 FEWEST_WORDS = 3
+LONG, SURE = 10, 0.5  # An opening of over so many EDUs is passed over only with this confidence.
 
 
 def main_sentence(tree: Tree, outline: Outline) -> Span:
@@ -14,9 +15,16 @@ def main_sentence(tree: Tree, outline: Outline) -> Span:
     sentence_of = {edu: span for span in statements(outline) for edu in range(*span)}
     pending = [tree.root]
     while (node := pending.pop()).children or node.start not in sentence_of:
-        first = nuclei(node)
+        first = node.children if _keeps_opening(node) else nuclei(node)
         pending += reversed(first + [child for child in node.children if child not in first])
     return sentence_of[node.start]
+
+
+def _keeps_opening(node: Node) -> bool:
+    """A guess that a long opening is only background leads to a random sentence of an interview."""
+    if not node.children or node.confidence is None:
+        return False
+    return node.confidence < SURE and node.children[0].end - node.start > LONG
 
 
 def statements(outline: Outline) -> list[Span]:

@@ -1,5 +1,7 @@
 """Relations and main statements."""
 
+import pytest
+
 import rayem
 from rayem.core.document import Edu
 from rayem.extract.rows import Extraction
@@ -55,6 +57,21 @@ def test_the_main_statement_is_a_whole_sentence_and_no_headline_caption_or_datel
         sentences=[0, 1, 2, 3], paragraphs=[0, 1, 2],
     )  # fmt: skip
     assert tree.main_statement() == "The mill closed as it flooded."
+
+
+@pytest.mark.parametrize(
+    "opening, confidence, main", [(11, 0.2, 0), (10, 0.2, 10), (11, 0.5, 11), (11, None, 11)]
+)
+def test_a_long_opening_is_passed_over_only_at_a_node_that_is_likely_right(
+    opening, confidence, main
+):
+    edus = [Edu(f"This is sentence {k}.") for k in range(opening + 1)]
+    spans = [(0, end) for end in range(opening + 1, 1, -1)]
+    tree = rayem.Tree(
+        "a", "", edus, spans, ["SN"] + ["NS"] * (opening - 1),
+        confidence=confidence and [confidence] * opening, sentences=list(range(opening + 1)),
+    )  # fmt: skip
+    assert tree.main_statement() == f"This is sentence {main}."
 
 
 def test_confidence_is_null_for_a_model_without_probabilities():

@@ -120,6 +120,22 @@ def test_from_the_keys_to_a_model_trained_on_the_saved_file(show, tmp_path):
     assert names <= {"span", "organization", "joint", "causal", "my-aside"}
 
 
+@pytest.mark.parametrize("confidence, main", [(0.2, 0), (0.6, 11)])
+def test_after_an_edit_a_long_opening_is_passed_over_as_in_python(show, tmp_path, confidence, main):
+    edus = [Edu(f"This is sentence {k}.") for k in range(13)]
+    spans = [(0, 13), *((0, end) for end in range(11, 1, -1)), (11, 13)]
+    long = Tree(
+        "a", "", edus, spans, ["SN"] + ["NS"] * 11,
+        confidence=[confidence] * 12, sentences=list(range(13)),
+    )  # fmt: skip
+    page = editing(show, long)
+    page.click(".words >> nth=12")
+    press(page, "=")
+    _, (edited,) = saved(page, tmp_path)
+    assert edited.nuclearity[-1] == "NN" and edited.main_statement() == edus[main].text
+    expect(page.locator("#statement")).to_have_text(edus[main].text)
+
+
 def test_any_edits_keep_the_text_and_can_all_be_undone(show, tmp_path):
     page, rng = editing(show, MILL), random.Random(0)
     for _ in range(40):

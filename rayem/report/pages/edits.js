@@ -31,12 +31,14 @@ function nucleiOf({ children }) {
   return marked.length ? marked : children;
 }
 
-// As `main_sentence` in rayem/extract: it follows first nuclei, past those that hold no statement.
+// As `main_sentence` in rayem/extract: it follows first nuclei, past those that hold no statement,
+// but leaves a long opening only at a node that is likely right.
 function mainSentence(root, edus) {
   const pending = [root];
   let node;
   while ((node = pending.pop()) && (node.children.length || !node.edu.statement)) {
-    const nuclei = nucleiOf(node);
+    const keepsOpening = (node.confidence ?? 1) < 0.5 && node.children[0]?.end - node.start > 10;
+    const nuclei = keepsOpening ? node.children : nucleiOf(node);
     pending.push(...[...nuclei, ...node.children.filter((child) => !nuclei.includes(child))].reverse());
   }
   const starts = unitStarts(edus, "sentence");
