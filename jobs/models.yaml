@@ -33,7 +33,7 @@ steps:
       from: $start/en@$en_checksum
       out: $out/en
       set:
-        {epochs: 5, learning_rate: 0.003, batch_size: 8, piece_size: 4, shuffle_shards: 1000, dropout: 0.2,
+        {epochs: 6, learning_rate: 0.003, batch_size: 8, piece_size: 8, shuffle_shards: 1000, dropout: 0.15,
          word_dropout: 0.1, layout_dropout: 0.15, syntax_dropout: 0.4, root_weight: 2}
 
   - prepare:
@@ -49,8 +49,8 @@ steps:
       out: $out/multi
       set:
         {word_vectors: "hf:FacebookAI/xlm-roberta-large", encoder_revision: c23d21b0620b635a76227c604d44e43a9f0ee389,
-         word_rows: 131072, shortest_affix: 1, epochs: 6, learning_rate: 0.003, encoder_rate: 1.5, batch_size: 8,
-         piece_size: 4, shuffle_shards: 1000, dropout: 0.25, word_dropout: 0.2, layout_dropout: 0.15,
+         word_rows: 131072, shortest_affix: 1, epochs: 2, learning_rate: 0.0015, encoder_rate: 3, batch_size: 8,
+         piece_size: 8, shuffle_shards: 1000, dropout: 0.25, word_dropout: 0.2, layout_dropout: 0.15,
          syntax_dropout: 1, root_weight: 1}
 
   - prepare:

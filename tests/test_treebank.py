@@ -16,7 +16,7 @@ from tests.trees import SAMPLE
 from treebank import join, rows
 from treebank.add import add
 from treebank.label import label
-from treebank.lessons import HEADLINE, with_paragraphs_of, without_headline
+from treebank.lessons import HEADLINE, without_headline
 
 NEWS = list(rows.read(rows.NEWS))
 
@@ -90,14 +90,6 @@ def test_a_headline_is_taken_off_only_if_it_heads_all_the_rest():
 
 def preorder(node):
     return node[0], -node[1]
-
-
-def test_a_translation_takes_the_originals_tree_above_its_paragraphs():
-    original = row_of([0, 1, 3], [(0, 4, "NS top"), (0, 3, "NN low"), (1, 3, "SN theirs")])
-    own = row_of([0, 2, 3], [(0, 5, "SN x"), (0, 2, "NS one"), (2, 5, "NS y"), (3, 5, "NN two")])
-    nodes = [(0, 5, "NS top"), (0, 3, "NN low"), (0, 2, "NS one"), (3, 5, "NN two")]
-    assert with_paragraphs_of(own, original) == row_of([0, 2, 3], nodes)
-    assert with_paragraphs_of(own, replace(original, paragraphs=[0, 1])) == own
 
 
 def test_labelling_goes_on_where_it_stopped_and_leaves_labelled_texts_out(data):

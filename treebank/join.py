@@ -20,7 +20,7 @@ from rayem.core.errors import RayemError
 from rayem.core.tree import Tree
 from rayem.formats import tree_json
 from treebank import rows
-from treebank.lessons import lessons
+from treebank.lessons import lesson
 
 PUBLIC = {
     "en": ("gum/train/conllu", "gum/train/dis-binary"),
@@ -54,7 +54,7 @@ def gather(data: Path, out: Path) -> None:
     news = list(rows.read(rows.NEWS))
     train, extra, dev = ([r for r in news if r.part == each] for each in ("train", "extra", "dev"))
     _write(data, out, train, dev, [*PUBLIC["en"], *PUBLIC["multi"]])
-    taught = list(lessons([*train, *extra, *rows.read(rows.LARGE)], news))
+    taught = list(map(lesson, [*train, *extra, *rows.read(rows.LARGE)]))
     for model, public in PUBLIC.items():
         _write(data, out / model, _for(model, taught), _for(model, dev), public)
 
