@@ -26,7 +26,7 @@ Lazy = Callable[[], list[Any]]  # waits for the values of some handles, and retu
 
 KILLS = 3  # A document must kill so many workers by itself, since spot machines die too.
 KILLER = "it killed or stalled its worker every time, even by itself."
-WORKER_MEMORY = 500_000_000  # bytes, for a worker whose job does not say that it needs more
+WORKER_MEMORY = 700_000_000  # bytes, for a worker whose job does not say that it needs more
 
 
 class Job:
