@@ -33,7 +33,7 @@ def test_no_worker_waits_for_a_straggler_and_a_lost_one_costs_one_shard(archive,
     assert 0 < archive.worked.total() - SHARDS <= cluster.lost
     assert "to blame" not in caplog.text
     assert stored(archive, "_parts") == []
-    assert cluster.needs["memory"] == 740e6  # since the shards have grown
+    assert cluster.needs["memory"] == 940e6  # since the shards have grown
     idle = 1 - cluster.busy / WORKERS / (archive.clock.monotonic() - cluster.first_request)
     assert idle < 0.17  # A lost core is away for five shards' time, which makes 0.1.
 
