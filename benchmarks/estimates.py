@@ -2,7 +2,7 @@
 
 usage: python -m benchmarks.estimates DATA [TEACHER]
 
-DATA holds text/wikinews.jsonl.gz and web/pages. The teacher of `train` is `large` unless named.
+DATA holds text/en-congress.jsonl.gz and web/pages. The teacher of `train` is `large` unless named.
 """
 
 import logging
@@ -15,7 +15,7 @@ from pathlib import Path
 import rayem
 from benchmarks import measure, web
 
-WORDS = 20_000  # that train labels
+WORDS, SLOW_WORDS = 300_000, 20_000  # that train labels; the second with `large`
 
 
 def compare(name: str, hours: float, seconds: float) -> None:
@@ -27,7 +27,7 @@ def compare(name: str, hours: float, seconds: float) -> None:
 
 def main(data: Path, teacher: str = "large") -> None:
     logging.getLogger("rayem").setLevel(logging.ERROR)
-    news = data / "text/wikinews.jsonl.gz"
+    news = data / "text/en-congress.jsonl.gz"
     with tempfile.TemporaryDirectory() as folder:
         out, crawl = Path(folder, "out"), web.crawl(data / "web/pages", Path(folder), copies=3)
         for name, inputs in (("News", news), ("Pages", crawl)):
@@ -36,7 +36,8 @@ def main(data: Path, teacher: str = "large") -> None:
             compare(name, hours, measure.once(partial(parse, overwrite=True)))
         corpus, run = Path(folder, "corpus"), Path(folder, "run")
         rayem.prepare(news, corpus, annotator="rules", workers=0)  # A forecast leaves this out.
-        train = partial(rayem.train, corpus, run, teacher=teacher, max_words=WORDS, workers=0)
+        words = SLOW_WORDS if teacher == "large" else WORDS
+        train = partial(rayem.train, corpus, run, teacher=teacher, max_words=words, workers=0)
         hours = train(dry_run=True)["wall_hours"]
         compare("train", hours, measure.once(train, time.perf_counter))
 

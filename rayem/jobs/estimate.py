@@ -110,11 +110,10 @@ def sampled(job: ArticleJob, inputs: Sequence[str]) -> Sample:
 
     # The first trial loads models and compiled code, and is not counted.
     next(_trials(job, sample[:1], 1), None)
-    trials: list[_Trial] = []
-    for trial in _trials(job, sample, RECORDS):
-        trials.append(trial)
-        if sum(each.seconds for each in trials) > SECONDS:
-            break
+    trials = _in_time(_trials(job, sample, RECORDS))
+    if sum(each.seconds for each in trials) < SECONDS / 2:
+        # What a later document had to load would count too much in so short a time.
+        trials = _in_time(_trials(job, sample, RECORDS))
     documents, edus = sum(t.done.documents for t in trials), sum(t.done.edus for t in trials)
     by_count = size / max(sum(trial.by_count for trial in trials), 1)
     by_length = size / max(sum(trial.by_length for trial in trials), 1)
@@ -151,6 +150,15 @@ def _trials(job: ArticleJob, files: Sequence[Input], records: int) -> Iterator[_
         by_count, by_length, reading = np.sum([x[1:] for x, _ in group], 0).tolist()
         yield _Trial(result, done, time.process_time() - started + reading, by_count, by_length)
         size *= 2
+
+
+def _in_time(trials: Iterator[_Trial]) -> list[_Trial]:
+    done: list[_Trial] = []
+    for trial in trials:
+        done.append(trial)
+        if sum(each.seconds for each in done) > SECONDS:
+            break
+    return done
 
 
 def _shuffled(records: list[Drawn]) -> list[Drawn]:

@@ -1,8 +1,10 @@
 import json
+import time
 
 import pytest
 
 import rayem
+from rayem.jobs.bulk.articles import ArticleJob
 from rayem.jobs.estimate import Estimate
 from tests.trees import SAMPLE
 
@@ -30,3 +32,16 @@ def test_the_time_is_shared_by_the_workers_that_get_a_shard(tmp_path, asked, sha
     found = rayem.parse(SAMPLE / "dev.jsonl", tmp_path / "out", dry_run=True, **options)
     assert found["wall_hours"] == found["cpu_hours"] / workers
     assert f"with {workers} worker" in str(Estimate(**found))
+
+
+def test_what_a_later_document_loads_once_is_not_counted_for_the_whole_input(tmp_path, monkeypatch):
+    clock, waits, try_items = [0.0], [0.0, 3.0], ArticleJob.try_items
+
+    def slowly(job, items):
+        clock[0] += 0.1 * len(items) + (waits.pop(0) if waits else 0)
+        return try_items(job, items)
+
+    monkeypatch.setattr(ArticleJob, "try_items", slowly)
+    monkeypatch.setattr(time, "process_time", lambda: clock[0])
+    found = rayem.parse(SAMPLE / "dev.jsonl", tmp_path / "out", dry_run=True, **OPTIONS)
+    assert 3600 * found["cpu_hours"] == pytest.approx(0.1 * found["documents"], rel=0.1)
