@@ -14,8 +14,9 @@ from pathlib import Path
 
 import rayem
 from benchmarks import measure, web
+from rayem.models import registry
 
-WORDS, SLOW_WORDS = 300_000, 20_000  # that train labels; the second with `large`
+WORDS, SLOW_WORDS = 300_000, 20_000  # that train labels; the second with a slow teacher
 
 
 def compare(name: str, hours: float, seconds: float) -> None:
@@ -36,7 +37,7 @@ def main(data: Path, teacher: str = "large") -> None:
             compare(name, hours, measure.once(partial(parse, overwrite=True)))
         corpus, run = Path(folder, "corpus"), Path(folder, "run")
         rayem.prepare(news, corpus, annotator="rules", workers=0)  # A forecast leaves this out.
-        words = SLOW_WORDS if teacher == "large" else WORDS
+        words = SLOW_WORDS if registry.named(teacher).is_slow else WORDS
         train = partial(rayem.train, corpus, run, teacher=teacher, max_words=words, workers=0)
         hours = train(dry_run=True)["wall_hours"]
         compare("train", hours, measure.once(train, time.perf_counter))
